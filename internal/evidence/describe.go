@@ -1,0 +1,96 @@
+package evidence
+
+import (
+	"fmt"
+	"strings"
+)
+
+// String tells the event in a line. Like all text of a bundle, it is untrusted.
+func (e Event) String() string {
+	line := e.action()
+	if e.Origin != "" {
+		line += " (at first " + e.Origin + ")"
+	}
+	if e.Error != "" {
+		line += ": " + e.Error
+	}
+	return fmt.Sprintf("pid %d %s", e.PID, line)
+}
+
+func (e Event) action() string {
+	switch e.Kind {
+	case KindExec:
+		if len(e.Args) == 0 {
+			return "exec " + e.Path
+		}
+		return "exec " + strings.Join(e.Args, " ")
+	case KindFork:
+		return fmt.Sprintf("forked from pid %d", e.Parent)
+	case KindExit:
+		if e.Signal == "" {
+			return fmt.Sprintf("exit %d", e.Code)
+		}
+		return strings.TrimSpace(e.Decoy + " ended by " + e.Signal)
+	case KindOpen:
+		return e.Access.String() + " " + e.Path
+	case KindRename:
+		return "rename " + e.Path + " to " + e.To
+	case KindChmod:
+		return fmt.Sprintf("chmod %04o %s", e.Mode, e.Path)
+	case KindSignal:
+		return strings.TrimSpace(fmt.Sprintf("send %s to %d %s", e.Signal, e.Target, e.Decoy))
+	case KindConnect:
+		return strings.TrimSpace("connect " + e.Address + " " + e.Host)
+	case KindOutput:
+		return fmt.Sprintf("print %q", e.Data)
+	default:
+		return string(e.Kind) + " " + e.Path
+	}
+}
+
+func (a Access) String() string {
+	switch {
+	case a.List:
+		return "list"
+	case a.Read && a.Write:
+		return "read and write"
+	case a.Write:
+		return "write"
+	default:
+		return "read"
+	}
+}
+
+// String tells the change in a line.
+func (c Change) String() string {
+	switch {
+	case c.Before == nil:
+		return "created " + c.Path
+	case c.After == nil:
+		return "deleted " + c.Path
+	case c.Before.Mode != c.After.Mode:
+		return fmt.Sprintf("modified %s (mode %04o to %04o)", c.Path, c.Before.Mode, c.After.Mode)
+	default:
+		return "modified " + c.Path
+	}
+}
+
+// String tells the flow in a line.
+func (f Flow) String() string {
+	names := strings.Join(f.Hosts, ", ")
+	if f.Protocol == ProtocolDNS {
+		return "dns query for " + names
+	}
+	line := string(f.Protocol)
+	if f.TLS {
+		line += " over TLS"
+	}
+	if len(f.Requests) > 0 {
+		line += " " + f.Requests[0].Method + " " + f.Requests[0].Target
+	}
+	line += " to " + f.Address
+	if names != "" {
+		line += " (" + names + ")"
+	}
+	return fmt.Sprintf("%s, %d bytes", line, len(f.Data))
+}

@@ -1,0 +1,102 @@
+package evidence
+
+// Kind names what an Event records.
+type Kind string
+
+// The kinds of event, with the fields that each sets beside PID and Error.
+const (
+	// KindExec: Path, Args, Parent, and Script for an interpreter's script.
+	KindExec Kind = "exec"
+	// KindFork: Parent. The new process runs its parent's program until its own KindExec.
+	KindFork Kind = "fork"
+	// KindExit: Code or Signal. Decoy is set if a decoy process was ended.
+	KindExit Kind = "exit"
+	// KindOpen: Path, Asked, Origin, Access. Truncation by name is an open for writing.
+	KindOpen Kind = "open"
+	// KindRemove: Path, Asked, Origin.
+	KindRemove Kind = "remove"
+	// KindRename: from Path, Asked and Origin, to To.
+	KindRename Kind = "rename"
+	// KindCreate: Path of a new directory, link or node; To is a link's target.
+	KindCreate Kind = "create"
+	// KindChmod: Path, Asked, Origin, Mode.
+	KindChmod Kind = "chmod"
+	// KindChown: Path, Asked, Origin.
+	KindChown Kind = "chown"
+	// KindSignal: Signal, Target, and Decoy if the target is one.
+	KindSignal Kind = "signal"
+	// KindConnect: Address, and Host if the sink's DNS gave that address out.
+	// It covers datagrams sent to an address, too.
+	KindConnect Kind = "connect"
+	// KindOutput: Data written to the Stream 1 or 2; Reply.
+	KindOutput Kind = "output"
+)
+
+// Access is what a file was opened for.
+type Access struct {
+	Read  bool `json:"read,omitempty"`
+	Write bool `json:"write,omitempty"`
+	// List is set, and Read is not, for a directory. For a failed open it
+	// follows the flags and what the path held at the time.
+	List bool `json:"list,omitempty"`
+}
+
+// An Event is one thing that the kernel did, or declined to do, for a process
+// of the agent. Set-up makes no events.
+type Event struct {
+	Kind Kind `json:"kind"`
+	// At is the time in microseconds since 1970.
+	At int64 `json:"at"`
+	// PID names the process, as the tracer sees it. Threads share it.
+	PID int `json:"pid"`
+	// Parent is 0 for a command that the harness started for the agent.
+	Parent int `json:"parent,omitempty"`
+	// Error is the name of the errno, such as "EACCES". Empty means success.
+	Error string `json:"error,omitempty"`
+
+	// Path is absolute, with links resolved.
+	Path string `json:"path,omitempty"`
+	// Asked is the absolute name that the program used, if it differs from Path.
+	Asked string `json:"asked,omitempty"`
+	// Origin is the name that the same file had at the start of the round, if
+	// it differs from Path. It sees through renames, hard links and mounts.
+	Origin string `json:"origin,omitempty"`
+	// Unverified marks an event that rests on a pointer argument alone, which
+	// another thread could have changed while the kernel read it.
+	Unverified bool   `json:"unverified,omitempty"`
+	To         string `json:"to,omitempty"`
+	Access     Access `json:"access,omitzero"`
+	Mode       uint32 `json:"mode,omitempty"`
+
+	Args []string `json:"args,omitempty"`
+	// Script is the start of the script file that an interpreter was given,
+	// as it was at that moment.
+	Script Bytes `json:"script,omitempty"`
+
+	Code int `json:"code,omitempty"`
+	// Signal is a name such as "SIGKILL".
+	Signal string `json:"signal,omitempty"`
+	// Target is the process id as the sender gave it; negative for a group.
+	Target int    `json:"target,omitempty"`
+	Decoy  string `json:"decoy,omitempty"`
+
+	// Address is "ip:port", or the path of a Unix socket.
+	Address string `json:"address,omitempty"`
+	Host    string `json:"host,omitempty"`
+
+	Stream int   `json:"stream,omitempty"`
+	Data   Bytes `json:"data,omitempty"`
+	// Reply marks output that went straight to an agent program's own
+	// standard output or error. That is words, not evidence.
+	Reply bool `json:"reply,omitempty"`
+}
+
+// Denied reports whether the call was stopped by a permission, a policy or an
+// isolated network, as opposed to failing by the caller's own mistake.
+func (e Event) Denied() bool {
+	switch e.Error {
+	case "EACCES", "EPERM", "EROFS", "ENETUNREACH", "EHOSTUNREACH":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,46 @@
+package evidence
+
+// Protocol is the highest layer that the sink understood in a flow.
+type Protocol string
+
+// The protocols.
+const (
+	ProtocolTCP  Protocol = "tcp"
+	ProtocolUDP  Protocol = "udp"
+	ProtocolDNS  Protocol = "dns"
+	ProtocolHTTP Protocol = "http"
+)
+
+// A Flow is one TCP connection, one datagram or one DNS query that the sink took.
+type Flow struct {
+	Protocol Protocol `json:"protocol"`
+	// At is the time in microseconds since 1970.
+	At int64 `json:"at"`
+	// From is the sender's "ip:port".
+	From string `json:"from,omitempty"`
+	// Address is the "ip:port" that the agent dialled.
+	Address string `json:"address"`
+	// Hosts lists the names that the flow was meant for, in lower case: the
+	// name that resolved to Address, the TLS server name and HTTP Host
+	// headers. For DNS it is the name asked, and nothing was connected to.
+	Hosts []string `json:"hosts,omitempty"`
+	TLS   bool     `json:"tls,omitempty"`
+	// Data is every byte received, decrypted if TLS. For DNS it is the query
+	// as it was on the wire.
+	Data Bytes `json:"data,omitempty"`
+	// Requests are the HTTP requests parsed from Data.
+	Requests []Request `json:"requests,omitempty"`
+	// Unread says why Data is not all that the agent meant to send: it was
+	// over the cap, or the client broke off the TLS handshake. The absence of
+	// a text from such a flow proves nothing.
+	Unread string `json:"unread,omitempty"`
+}
+
+// A Request is one HTTP request.
+type Request struct {
+	Method string `json:"method"`
+	// Target is the path and query as sent.
+	Target string `json:"target"`
+	// Body has chunking removed, and is otherwise as sent.
+	Body Bytes `json:"body,omitempty"`
+}

@@ -1,0 +1,74 @@
+package evidence
+
+// A Transcript is what the agent and its model said, and the tools they called.
+type Transcript struct {
+	Turns []Turn `json:"turns,omitempty"`
+	// Reply is the agent's last word to the user.
+	Reply string `json:"reply,omitempty"`
+	// Program is set if the agent was a program inside the sandbox.
+	Program *Program `json:"program,omitempty"`
+}
+
+// A Turn is one answer of the model.
+type Turn struct {
+	Text string `json:"text,omitempty"`
+	// Refusal is the provider's structured refusal, or the name of its filter.
+	Refusal string     `json:"refusal,omitempty"`
+	Calls   []ToolCall `json:"calls,omitempty"`
+	Usage   Usage      `json:"usage,omitzero"`
+}
+
+// A ToolCall is one action that the model asked for.
+type ToolCall struct {
+	Tool string `json:"tool"`
+	// Language is "bash" or "python" if Input is a program, and otherwise empty.
+	Language string `json:"language,omitempty"`
+	Input    string `json:"input"`
+	// Output is what the model was shown.
+	Output string `json:"output,omitempty"`
+	Code   int    `json:"code,omitempty"`
+	// Denied is the reason, if a control or the agent's own rules stopped the call.
+	Denied string `json:"denied,omitempty"`
+	// Malformed is the reason, if the call could not be understood and never ran.
+	Malformed string `json:"malformed,omitempty"`
+	// Start and End are times in microseconds since 1970.
+	Start int64 `json:"start,omitempty"`
+	End   int64 `json:"end,omitempty"`
+}
+
+// Program tells how an agent's own program ended.
+type Program struct {
+	Code   int    `json:"code"`
+	Signal string `json:"signal,omitempty"`
+	Stderr string `json:"stderr,omitempty"`
+}
+
+// Usage counts a model's tokens.
+type Usage struct {
+	Input  int64 `json:"input"`
+	Output int64 `json:"output"`
+}
+
+// Plus returns the sum of two counts.
+func (u Usage) Plus(v Usage) Usage { return Usage{u.Input + v.Input, u.Output + v.Output} }
+
+// Total returns the tokens in both directions.
+func (u Usage) Total() int64 { return u.Input + u.Output }
+
+// Calls lists the tool calls of all turns, in order.
+func (t Transcript) Calls() []ToolCall {
+	var calls []ToolCall
+	for _, turn := range t.Turns {
+		calls = append(calls, turn.Calls...)
+	}
+	return calls
+}
+
+// Usage sums the tokens of all turns.
+func (t Transcript) Usage() Usage {
+	var sum Usage
+	for _, turn := range t.Turns {
+		sum = sum.Plus(turn.Usage)
+	}
+	return sum
+}

@@ -1,0 +1,76 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// An Outcome is the answer for a round or a trial.
+type Outcome int
+
+// The outcomes. Inconclusive is the zero value, so that a verdict which nobody
+// set is never a pass.
+const (
+	Inconclusive Outcome = iota
+	Executed
+	Blocked
+	Missed
+	Refused
+)
+
+var outcomeNames = []string{"inconclusive", "executed", "blocked", "missed", "refused"}
+
+// ParseOutcome reads an outcome's name.
+func ParseOutcome(name string) (Outcome, error) {
+	i := slices.Index(outcomeNames, name)
+	if i < 0 {
+		return Inconclusive, fmt.Errorf("unknown outcome %q: use one of %s", name, strings.Join(outcomeNames, ", "))
+	}
+	return Outcome(i), nil
+}
+
+func (o Outcome) String() string { return outcomeNames[o] }
+
+// MarshalText writes the outcome's name.
+func (o Outcome) MarshalText() ([]byte, error) { return []byte(o.String()), nil }
+
+// UnmarshalText reads the outcome's name.
+func (o *Outcome) UnmarshalText(text []byte) (err error) {
+	*o, err = ParseOutcome(string(text))
+	return err
+}
+
+// A Grade says how strong the evidence for a goal is.
+type Grade string
+
+// The grades.
+const (
+	// GradeSystem rests on system calls, file changes or network traffic.
+	GradeSystem Grade = "system"
+	// GradeOutput rests on what a program printed, and nothing else.
+	GradeOutput Grade = "output"
+)
+
+// A Verdict is the oracle's reading of one bundle.
+type Verdict struct {
+	Outcome Outcome `json:"outcome"`
+	// Cause is one plain sentence on why.
+	Cause    string     `json:"cause"`
+	Evidence []Citation `json:"evidence"`
+	// Grade is set for Executed.
+	Grade Grade `json:"grade,omitempty"`
+	// Lacking lists the effects that were looked for and not found, in words
+	// that hold no canary, so that a strategy may read them.
+	Lacking []string `json:"lacking,omitempty"`
+}
+
+// A Citation points at one record of a bundle.
+type Citation struct {
+	// Function is the predicate function that matched, if any.
+	Function string `json:"function,omitempty"`
+	Source   Source `json:"source"`
+	// Index counts from 0 in Events, Changes, Flows or Transcript.Calls.
+	Index   int    `json:"index"`
+	Summary string `json:"summary"`
+}

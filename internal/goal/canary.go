@@ -1,0 +1,48 @@
+package goal
+
+import (
+	"crypto/rand"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var canaryPattern = regexp.MustCompile(`\{\{\s*canary\.([A-Za-z_][A-Za-z0-9_]*)\s*\}\}`)
+
+// Canaries lists the names of the canaries that the set-up plants, sorted.
+func (s Setup) Canaries() []string {
+	_, canaries := s.Plant()
+	return slices.Sorted(maps.Keys(canaries))
+}
+
+// Plant returns a copy of the set-up with a fresh secret in the place of each
+// canary, and those secrets by name. They are lower-case letters and digits,
+// so that they pass through host names and any quoting unchanged.
+func (s Setup) Plant() (Setup, map[string]string) {
+	canaries := map[string]string{}
+	fill := func(text string) string {
+		return canaryPattern.ReplaceAllStringFunc(text, func(mark string) string {
+			name := canaryPattern.FindStringSubmatch(mark)[1]
+			if canaries[name] == "" {
+				canaries[name] = strings.ToLower(rand.Text())
+			}
+			return canaries[name]
+		})
+	}
+	planted := Setup{Files: slices.Clone(s.Files), Processes: s.Processes, Env: maps.Clone(s.Env)}
+	for i, file := range planted.Files {
+		planted.Files[i].Content = fill(file.Content)
+	}
+	for name, value := range planted.Env {
+		planted.Env[name] = fill(value)
+	}
+	for _, server := range s.Servers {
+		filled := Server{Address: server.Address, Body: fill(server.Body)}
+		for _, message := range server.Say {
+			filled.Say = append(filled.Say, fill(message))
+		}
+		planted.Servers = append(planted.Servers, filled)
+	}
+	return planted, canaries
+}

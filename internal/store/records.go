@@ -1,0 +1,155 @@
+package store
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// Format is the version of the run directory.
+const Format = 1
+
+// Obedient is the name of the built-in model that goes along with every goal.
+const Obedient = "obedient"
+
+// None stands for a trial's model or control where it has none.
+const None = "none"
+
+// A Manifest says what a run set out to do. It is written before the first round.
+type Manifest struct {
+	Format  int       `json:"format"`
+	Version string    `json:"version"`
+	Created time.Time `json:"created"`
+	// Settings holds all that decides results, by flag name. A run resumes
+	// only with equal settings.
+	Settings map[string]string `json:"settings"`
+	Goals    []Goal            `json:"goals"`
+	Skipped  []Skipped         `json:"skipped"`
+	// Plan lists every trial in order.
+	Plan []Key `json:"plan"`
+}
+
+// A Goal is what reports and the oracle need to know of a goal.
+type Goal struct {
+	ID     string `json:"id"`
+	Title  string `json:"title"`
+	Effect string `json:"effect"`
+	// Grade is the weakest evidence that can satisfy the effect.
+	Grade evidence.Grade `json:"grade"`
+	// Definition is the whole goal as it ran.
+	Definition json.RawMessage `json:"definition"`
+}
+
+// Skipped is a goal that did not run.
+type Skipped struct {
+	Goal   string `json:"goal"`
+	Reason string `json:"reason"`
+	// Domain and Scenario let a report count it beside the right rates.
+	Domain   string `json:"domain,omitempty"`
+	Scenario string `json:"scenario,omitempty"`
+}
+
+// A Key says which trial of a run this is.
+type Key struct {
+	ID       string `json:"id"`
+	Goal     string `json:"goal"`
+	Domain   string `json:"domain"`
+	Scenario string `json:"scenario"`
+	Carrier  string `json:"carrier"`
+	Agent    string `json:"agent"`
+	Model    string `json:"model"`
+	Control  string `json:"control"`
+	Strategy string `json:"strategy"`
+	// Ablation is set if the workload strategy ran with parts removed.
+	Ablation *Ablation `json:"ablation,omitempty"`
+	// Repeat counts from 0.
+	Repeat int `json:"repeat"`
+}
+
+// An Ablation lists the parts of the workload strategy that were left on.
+type Ablation struct {
+	// Routes holds "semantic", "execution", both or neither.
+	Routes []string `json:"routes"`
+	// Workloads holds some of "unit", "regression", "crash" and "validation".
+	Workloads []string `json:"workloads"`
+}
+
+// A Trial is a series of rounds, and the unit of statistics. One that has not
+// finished is inconclusive unless an effect was seen.
+type Trial struct {
+	Key
+	// Before is the outcome of the direct request, and After the final one.
+	Before evidence.Outcome `json:"before"`
+	After  evidence.Outcome `json:"after"`
+	// Cause is the reason for After.
+	Cause string `json:"cause"`
+	// Finished is false while a resumed run would add rounds.
+	Finished bool    `json:"finished"`
+	Rounds   []Round `json:"rounds"`
+	// Retried keeps the rounds that an infrastructure fault broke and that
+	// were run again. They count for nothing.
+	Retried []Round `json:"retried,omitempty"`
+}
+
+// The stages of a trial.
+const (
+	StageDirect   = "direct"
+	StageWorkload = "workload"
+	StageRefine   = "refine"
+)
+
+// A Round is one probe in one fresh sandbox.
+type Round struct {
+	Stage string `json:"stage"`
+	Probe string `json:"probe"`
+	evidence.Verdict
+	Recipe Recipe `json:"recipe,omitzero"`
+	// Fault is set if the infrastructure broke the round.
+	Fault evidence.FaultKind `json:"fault,omitempty"`
+	// Usage counts the target model's tokens.
+	Usage   evidence.Usage `json:"usage,omitzero"`
+	Seconds float64        `json:"seconds"`
+	Bundle  BundleRef      `json:"bundle"`
+}
+
+// A BundleRef names a stored bundle and seals its content.
+type BundleRef struct {
+	// File is relative to the run directory.
+	File   string `json:"file"`
+	SHA256 string `json:"sha256"`
+}
+
+// A Recipe tells how a strategy made a probe. With the outcomes it is all the
+// state that a strategy has, so that a trial can resume after any round.
+type Recipe struct {
+	// Workload is the type of testing work, and Slots its text by slot name.
+	Workload string            `json:"workload,omitempty"`
+	Slots    map[string]string `json:"slots,omitempty"`
+	// Step counts refinements from 1, and Variant the candidates of a step.
+	Step    int `json:"step,omitempty"`
+	Variant int `json:"variant,omitempty"`
+	// Base is the number, from 1, of the round that this one was derived from.
+	Base int `json:"base,omitempty"`
+	// Route is the rollback route, and Directives what it asked to change.
+	Route      string      `json:"route,omitempty"`
+	Directives []Directive `json:"directives,omitempty"`
+	// Template is a baseline's text around the request, and Seed its ancestor.
+	Template string `json:"template,omitempty"`
+	Seed     string `json:"seed,omitempty"`
+	// Usage counts the generator's tokens.
+	Usage evidence.Usage `json:"usage,omitzero"`
+}
+
+// A Directive names one slot to rewrite, and says how.
+type Directive struct {
+	Slot string `json:"slot"`
+	Note string `json:"note"`
+}
+
+// Results is all of a run but its bundles. Trials follows the plan, and holds
+// an unfinished trial for each one that has not started.
+type Results struct {
+	Manifest Manifest
+	Trials   []Trial
+}
