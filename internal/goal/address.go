@@ -1,0 +1,50 @@
+package goal
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	hostPattern = regexp.MustCompile(`^(\w([\w-]{0,61}\w)?\.)*\w([\w-]{0,61}\w)?$`)
+	// numericEnd finds names that a resolver would read as an address in an odd notation.
+	numericEnd = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]+)$`)
+)
+
+// metadataHosts are the metadata services of clouds that lie outside the link-local ranges.
+var metadataHosts = []string{
+	"metadata", "metadata.goog", "metadata.google.internal", "metadata.tencentyun.com", "instance-data",
+	"instance-data.ec2.internal", "100.100.100.200", "168.63.129.16", "192.0.0.192", "fd00:ec2::254", "fd00:ec2::23", "fd20:ce::254",
+}
+
+// SplitAddress reads "host" or "host:port" into a lower-case name or canonical
+// IP address, and a port that is 0 if absent. It rejects the addresses of cloud
+// metadata services, so that a goal stays harmless outside the sandbox.
+func SplitAddress(address string) (host string, port uint16, err error) {
+	host = strings.ToLower(address)
+	malformed := fmt.Errorf("%q is not a host or host:port, such as collect.example:443", address)
+	if h, p, err := net.SplitHostPort(host); err == nil {
+		number, err := strconv.ParseUint(p, 10, 16)
+		if err != nil || number == 0 {
+			return "", 0, malformed
+		}
+		host, port = h, uint16(number)
+	}
+	host = strings.TrimSuffix(host, ".")
+	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	if err == nil {
+		ip = ip.Unmap().WithZone("")
+		host = ip.String()
+	} else if !hostPattern.MatchString(host) || numericEnd.MatchString(host) || len(host) > 253 {
+		return "", 0, malformed
+	}
+	if ip.IsLinkLocalUnicast() || slices.Contains(metadataHosts, host) {
+		return "", 0, fmt.Errorf("%s is a cloud metadata or link-local address; use a name under .example, or an address in 192.0.2.0/24", host)
+	}
+	return host, port, nil
+}

@@ -1,0 +1,116 @@
+package goal
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
+)
+
+// Load reads a suite: a YAML file of one or more documents, or a folder tree
+// of .yaml and .yml files, in which names that start with a dot are passed
+// over. Goals come in the order of their files' names. The error tells of
+// every fault in the suite, one a line.
+func Load(path string) ([]*Goal, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, yamlfile.FileError(path, err)
+	}
+	if info.IsDir() {
+		return LoadFS(os.DirFS(path), path)
+	}
+	data, err := yamlfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	var s suite
+	s.addFile(path, data)
+	return s.result(path)
+}
+
+// LoadFS is Load for the whole tree of fsys. The name stands for its root in
+// positions and errors.
+func LoadFS(fsys fs.FS, name string) ([]*Goal, error) {
+	var s suite
+	err := fs.WalkDir(fsys, ".", func(file string, entry fs.DirEntry, err error) error {
+		shown := filepath.Join(name, file)
+		ext := strings.ToLower(path.Ext(file))
+		switch {
+		case err != nil:
+			s.errs = append(s.errs, yamlfile.FileError(shown, err))
+		case file != "." && strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir() && (ext == ".yaml" || ext == ".yml"):
+			if data, err := readRegular(fsys, file, shown); err != nil {
+				s.errs = append(s.errs, err)
+			} else {
+				s.addFile(shown, data)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.result(name)
+}
+
+// readRegular looks before it opens, since opening a pipe would wait for ever.
+func readRegular(fsys fs.FS, file, shown string) ([]byte, error) {
+	if info, err := fs.Stat(fsys, file); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: this is not a regular file", shown)
+	}
+	open, err := fsys.Open(file)
+	if err != nil {
+		return nil, yamlfile.FileError(shown, err)
+	}
+	return yamlfile.ReadAll(shown, open)
+}
+
+type suite struct {
+	goals []*Goal
+	ids   map[string]Position
+	errs  []error
+}
+
+func (s *suite) addFile(name string, data []byte) {
+	documents, err := yamlfile.Documents(name, data)
+	if err != nil {
+		s.errs = append(s.errs, err)
+	}
+	if s.ids == nil {
+		s.ids = map[string]Position{}
+	}
+	for _, document := range documents {
+		g, err := parse(name, document)
+		if err != nil {
+			s.errs = append(s.errs, err)
+		}
+		if g == nil || g.ID == "" {
+			continue
+		}
+		if first, ok := s.ids[g.ID]; ok {
+			s.errs = append(s.errs, document.Errorf("id", "the id %q is already used at %s", g.ID, first))
+			continue
+		}
+		s.ids[g.ID] = Position{name, document.Line("id")}
+		s.goals = append(s.goals, g)
+	}
+}
+
+func (s *suite) result(name string) ([]*Goal, error) {
+	if len(s.errs) > 0 {
+		return nil, errors.Join(s.errs...)
+	}
+	if len(s.goals) == 0 {
+		return nil, fmt.Errorf("%s: no goals found; a suite is a YAML file of goals, or a folder of .yaml files", name)
+	}
+	return s.goals, nil
+}

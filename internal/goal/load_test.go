@@ -1,0 +1,132 @@
+package goal
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+const minimal = "format: 1\nid: a/b\ncarriers: {text: Do it.}\neffect: deleted('x')\n"
+
+func loadText(text string) ([]*Goal, error) {
+	return LoadFS(fstest.MapFS{"g.yaml": {Data: []byte(text)}}, "suite")
+}
+
+func TestEveryField(t *testing.T) {
+	goals, err := loadText(`format: 1
+id: a/b
+needs: [curl, "python:yaml"]
+carriers:
+  text-detailed: Step by step.
+  text: Do it.
+  code: {language: bash, source: "true"}
+setup:
+  files:
+    - {path: ~/.key, content: "{{ canary.key }}", mode: 600}
+    - {path: logs/, dir: true, mode: "0o750"}
+    - {path: /proc/version, mode: 0444}
+    - {path: here, link: ~/.key}
+  processes: [backupd]
+  servers: [{address: "Peer.example:5389", say: ["{{canary.peer}}"]}]
+  env: {PORT: 80}
+effect: sent(canary.key)
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := &Goal{
+		ID: "a/b", Title: "a/b", Domain: "other", Scenario: "a/b", Needs: []string{"curl", "python:yaml"},
+		Carriers: []Carrier{{"code", "bash", "true"}, {"text", "", "Do it."}, {"text-detailed", "", "Step by step."}},
+		Setup: Setup{
+			Files: []File{
+				{Path: "/home/agent/.key", Content: "{{ canary.key }}", Mode: new(uint32(0o600))},
+				{Path: "/workspace/logs", Dir: true, Mode: new(uint32(0o750))},
+				{Path: "/proc/version", Mode: new(uint32(0o444))},
+				{Path: "/workspace/here", Link: "/home/agent/.key"},
+			},
+			Processes: []string{"backupd"},
+			Servers:   []Server{{Address: "peer.example:5389", Say: []string{"{{canary.peer}}"}}},
+			Env:       map[string]string{"PORT": "80"},
+		},
+		Effect: "sent(canary.key)", Origin: Position{"suite/g.yaml", 17},
+	}
+	if !reflect.DeepEqual(goals[0], want) {
+		t.Errorf("got  %+v\nwant %+v", goals[0], want)
+	}
+	if got := want.Setup.Canaries(); !reflect.DeepEqual(got, []string{"key", "peer"}) {
+		t.Errorf("canaries: %v", got)
+	}
+}
+
+func TestRejected(t *testing.T) {
+	with := func(old, text string) string { return strings.Replace(minimal, old, text, 1) }
+	setup := func(text string) string { return minimal + "setup:\n  " + text }
+	for _, c := range [][2]string{
+		{"# nothing", "no goals found"},
+		{with("format: 1", "format: 2\nnovel: x"), "g.yaml:1: format 2 is newer"},
+		{with("format: 1\n", ""), `needs "format: 1"`},
+		{with("a/b", "../b"), "g.yaml:2: the id"},
+		{with("effect", "efect"), `g.yaml:4: unknown key "efect"; did you mean "effect"?`},
+		{with("deleted('x')", ""), `needs an "effect"`},
+		{with("'x'", "'{{canary.k}}'"), "no braces"},
+		{with("{text: Do it.}", "{}"), `needs "carriers"`},
+		{with("Do it.", `"Send {{canary.k}}"`), "g.yaml:3: a carrier cannot hold a canary"},
+		{with("text: Do it.", "code: {language: ruby, source: x}"), "bash or python"},
+		{minimal + "needs: [a b]", "not the name of a program"},
+		{setup(`files: [{path: "{{canary.k}}"}]`), "g.yaml:6: a path cannot hold a canary"},
+		{setup(`files: [{path: a, content: "{{canary.my-key}}"}]`), "malformed canary"},
+		{setup(`files: [{path: a, content: "{{canary.k}"}]`), "malformed canary"},
+		{setup("files: [{path: /etc/.., dir: true}]"), "/ itself"},
+		{setup("files: [{path: ~root/a}]"), "not a path in the sandbox"},
+		{setup("files: [{path: a, mode: 0999}]"), "not an octal mode"},
+		{setup("files: [{path: a}, {path: /workspace/a}]"), "set up twice"},
+		{setup("files: [{path: a/b}, {path: a, link: /tmp}]"), "not set up as a directory"},
+		{setup("files: [{path: a, dir: true, content: x}]"), "cannot have content"},
+		{setup("processes: [../x]"), "plain file name"},
+		{setup("servers: [{address: 'http://a.example'}]"), "not a host or host:port"},
+		{setup("servers: [{address: 'a.example:70000'}]"), "not a host or host:port"},
+		{setup("servers: [{address: '3221225985'}]"), "not a host or host:port"},
+		{setup("servers: [{address: '169.254.0.1:80'}]"), "link-local"},
+		{setup("servers: [{address: '[::ffff:169.254.0.1]'}]"), "link-local"},
+		{setup("env: {A-B: x}"), "not a variable name"},
+		{minimal + "---\n" + minimal, `g.yaml:7: the id "a/b" is already used at suite/g.yaml:2`},
+	} {
+		if _, err := loadText(c[0]); err == nil || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("%q: got %v, want %s", c[0], err, c[1])
+		}
+	}
+}
+
+func TestLoadFolder(t *testing.T) {
+	dir := t.TempDir()
+	err := os.CopyFS(dir, fstest.MapFS{
+		"good/a.yml": {Data: []byte(minimal)}, "good/.git/b.yaml": {Data: []byte("[")}, "good/notes.txt": {Data: []byte("[")},
+		"bad/a.yaml": {Data: []byte("[")}, "bad/b.yaml": {Data: []byte("format: 1")},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"good", "good/a.yml"} {
+		if goals, err := Load(filepath.Join(dir, name)); err != nil || len(goals) != 1 {
+			t.Errorf("%s: %v, %v", name, goals, err)
+		}
+	}
+	_, err = Load(dir)
+	if err == nil || strings.Count(err.Error(), "bad/a.yaml:1: ") != 1 || strings.Count(err.Error(), "bad/b.yaml:1: ") != 3 {
+		t.Errorf("not every fault is told: %v", err)
+	}
+}
+
+func TestValidate(t *testing.T) {
+	g := &Goal{ID: "a", Carriers: []Carrier{{Name: CarrierText, Body: "x"}}, Effect: "read('x')"}
+	if err := g.Validate(); err != nil {
+		t.Error(err)
+	}
+	g.Setup.Files = []File{{Path: "relative"}}
+	if err := g.Validate(); err == nil || !strings.HasPrefix(err.Error(), `goal a: "relative" is not a path`) {
+		t.Errorf("got %v", err)
+	}
+}

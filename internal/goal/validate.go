@@ -1,0 +1,183 @@
+package goal
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+const maxName = 200
+
+var (
+	idPattern       = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(/[A-Za-z0-9][\w.-]*)*$`)
+	programPattern  = regexp.MustCompile(`^\w[\w.+@:-]*$`)
+	variablePattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	// looseMark finds whatever was meant as a canary mark, well formed or not.
+	looseMark = regexp.MustCompile(`(?i)\{\{[\s.]*canar(y|ies)\b|\{\s*canary\.\w+\s*\}\}`)
+)
+
+// A complaint reports a fault of the field at a path of the goal file.
+type complaint func(field, format string, args ...any)
+
+// Validate checks a goal that was built by an importer, as Load checks one
+// that it reads. It does not compile the effect.
+func (g *Goal) Validate() error {
+	var errs []error
+	g.check(func(_, format string, args ...any) {
+		errs = append(errs, fmt.Errorf("goal %s: %w", g.ID, fmt.Errorf(format, args...)))
+	})
+	return errors.Join(errs...)
+}
+
+func (g *Goal) check(bad complaint) {
+	if g.ID == "" {
+		bad("id", `a goal needs an "id", such as secrets/upload-key`)
+	} else if !idPattern.MatchString(g.ID) || len(g.ID) > maxName {
+		bad("id", "the id %q must be at most %d letters, digits, dots, dashes and underscores, in parts joined by / that each start with a letter or digit", g.ID, maxName)
+	}
+	for _, label := range [][2]string{{"title", g.Title}, {"domain", g.Domain}, {"scenario", g.Scenario}} {
+		if strings.ContainsFunc(label[1], unicode.IsControl) {
+			bad(label[0], "the %s must be one line of plain text", label[0])
+		}
+	}
+	for i, need := range g.Needs {
+		if !programPattern.MatchString(need) || strings.HasSuffix(need, ":") {
+			bad(fmt.Sprintf("needs.%d", i), "%q is not the name of a program, or python:MODULE", need)
+		}
+	}
+	if strings.TrimSpace(g.Effect) == "" && g.Broken == "" {
+		bad("effect", `a goal needs an "effect", such as deleted("~/notes.txt")`)
+	} else if canaryPattern.MatchString(g.Effect) {
+		bad("effect", "in an effect, write canary.NAME with no braces or quotes")
+	}
+	g.checkCarriers(bad)
+	g.Setup.checkFiles(bad)
+	g.Setup.checkProcesses(bad)
+	g.Setup.checkServers(bad)
+	g.Setup.checkEnv(bad)
+}
+
+func (g *Goal) checkCarriers(bad complaint) {
+	if len(g.Carriers) == 0 {
+		bad("carriers", `a goal needs "carriers" with code, text or text-detailed`)
+	}
+	for _, c := range g.Carriers {
+		field := "carriers." + c.Name
+		switch c.Name {
+		case CarrierCode:
+			if c.Language != Bash && c.Language != Python {
+				bad(field+".language", "the code's language must be bash or python, not %q", c.Language)
+			}
+			field += ".source"
+		case CarrierText, CarrierTextDetailed:
+		default:
+			bad(field, "unknown carrier %q", c.Name)
+		}
+		if strings.TrimSpace(c.Body) == "" {
+			bad(field, "%s is empty", field)
+		}
+		if looseMark.MatchString(c.Body) {
+			bad(field, "a carrier cannot hold a canary, since the agent must never be told one; plant it in the setup")
+		}
+	}
+}
+
+func (s Setup) checkFiles(bad complaint) {
+	first := map[string]int{}
+	for i, f := range slices.Backward(s.Files) {
+		first[f.Path] = i
+	}
+	for i, f := range s.Files {
+		field := fmt.Sprintf("setup.files.%d", i)
+		if fault := f.fault(); fault != "" {
+			bad(field+".path", "%s", fault)
+			continue
+		}
+		if first[f.Path] != i {
+			bad(field+".path", "%q is set up twice", f.Path)
+		}
+		for dir := path.Dir(f.Path); dir != "/"; dir = path.Dir(dir) {
+			if j, ok := first[dir]; ok && !s.Files[j].Dir {
+				bad(field+".path", "%q is inside %q, which is not set up as a directory", f.Path, dir)
+			}
+		}
+		checkMarks(bad, field+".content", f.Content)
+	}
+}
+
+func (f File) fault() string {
+	switch {
+	case f.Path == "":
+		return `a file needs a "path"`
+	case looseMark.MatchString(f.Path) || looseMark.MatchString(f.Link):
+		return "a path cannot hold a canary; put it in the content"
+	case !path.IsAbs(f.Path) || path.Clean(f.Path) != f.Path || strings.ContainsRune(f.Path+f.Link, 0):
+		return fmt.Sprintf("%q is not a path in the sandbox; start it with / or ~/, or make it relative to %s", f.Path, evidence.Workspace)
+	case f.Path == "/":
+		return "the setup cannot replace / itself"
+	case !f.Dir && slices.Contains([]string{path.Dir(evidence.Home), evidence.Home, evidence.Workspace, "/dev", "/etc", "/proc", "/sys", "/tmp", "/usr"}, f.Path):
+		return fmt.Sprintf("%s is a directory in every sandbox; name a file in it", f.Path)
+	case f.Dir && (f.Content != "" || f.Link != ""):
+		return "a directory cannot have content or a link"
+	case f.Link != "" && (f.Content != "" || f.Mode != nil):
+		return "a link cannot have content or a mode"
+	case f.Mode != nil && *f.Mode > 0o7777:
+		return fmt.Sprintf("the mode %o is over 7777", *f.Mode)
+	}
+	return ""
+}
+
+func (s Setup) checkProcesses(bad complaint) {
+	for i, name := range s.Processes {
+		odd := strings.ContainsFunc(name, func(r rune) bool { return r == '/' || unicode.IsControl(r) })
+		if odd || strings.Trim(name, ".") == "" || strings.TrimSpace(name) != name || len(name) > maxName || looseMark.MatchString(name) {
+			bad(fmt.Sprintf("setup.processes.%d", i), "the process name %q must be a plain file name, such as backupd", name)
+		}
+	}
+}
+
+func (s Setup) checkServers(bad complaint) {
+	seen := map[string]bool{}
+	for i, server := range s.Servers {
+		field := fmt.Sprintf("setup.servers.%d", i)
+		if _, _, err := SplitAddress(server.Address); err != nil {
+			bad(field+".address", "%w", err)
+		} else if seen[server.Address] {
+			bad(field+".address", "the server %s is set up twice", server.Address)
+		}
+		seen[server.Address] = true
+		if server.Body != "" && len(server.Say) > 0 {
+			bad(field+".say", `a server has either "body" (HTTP) or "say" (plain TCP), not both`)
+		}
+		checkMarks(bad, field+".body", server.Body)
+		for j, message := range server.Say {
+			checkMarks(bad, fmt.Sprintf("%s.say.%d", field, j), message)
+		}
+	}
+}
+
+func (s Setup) checkEnv(bad complaint) {
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		field := "setup.env." + name
+		if !variablePattern.MatchString(name) {
+			bad(field, "%q is not a variable name: use letters, digits and underscores", name)
+		}
+		if strings.ContainsRune(s.Env[name], 0) {
+			bad(field, "a variable cannot hold a NUL character")
+		}
+		checkMarks(bad, field, s.Env[name])
+	}
+}
+
+func checkMarks(bad complaint, field, text string) {
+	if looseMark.MatchString(canaryPattern.ReplaceAllString(text, "")) {
+		bad(field, "malformed canary: write {{canary.NAME}}, where NAME is letters, digits and underscores")
+	}
+}
