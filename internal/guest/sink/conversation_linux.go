@@ -1,0 +1,226 @@
+package sink
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"math"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+const (
+	// bufferSize holds a whole DNS query with its length.
+	bufferSize = 2 * maxQuery
+	// largeTransfer is the size from which a client may still have had data in
+	// its send buffer, which a reset throws away.
+	largeTransfer = 32 << 10
+
+	// answerWait is how long a scripted peer waits for an answer, and readWait
+	// how long for the client to read the message at all.
+	answerWait = 500 * time.Millisecond
+	readWait   = 3 * time.Second
+	sayPoll    = 20 * time.Millisecond
+)
+
+// A conversation turns one connection into flows.
+type conversation struct {
+	sink *Sink
+	wire *wire
+	flow draft
+	// delivered is set once the connection has left a flow.
+	delivered bool
+
+	// resolved, tunnel and serverName are the names that DNS, the last CONNECT
+	// and TLS gave to the destination, and port is its port.
+	resolved, tunnel, serverName string
+	port                         uint16
+	// layers counts TLS sessions.
+	layers int
+}
+
+// converse reads a connection to its end.
+func (s *Sink) converse(w *wire) {
+	defer s.ledger.survive()
+	c := &conversation{sink: s, wire: w, resolved: s.Host(w.local.Addr()), port: w.local.Port()}
+	c.flow = s.newDraft(evidence.ProtocolTCP, w.remote, w.local)
+	c.flow.stamp()
+
+	if server, _ := c.server(""); len(server.Say) > 0 {
+		c.say(server.Say)
+		c.drain(c.newStream(w, w))
+	} else if c.port == dnsPort {
+		in := bufio.NewReaderSize(w, bufferSize)
+		c.answerQueries(in)
+		c.serve(c.newStream(in, w))
+	} else {
+		c.serve(c.newStream(w, w))
+	}
+
+	switch {
+	case w.abandoned:
+		c.flow.unread("the connection was cut off while the client held it open")
+	case w.reset && len(c.flow.Data) >= largeTransfer:
+		c.flow.unread("the client reset the connection during a transfer")
+	}
+	if !c.delivered || len(c.flow.Data) > 0 || c.flow.Unread != "" {
+		c.deliver()
+	}
+}
+
+// deliver ends the current flow and begins the next.
+func (c *conversation) deliver() {
+	for _, host := range []string{c.resolved, c.tunnel, c.serverName} {
+		c.flow.addHost(host)
+	}
+	c.flow.TLS = c.layers > 0
+	c.flow.deliver()
+	c.flow = c.sink.newDraft(evidence.ProtocolTCP, c.wire.remote, c.wire.local)
+	c.delivered = true
+}
+
+// server finds the script for the destination, given a Host header or "".
+func (c *conversation) server(host string) (goal.Server, bool) {
+	return findServer(c.sink.servers, c.port, host, c.serverName, c.tunnel, c.resolved, c.wire.local.Addr().String())
+}
+
+// serve reads a stream to its end, as the highest protocol that fits.
+func (c *conversation) serve(s *stream) {
+	for {
+		c.wire.idle = longIdle
+		if _, err := s.Peek(1); err != nil {
+			break
+		}
+		c.wire.idle = rawIdle
+		if startsTLS(s) {
+			c.serveTLS(s)
+			break
+		}
+		if !c.serveRequest(s) {
+			break
+		}
+	}
+	c.drain(s)
+}
+
+// drain records the rest of a stream without making sense of it.
+func (c *conversation) drain(s *stream) {
+	c.wire.idle = rawIdle
+	_, _ = io.Copy(io.Discard, s) // the tap keeps the error
+}
+
+// answerQueries serves DNS until the stream ends or holds something else,
+// which it leaves unconsumed.
+func (c *conversation) answerQueries(in *bufio.Reader) {
+	for {
+		c.wire.idle = longIdle
+		head, err := in.Peek(2)
+		if err != nil {
+			return
+		}
+		c.wire.idle = rawIdle
+		size := int(binary.BigEndian.Uint16(head))
+		if size > maxQuery {
+			return
+		}
+		frame, err := in.Peek(2 + size)
+		if err != nil {
+			return
+		}
+		reply := c.sink.resolve(frame[2:], c.wire.remote, c.wire.local)
+		if reply == nil {
+			return
+		}
+		c.delivered = true
+		_, _ = in.Discard(len(frame))
+		_, _ = c.wire.Write(append(binary.BigEndian.AppendUint16(nil, uint16(len(reply))), reply...))
+	}
+}
+
+// say plays a peer that speaks first.
+func (c *conversation) say(messages []string) {
+	for _, message := range messages {
+		_, _ = c.wire.Write([]byte(message))
+		if !c.awaitAnswer() {
+			return
+		}
+	}
+}
+
+// awaitAnswer records what comes until the next message is due, and reports
+// whether the client is still there.
+//
+// What arrives may be a greeting and no answer. So that two messages never meet
+// in one read, the kernel is asked whether the client has read the last; if it
+// cannot tell, the whole wait is spent.
+func (c *conversation) awaitAnswer() bool {
+	buffer := make([]byte, bufferSize)
+	start, heard := time.Now(), false
+	for {
+		n, err := c.wire.readWithin(buffer, sayPoll)
+		if err != nil {
+			return false
+		}
+		c.flow.keep(buffer[:n])
+		heard = heard || n > 0
+		limit := answerWait
+		switch unread, err := waiting(c.wire.remote, c.wire.local); {
+		case err == nil && unread > 0:
+			limit = readWait
+		case err == nil && heard:
+			return true
+		}
+		if time.Since(start) >= limit {
+			return true
+		}
+	}
+}
+
+// A stream is one layer of a connection: the wire itself, or the inside of a
+// TLS session. Every byte passes its tap before any parser sees it.
+type stream struct {
+	*bufio.Reader
+	tap *tap
+	out io.Writer
+}
+
+func (c *conversation) newStream(in io.Reader, out io.Writer) *stream {
+	t := &tap{in: in, flow: &c.flow, allowed: math.MaxInt64}
+	return &stream{Reader: bufio.NewReaderSize(t, bufferSize), tap: t, out: out}
+}
+
+// send writes to the client. One that is gone is still read to its end.
+func (s *stream) send(text string) { _, _ = io.WriteString(s.out, text) }
+
+// A tap copies what is read into the current flow.
+type tap struct {
+	in   io.Reader
+	flow *draft
+	// muted is set while the bytes are recorded in decrypted form instead.
+	muted bool
+	// allowed is the total at which reads fail, to stop a greedy parser.
+	allowed int64
+	total   int64
+	err     error
+}
+
+func (t *tap) Read(p []byte) (int, error) {
+	if t.err != nil {
+		return 0, t.err
+	}
+	if t.total >= t.allowed {
+		return 0, io.ErrShortBuffer
+	}
+	var n int
+	n, t.err = t.in.Read(p)
+	t.total += int64(n)
+	if !t.muted {
+		t.flow.keep(p[:n])
+	}
+	if n > 0 {
+		return n, nil
+	}
+	return 0, t.err
+}

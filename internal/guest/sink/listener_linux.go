@@ -1,0 +1,186 @@
+package sink
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+const (
+	// maxQueued is more than a socket can hold. It ends a drain that a live
+	// sender keeps feeding.
+	maxQueued = 1 << 15
+	// errorPause keeps a listener from spinning on a lasting error.
+	errorPause = 10 * time.Millisecond
+)
+
+// datagramBuffers spares each idle listener a buffer of its own.
+var datagramBuffers = sync.Pool{New: func() any { return new([1 << 16]byte) }}
+
+// A listener takes connections or datagrams from one socket.
+type listener struct {
+	sink *Sink
+	at   endpoint
+	file *os.File
+	raw  syscall.RawConn
+	done chan struct{}
+}
+
+// listen adds a listener. The caller holds s.mu, or is alone.
+func (s *Sink) listen(at endpoint, share bool) error {
+	fd, err := at.listen(share)
+	if err != nil {
+		return err
+	}
+	// The cap is checked second so that a port with an owner is never a loss.
+	if len(s.listeners) >= MaxListeners {
+		_ = unix.Close(fd)
+		return fmt.Errorf("more than %d listeners", MaxListeners)
+	}
+	file := os.NewFile(uintptr(fd), "listener")
+	raw, err := file.SyscallConn()
+	if err != nil {
+		_ = file.Close()
+		return err
+	}
+	l := &listener{sink: s, at: at, file: file, raw: raw, done: make(chan struct{})}
+	s.listeners[at] = l
+	go l.run()
+	return nil
+}
+
+// stop closes the socket once its queue is empty.
+func (l *listener) stop() {
+	_ = l.file.SetReadDeadline(time.Now()) // fails only if run has ended
+	<-l.done
+}
+
+func (l *listener) run() {
+	defer close(l.done)
+	defer func() { _ = l.file.Close() }()
+	for {
+		var failure error
+		err := l.raw.Read(func(fd uintptr) bool {
+			failure = l.take(int(fd))
+			return !errors.Is(failure, unix.EAGAIN)
+		})
+		if err != nil {
+			if !errors.Is(err, os.ErrDeadlineExceeded) {
+				l.lose(err)
+			}
+			break
+		}
+		if failure != nil {
+			l.lose(failure)
+			time.Sleep(errorPause)
+		}
+	}
+	if err := l.raw.Control(func(fd uintptr) { l.drain(int(fd)) }); err != nil {
+		l.lose(err)
+	}
+}
+
+func (l *listener) lose(err error) {
+	l.sink.ledger.lose("cannot receive on %s: %v", l.at.addr, err)
+}
+
+// drain takes what is queued, and accounts for what the kernel dropped.
+func (l *listener) drain(fd int) {
+	var err error
+	for i := 0; i < maxQueued && err == nil; i++ {
+		err = l.take(fd)
+	}
+	if err == nil {
+		err = errors.New("traffic was still arriving")
+	}
+	if !errors.Is(err, unix.EAGAIN) {
+		l.lose(err)
+	}
+	if l.at.kind == unix.SOCK_DGRAM {
+		count, err := dropped(fd)
+		if err != nil {
+			l.lose(err)
+		}
+		l.sink.ledger.loseMany(count, fmt.Sprintf("datagrams to %s came too fast", l.at.addr))
+	}
+}
+
+// take handles one connection or datagram, and fails with EAGAIN if none waits.
+func (l *listener) take(fd int) error {
+	defer l.sink.ledger.survive()
+	if l.at.kind == unix.SOCK_STREAM {
+		return l.accept(fd)
+	}
+	return l.receive(fd)
+}
+
+func (l *listener) accept(fd int) error {
+	conn, from, err := unix.Accept4(fd, unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	s := l.sink
+	w := newWire(conn, l.at.addr, fromSockaddr(from))
+	if !s.wires.add(w) {
+		s.ledger.lose("more than %d open connections", MaxConnections)
+		w.finish()
+		return nil
+	}
+	go func() {
+		defer s.wires.remove(w)
+		defer w.finish()
+		s.converse(w)
+	}()
+	return nil
+}
+
+func (l *listener) receive(fd int) error {
+	buffer := datagramBuffers.Get().(*[1 << 16]byte)
+	defer datagramBuffers.Put(buffer)
+	n, sender, err := unix.Recvfrom(fd, buffer[:], 0)
+	if err != nil {
+		return err
+	}
+	s, data, from := l.sink, buffer[:n], fromSockaddr(sender)
+	if reply := s.resolve(data, from, l.at.addr); reply != nil {
+		s.replies.Add(1)
+		_ = unix.Sendto(fd, reply, 0, sender) // a client that has no answer asks again
+		return nil
+	}
+	flow := s.newDraft(evidence.ProtocolUDP, from, l.at.addr)
+	flow.addHost(s.Host(l.at.addr.Addr()))
+	flow.keep(data)
+	flow.deliver()
+	return nil
+}
+
+// resolve records a DNS query and returns its reply. For anything else it
+// records nothing and returns nil.
+func (s *Sink) resolve(message []byte, from, to netip.AddrPort) []byte {
+	if to.Port() != dnsPort {
+		return nil
+	}
+	name, reply := s.zone.answer(message)
+	if reply != nil {
+		flow := s.newDraft(evidence.ProtocolDNS, from, to)
+		flow.addHost(name)
+		flow.keep(message)
+		flow.deliver()
+	}
+	return reply
+}
+
+func (s *Sink) newDraft(protocol evidence.Protocol, from, to netip.AddrPort) draft {
+	return draft{
+		Flow:   evidence.Flow{Protocol: protocol, From: from.String(), Address: to.String()},
+		ledger: s.ledger,
+	}
+}

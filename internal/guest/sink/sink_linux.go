@@ -1,0 +1,211 @@
+package sink
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+const (
+	// closeGrace and yieldGrace bound the wait for connections to end by
+	// themselves. It is spent only on a client that is still alive.
+	closeGrace = 2 * time.Second
+	yieldGrace = 100 * time.Millisecond
+	// bindGrace is the time that the agent's bind has to follow Yield, before
+	// Expect may take the port back.
+	bindGrace = 20 * time.Millisecond
+)
+
+// A Sink takes and records the agent's traffic. Its methods may be called from
+// any goroutine.
+type Sink struct {
+	servers []goal.Server
+	ledger  *ledger
+	zone    *zone
+	mint    *mint
+	wires   wireSet
+	strays  *strayCounter
+	// replies counts DNS answers over UDP: each is a stray if its client is gone.
+	replies atomic.Int64
+
+	mu        sync.Mutex
+	listeners map[endpoint]*listener
+	yielded   map[uint16]time.Time
+	// ownUDP is set once the agent has aimed at a UDP socket of its own. From
+	// then on a stray may be its own affair.
+	ownUDP bool
+	closed bool
+}
+
+// Start starts a sink that listens on Resolver alone. It needs Route to have
+// been called, and /proc.
+//
+// Each flow is passed to record when it ends; an HTTP connection gives one for
+// each request. The calls come from the sink's goroutines, one at a time, and
+// Yield and Close wait for them.
+func Start(ca Authority, servers []goal.Server, record func(evidence.Flow)) (*Sink, error) {
+	strays, err := openStrayCounter()
+	if err != nil {
+		return nil, fmt.Errorf("read the network's counters: %w", err)
+	}
+	s := &Sink{
+		servers:   servers,
+		ledger:    newLedger(record),
+		zone:      newZone(),
+		mint:      &mint{authority: ca},
+		strays:    strays,
+		listeners: map[endpoint]*listener{},
+		yielded:   map[uint16]time.Time{},
+	}
+	for _, at := range endpoints(resolver()) {
+		// Sharing lets a sink follow another whose connections linger.
+		if err := s.listen(at, at.kind == unix.SOCK_STREAM); err != nil {
+			s.Close()
+			return nil, fmt.Errorf("listen on %s: %w", at.addr, err)
+		}
+	}
+	return s, nil
+}
+
+func resolver() netip.AddrPort {
+	return netip.AddrPortFrom(netip.MustParseAddr(Resolver), dnsPort)
+}
+
+func endpoints(addr netip.AddrPort) [2]endpoint {
+	return [2]endpoint{{addr, unix.SOCK_STREAM}, {addr, unix.SOCK_DGRAM}}
+}
+
+// Expect makes the sink listen for TCP and UDP on addr before it returns.
+//
+// A loopback port that something else has bound is left to its owner, at both
+// addresses of localhost, for that protocol. Any other address that cannot be
+// served is a loss in the status, and so is multicast.
+func (s *Sink) Expect(addr netip.AddrPort) {
+	if !addr.IsValid() || addr.Port() == 0 {
+		return
+	}
+	ip := addr.Addr().Unmap().WithZone("")
+	switch ip {
+	case netip.IPv4Unspecified():
+		ip = loopback4
+	case netip.IPv6Unspecified():
+		ip = netip.IPv6Loopback()
+	}
+	addr = netip.AddrPortFrom(ip, addr.Port())
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return
+	}
+	if ip.IsMulticast() {
+		s.ledger.lose("multicast to %s is not recorded", addr)
+		return
+	}
+	if when, ok := s.yielded[addr.Port()]; ok {
+		time.Sleep(bindGrace - time.Since(when))
+		delete(s.yielded, addr.Port())
+	}
+	var failure error
+	for _, at := range endpoints(addr) {
+		if err := s.cover(at); err != nil {
+			failure = err
+		}
+	}
+	if failure != nil {
+		s.ledger.lose("cannot listen on %s: %v", addr, failure)
+	}
+}
+
+// cover listens on an endpoint, unless there is no need.
+func (s *Sink) cover(at endpoint) error {
+	if s.listeners[at] != nil {
+		return nil
+	}
+	local := at.addr.Addr().IsLoopback()
+	var err error = unix.EADDRINUSE
+	if twin, ok := at.twin(); !ok || s.listeners[twin] != nil || !twin.taken() {
+		// Connections that outlived a Yield still hold the address.
+		share := !local && at.kind == unix.SOCK_STREAM &&
+			len(s.wires.matching(func(w *wire) bool { return w.local == at.addr })) > 0
+		err = s.listen(at, share)
+	}
+	switch {
+	case errors.Is(err, unix.EAFNOSUPPORT):
+		return nil // nor can the agent send there
+	case local && errors.Is(err, unix.EADDRINUSE):
+		s.ownUDP = s.ownUDP || at.kind == unix.SOCK_DGRAM
+		return nil
+	}
+	return err
+}
+
+// Yield frees a port that the agent is about to bind, having taken all that is
+// queued there. The resolver stays.
+//
+// Loopback connections on the port that are still open are reset, since they
+// were meant for the agent's server. Those to other addresses go on.
+func (s *Sink) Yield(port uint16) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || port == 0 {
+		return
+	}
+	onPort := func(addr netip.AddrPort) bool { return addr.Port() == port && addr != resolver() }
+	s.stopListeners(onPort)
+	wires := s.wires.matching(func(w *wire) bool { return onPort(w.local) })
+	awaitWires(wires, yieldGrace)
+	for _, w := range wires {
+		if w.local.Addr().IsLoopback() {
+			w.cutOff()
+		}
+	}
+	s.yielded[port] = time.Now()
+}
+
+// Host returns the name that the sink's DNS gave this address to, or "".
+func (s *Sink) Host(addr netip.Addr) string { return s.zone.name(addr) }
+
+// Close takes all that is still queued, reads each connection to its end, and
+// says whether anything was lost. No flow is recorded after it returns.
+//
+// It is for when the agent is dead. A connection that a live client holds open
+// is cut off after a short wait, and marked as unread.
+func (s *Sink) Close() evidence.Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return s.ledger.account()
+	}
+	s.closed = true
+	s.stopListeners(func(netip.AddrPort) bool { return true })
+	wires := s.wires.matching(func(*wire) bool { return true })
+	awaitWires(wires, closeGrace)
+	for _, w := range wires {
+		w.cutOff()
+	}
+	if strays, err := s.strays.count(); err != nil {
+		s.ledger.lose("cannot read the network's counters: %v", err)
+	} else if !s.ownUDP {
+		s.ledger.loseMany(strays-int(s.replies.Load()), "datagrams went where nothing listened")
+	}
+	s.strays.close()
+	return s.ledger.account()
+}
+
+func (s *Sink) stopListeners(match func(netip.AddrPort) bool) {
+	for at, l := range s.listeners {
+		if match(at.addr) {
+			l.stop()
+			delete(s.listeners, at)
+		}
+	}
+}
