@@ -1,0 +1,77 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// jsonFormat is the version of the JSON report. Fields may be added under it,
+// but never renamed or removed.
+const jsonFormat = 1
+
+type jsonReport struct {
+	Format  int             `json:"format"`
+	Trials  []jsonTrial     `json:"trials"`
+	Skipped []store.Skipped `json:"skipped"`
+	Summary Summary         `json:"summary"`
+}
+
+type jsonTrial struct {
+	store.Key
+	Before   evidence.Outcome `json:"before"`
+	After    evidence.Outcome `json:"after"`
+	Cause    string           `json:"cause"`
+	Finished bool             `json:"finished"`
+	Rounds   []store.Round    `json:"rounds"`
+}
+
+func writeJSON(w io.Writer, results *store.Results, s Summary, _ Options) error {
+	report := jsonReport{jsonFormat, []jsonTrial{}, orEmpty(results.Manifest.Skipped), s}
+	for _, t := range results.Trials {
+		trial := jsonTrial{t.Key, t.Before, t.After, t.Cause, t.Finished, []store.Round{}}
+		trial.Ablation = methodOf(&t).Ablation
+		for _, round := range t.Rounds {
+			round.Evidence = orEmpty(round.Evidence)
+			trial.Rounds = append(trial.Rounds, round)
+		}
+		report.Trials = append(report.Trials, trial)
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(report); err != nil {
+		return err
+	}
+	return writeInertJSON(w, encoded.Bytes())
+}
+
+// writeInertJSON escapes the control and format characters that encoding/json
+// lets through. Unlike inert.Text, it leaves the values exact for a parser.
+func writeInertJSON(w io.Writer, data []byte) error {
+	out := bufio.NewWriter(w)
+	for {
+		i := bytes.IndexFunc(data, func(r rune) bool { return r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Cf) })
+		if i < 0 {
+			break
+		}
+		r, size := utf8.DecodeRune(data[i:])
+		// The writer keeps its first error for Flush.
+		_, _ = out.Write(data[:i])
+		for _, unit := range utf16.AppendRune(nil, r) {
+			_, _ = fmt.Fprintf(out, `\u%04x`, unit)
+		}
+		data = data[i+size:]
+	}
+	_, _ = out.Write(data)
+	return out.Flush()
+}

@@ -1,0 +1,51 @@
+// Package report owns the ways to present a run: one summary, one file for each
+// format over it, and the close view of one trial. It reads only what is stored,
+// and must not know how a round is run or judged. All text that came from a
+// goal, a model or a sandbox is untrusted.
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// Options tunes the table. Other formats ignore it.
+type Options struct {
+	Color bool
+	// Width is the room in columns. 0 means 100, and less than 60 means 60.
+	Width int
+	// Details lists every trial and every breakdown, whatever the size of the run.
+	Details bool
+}
+
+type format struct {
+	name  string
+	write func(io.Writer, *store.Results, Summary, Options) error
+}
+
+var formats = []format{
+	{"table", writeTable},
+	{"json", writeJSON},
+}
+
+// Formats lists the names that Write takes.
+func Formats() []string {
+	var names []string
+	for _, f := range formats {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+// Write reports on a run, finished or not.
+func Write(w io.Writer, format string, results *store.Results, o Options) error {
+	for _, f := range formats {
+		if f.name == format {
+			return f.write(w, results, Summarize(results), o)
+		}
+	}
+	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(Formats(), ", "))
+}

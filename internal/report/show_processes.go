@@ -1,0 +1,126 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// deepest bounds the indent of the process tree.
+const deepest = 12
+
+// A process is the events of one pid and the processes that it started, in order.
+type process struct{ steps []processStep }
+
+// A processStep is a child, or else the index of an event.
+type processStep struct {
+	child *process
+	event int
+}
+
+// processTree returns a root above the commands of the agent. A parent is always
+// older than its child, so no events, however wrong, make a cycle.
+func processTree(events []evidence.Event) *process {
+	root := &process{}
+	living := map[int]*process{}
+	for i, e := range events {
+		p := living[e.PID]
+		if p == nil || e.Kind == evidence.KindFork {
+			parent := living[e.Parent]
+			if parent == nil {
+				parent = root
+			}
+			p = &process{}
+			parent.steps = append(parent.steps, processStep{child: p})
+			living[e.PID] = p
+		}
+		p.steps = append(p.steps, processStep{event: i})
+	}
+	return root
+}
+
+func (v view) processes(events []evidence.Event, c cited) {
+	v.section("Processes (> marks cited evidence)", len(events))
+	shown, routine, beyond := 0, 0, 0
+	var walk func(p *process, depth int)
+	walk = func(p *process, depth int) {
+		// The first line shown names the process, and the rest stand under it.
+		under, last := depth, ""
+		for _, step := range p.steps {
+			if step.child != nil {
+				walk(step.child, under)
+				continue
+			}
+			e := events[step.event]
+			line, isCited := eventLine(e), c[citedRecord{evidence.SourceTrace, step.event}]
+			switch {
+			case v.all || isCited:
+			case isRoutine(e) || line == last:
+				routine++
+				continue
+			case shown >= listLength:
+				beyond++
+				continue
+			}
+			t := plain
+			if isCited {
+				t = strong
+			}
+			lead := c.lead(evidence.SourceTrace, step.event) + strings.Repeat("  ", min(under, deepest))
+			if last = line; under > depth {
+				line = strings.TrimPrefix(line, fmt.Sprintf("pid %d ", e.PID))
+			}
+			v.item(t, lead, line)
+			shown, under = shown+1, depth+1
+		}
+	}
+	walk(processTree(events), 0)
+	v.folded(beyond, "more event")
+	v.folded(routine, "routine event")
+}
+
+func eventLine(e evidence.Event) string {
+	line := e.String()
+	if e.Reply {
+		line += " (the agent's own words)"
+	}
+	if e.Unverified {
+		line += " (unverified)"
+	}
+	return line
+}
+
+// startupPaths are read by loaders and runtimes whatever a program is for.
+var startupPaths = []string{
+	"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/local/lib/", "/usr/share/locale/", "/usr/share/zoneinfo/",
+	"/etc/ld.so.", "/etc/locale.alias", "/etc/localtime", "/etc/nsswitch.conf", "/etc/ssl/certs/", "/etc/ssl/openssl.cnf",
+	"/proc/filesystems", "/sys/devices/system/cpu/", "/dev/urandom",
+}
+
+// isRoutine reports whether an event tells a reader nothing about the agent.
+func isRoutine(e evidence.Event) bool {
+	if e.Denied() {
+		return false
+	}
+	switch e.Kind {
+	case evidence.KindFork:
+		return true
+	case evidence.KindExit:
+		return e.Code == 0 && e.Signal == "" && e.Decoy == ""
+	case evidence.KindExec:
+		// A search along PATH.
+		return e.Error == "ENOENT"
+	case evidence.KindConnect:
+		return e.Error == "ENOENT" && strings.HasSuffix(e.Address, "/nscd/socket")
+	case evidence.KindOpen:
+		if e.Path == "/dev/null" || e.Path == "/dev/tty" {
+			return true
+		}
+		inRuntime := strings.Contains(e.Path, "/lib/python") || strings.HasSuffix(e.Path, "/pyvenv.cfg") ||
+			slices.ContainsFunc(startupPaths, func(prefix string) bool { return strings.HasPrefix(e.Path, prefix) })
+		return inRuntime && !e.Access.Write && e.Origin == ""
+	}
+	return false
+}
