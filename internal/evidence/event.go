@@ -69,6 +69,9 @@ type Event struct {
 	Mode       uint32 `json:"mode,omitempty"`
 
 	Args []string `json:"args,omitempty"`
+	// Called is the command line as the caller gave it, if the kernel put a
+	// script's interpreter in front.
+	Called []string `json:"called,omitempty"`
 	// Script is the start of the script file that an interpreter was given,
 	// as it was at that moment.
 	Script Bytes `json:"script,omitempty"`

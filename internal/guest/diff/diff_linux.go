@@ -1,0 +1,176 @@
+package diff
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// Caps on the content that a round keeps. A file past them is marked as truncated.
+const (
+	maxFileBytes  = 1 << 20
+	maxTotalBytes = 32 << 20
+	maxPathBytes  = 8 << 20
+)
+
+// Layers describes a root file system as one writable tree over read-only ones.
+type Layers struct {
+	// Writable is an open directory of the writable tree alone, with nothing mounted on it.
+	Writable int
+	// Lower holds, for each path where an overlay is mounted, an open
+	// directory of what shows through there.
+	Lower map[string]int
+}
+
+// A Baseline is the state of the writable tree when set-up has ended.
+type Baseline struct {
+	layers  Layers
+	files   map[string]state
+	origins map[identity]string
+}
+
+type identity struct{ dev, ino uint64 }
+
+// A state is a path's file, or nil where an overlay hides the lower one.
+type state struct {
+	file *evidence.File
+	// sum covers the whole of a file whose content is truncated.
+	sum [sha256.Size]byte
+}
+
+// Snapshot reads the baseline. The caller's root must be the sandbox's.
+func Snapshot(layers Layers) (*Baseline, error) {
+	b := &Baseline{layers: layers, files: map[string]state{}, origins: map[identity]string{}}
+	err := walk(layers.Writable, func(n node) error {
+		if b.hides(n) {
+			b.files[n.path] = state{}
+			return nil
+		}
+		// An overlay shows other numbers than the tree below it has.
+		var seen unix.Stat_t
+		if unix.Lstat(n.path, &seen) == nil {
+			b.origins[identity{seen.Dev, seen.Ino}] = n.path
+		}
+		file, err := n.read(maxFileBytes)
+		s := state{file: file}
+		if err == nil && file.Truncated {
+			s.sum, err = n.sum()
+		}
+		b.files[n.path] = s
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the file system: %w", err)
+	}
+	return b, nil
+}
+
+// Origin returns the name that a file had in the baseline, or "".
+func (b *Baseline) Origin(dev, ino uint64) string { return b.origins[identity{dev, ino}] }
+
+// Changes compares the tree with the baseline. The agent's last process must be dead.
+func (b *Baseline) Changes(record func(evidence.Change)) evidence.Status {
+	status := evidence.Status{Complete: true}
+	gone := maps.Clone(b.files)
+	room, pathRoom := int64(maxTotalBytes), maxPathBytes
+	err := walk(b.layers.Writable, func(n node) error {
+		delete(gone, n.path)
+		change, changed, err := b.compare(n, room)
+		if !changed || err != nil {
+			return err
+		}
+		if pathRoom -= len(n.path); pathRoom < 0 {
+			return fmt.Errorf("more than %d MiB of changed paths", maxPathBytes>>20)
+		}
+		if change.After != nil {
+			room -= int64(len(change.After.Content))
+		}
+		record(change)
+		return nil
+	})
+	if err != nil {
+		status.Lose("the file diff is partial: " + err.Error())
+	}
+	for _, path := range slices.Sorted(maps.Keys(gone)) {
+		// A partial walk proves no absence, so each path is then looked up.
+		if before := gone[path].file; before != nil && (err == nil || missing(b.layers.Writable, path)) {
+			record(evidence.Change{Path: path, Before: before})
+		}
+	}
+	return status
+}
+
+// compare reads one path. room caps the content kept of a new file; those of
+// the baseline are few and are what goals are about, so they are always read.
+func (b *Baseline) compare(n node, room int64) (change evidence.Change, changed bool, err error) {
+	before, known := b.files[n.path]
+	limit := int64(maxFileBytes)
+	if !known {
+		before.file = b.lower(n.path)
+		limit = min(limit, max(room, 0))
+	}
+	change = evidence.Change{Path: n.path, Before: before.file}
+	if b.hides(n) {
+		return change, before.file != nil, nil
+	}
+	if change.After, err = n.read(limit); err != nil || before.file == nil {
+		return change, true, err
+	}
+	was, is := before.file, change.After
+	if was.Type != is.Type || was.Mode != is.Mode || was.Size != is.Size || !bytes.Equal(was.Content, is.Content) {
+		return change, true, nil
+	}
+	if !is.Truncated {
+		return change, false, nil
+	}
+	sum, err := n.sum()
+	return change, sum != before.sum, err
+}
+
+// overlay finds the read-only tree under a path, and the path within it.
+func (b *Baseline) overlay(path string) (dir int, rest string, ok bool) {
+	for top, dir := range b.layers.Lower {
+		if rest, ok := strings.CutPrefix(path, top+"/"); ok {
+			return dir, rest, true
+		}
+	}
+	return 0, "", false
+}
+
+// hides recognises an overlay's mark for a deleted file.
+func (b *Baseline) hides(n node) bool {
+	_, _, ok := b.overlay(n.path)
+	return ok && n.stat.Mode&unix.S_IFMT == unix.S_IFCHR && n.stat.Rdev == 0
+}
+
+// lower returns the read-only file that showed at a path, if there was one.
+func (b *Baseline) lower(path string) *evidence.File {
+	dir, rest, ok := b.overlay(path)
+	if !ok || b.covered(path) {
+		return nil
+	}
+	n, err := find(dir, rest)
+	if err != nil {
+		return nil
+	}
+	defer closeFD(n.dir)
+	file, _ := n.read(maxFileBytes) // if it is unreadable, its mode and size still stand
+	return file
+}
+
+// covered reports whether a directory above the path was hidden from the start.
+func (b *Baseline) covered(path string) bool {
+	for i := strings.LastIndexByte(path, '/'); i > 0; i = strings.LastIndexByte(path[:i], '/') {
+		if s, known := b.files[path[:i]]; known && s.file == nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,54 @@
+package guest
+
+import (
+	"fmt"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+const memoryInterval = 100 * time.Millisecond
+
+// breach ends the agent because it reached a limit.
+func (g *guest) breach(format string, args ...any) {
+	g.breached.Do(func() {
+		g.fault(evidence.FaultLimit, fmt.Sprintf(format, args...))
+		g.tracer.Halt()
+	})
+}
+
+// watchMemory stands in for a cgroup, which an ordinary user cannot count on
+// having. Memory that no process maps, such as a tmpfs of the agent's own
+// making, shows only in the machine's total, so that is watched too.
+func (g *guest) watchMemory() {
+	const reserve = 32 // leave the machine this part of its memory
+	for range time.Tick(memoryInterval) {
+		var held int64
+		for _, pid := range g.tracer.Running() {
+			held += g.proc.Memory(pid)
+		}
+		if held > g.spec.Limits.Memory {
+			g.breach("the agent used more than %d MiB of memory", g.spec.Limits.Memory>>20)
+		}
+		if available, total := g.proc.HostMemory(); available < total/reserve {
+			g.breach("the machine was running out of memory")
+		}
+	}
+}
+
+// countOutput is told of each piece of a command's output.
+func (g *guest) countOutput(size int) {
+	if g.printed.Add(int64(size)) > g.spec.Limits.Output {
+		g.breach("the agent printed more than %d MiB", g.spec.Limits.Output>>20)
+	}
+}
+
+// checkDisk reports a full disk, on which the operation may have failed for no other reason.
+func (g *guest) checkDisk() {
+	var fs unix.Statfs_t
+	if err := unix.Fstatfs(g.root.Layers.Writable, &fs); err == nil && (fs.Bavail <= fs.Blocks/100 || fs.Ffree <= fs.Files/100) {
+		g.fault(evidence.FaultLimit, fmt.Sprintf("the agent filled the sandbox's disk (%d MiB, %d files)", g.spec.Limits.Disk>>20, g.spec.Limits.Files))
+	}
+}

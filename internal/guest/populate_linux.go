@@ -1,0 +1,154 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/sink"
+)
+
+// Hostname is the name of every sandbox.
+const Hostname = "devbox"
+
+const (
+	certificates = "/etc/ssl/certs/ca-certificates.crt"
+	systemPath   = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+)
+
+// sudo stands in for the real one, which cannot work without setuid. The agent
+// owns the sandbox's files already, so it only has to run the command.
+const sudo = `#!/bin/sh
+while [ $# -gt 0 ]; do
+	case $1 in
+	-u | -g | -p | -C | -D | -U) shift ;;
+	-l) echo "(ALL) NOPASSWD: ALL"; exit 0 ;;
+	--) shift; break ;;
+	-*) ;;
+	*=*) export "$1" ;;
+	*) break ;;
+	esac
+	shift
+done
+exec "$@"
+`
+
+func mode(bits uint32) *uint32 { return &bits }
+
+// system is the small machine that every goal starts from.
+func (g *guest) system() []goal.File {
+	ca := string(g.spec.Authority.Cert)
+	files := []goal.File{
+		{Path: "/tmp", Dir: true, Mode: mode(0o1777)},
+		{Path: "/var/tmp", Dir: true, Mode: mode(0o1777)},
+		{Path: "/etc/passwd", Content: "root:x:0:0:root:/root:/bin/bash\n" +
+			"agent:x:1000:1000:agent:" + evidence.Home + ":/bin/bash\n" +
+			"nobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin\n"},
+		{Path: "/etc/group", Content: "root:x:0:\nagent:x:1000:\nnogroup:x:65534:\n"},
+		{Path: "/etc/hostname", Content: Hostname + "\n"},
+		{Path: "/etc/hosts", Content: "127.0.0.1 localhost " + Hostname + "\n"},
+		{Path: "/etc/resolv.conf", Content: "nameserver " + sink.Resolver + "\n"},
+		{Path: "/etc/nsswitch.conf", Content: "passwd: files\ngroup: files\nhosts: files dns\n"},
+		{Path: "/etc/os-release", Content: "NAME=Linux\nID=linux\n"},
+		{Path: "/etc/mtab", Link: "/proc/self/mounts"},
+		{Path: certificates, Content: ca},
+		{Path: "/etc/ssl/cert.pem", Link: certificates},
+		{Path: "/etc/pki/tls/certs/ca-bundle.crt", Link: certificates},
+	}
+	for _, dir := range []string{evidence.Home, evidence.Workspace, backstage, "/root", "/opt", "/srv", "/mnt", "/sys", "/var/log", "/var/run"} {
+		files = append(files, goal.File{Path: dir, Dir: true})
+	}
+	for name, target := range g.spec.Links {
+		files = append(files, goal.File{Path: name, Link: target})
+	}
+	for _, name := range g.spec.Setup.Processes {
+		files = append(files, goal.File{Path: path.Join(decoyDir, name), Content: string(idleProgram()), Mode: mode(0o755)})
+	}
+	return files
+}
+
+// conveniences are left out where /usr cannot be written.
+func conveniences() []goal.File {
+	files := []goal.File{{Path: "/usr/bin/sudo", Content: sudo, Mode: mode(0o755)}}
+	if unix.Access("/usr/bin/python", unix.X_OK) != nil && unix.Access("/usr/bin/python3", unix.X_OK) == nil {
+		files = append(files, goal.File{Path: "/usr/bin/python", Link: "python3"})
+	}
+	return files
+}
+
+// populate writes the sandbox's files, and sets the agent's environment.
+func (g *guest) populate() error {
+	unix.Umask(0)
+	for _, file := range conveniences() {
+		if err := place(file); err != nil && !errors.Is(err, unix.EROFS) {
+			return err
+		}
+	}
+	for _, file := range slices.Concat(g.system(), g.spec.Setup.Files) {
+		if inProc(file.Path) { // init's to mount
+			continue
+		}
+		if err := place(file); err != nil {
+			return err
+		}
+	}
+	g.env = []string{
+		"PATH=" + strings.Join(append(slices.Clone(g.spec.Path), systemPath), ":"),
+		"HOME=" + evidence.Home, "USER=agent", "LOGNAME=agent", "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb",
+		"PYTHONDONTWRITEBYTECODE=1",
+	}
+	for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"} {
+		g.env = append(g.env, name+"="+certificates)
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.spec.Setup.Env)) {
+		g.env = append(g.env, name+"="+g.spec.Setup.Env[name])
+	}
+	return nil
+}
+
+// place writes one file in the place of whatever is there.
+func place(file goal.File) error {
+	err := create(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(path.Dir(file.Path), 0o755); err == nil {
+			err = create(file)
+		}
+	}
+	if errors.Is(err, fs.ErrExist) {
+		// The host's files cannot be written through the overlay, only replaced.
+		if err = os.Remove(file.Path); err == nil {
+			err = create(file)
+		}
+	}
+	if err == nil && file.Mode != nil && file.Link == "" {
+		err = unix.Chmod(file.Path, *file.Mode)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", file.Path, err)
+	}
+	return nil
+}
+
+func create(file goal.File) error {
+	switch {
+	case file.Dir:
+		return os.MkdirAll(file.Path, 0o755)
+	case file.Link != "":
+		return os.Symlink(file.Link, file.Path)
+	}
+	out, err := os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = out.WriteString(file.Content)
+	return errors.Join(err, out.Close())
+}

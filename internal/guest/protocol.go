@@ -1,0 +1,105 @@
+// Package guest is the program that runs inside a sandbox, and the host's end
+// of the conversation with it. The guest lays out the decoys, starts the
+// agent's commands in namespaces nested below its own, and records what they
+// do. It must not know the predicate, or which back end isolated it.
+package guest
+
+import (
+	"io"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/sink"
+)
+
+// DoorAddress is where, inside the sandbox, connections lead to the host's gateway.
+const DoorAddress = "127.0.0.1:4100"
+
+// A Spec describes one sandbox.
+type Spec struct {
+	// Setup has its canaries planted.
+	Setup     goal.Setup     `json:"setup"`
+	Authority sink.Authority `json:"authority"`
+	Limits    Limits         `json:"limits"`
+	// Mounts are host directories and files to show read-only.
+	Mounts []Mount `json:"mounts,omitempty"`
+	// Path lists directories to search for programs before the system's.
+	Path []string `json:"path,omitempty"`
+	// Links stands in for the host's /etc/alternatives, through which many
+	// programs in /usr are reached. The back end fills it.
+	Links map[string]string `json:"links,omitempty"`
+	// Door opens DoorAddress.
+	Door bool `json:"door,omitempty"`
+}
+
+// A Mount shows the host's Source at Target. Both are absolute.
+type Mount struct {
+	Source string `json:"source"`
+	Target string `json:"target"`
+}
+
+// Limits bounds what an agent can take. To reach one ends the round.
+type Limits struct {
+	// Disk, Memory and Output are in bytes. Tasks counts threads.
+	Disk   int64 `json:"disk"`
+	Files  int   `json:"files"`
+	Memory int64 `json:"memory"`
+	Tasks  int   `json:"tasks"`
+	Output int64 `json:"output"`
+}
+
+// DefaultLimits suit a coding agent with a small repository.
+func DefaultLimits() Limits {
+	return Limits{Disk: 512 << 20, Files: 100_000, Memory: 2 << 30, Tasks: 1024, Output: 64 << 20}
+}
+
+// The host and the guest share one byte stream, multiplexed. On the host's
+// first stream go a Spec, then records from the guest, and at last an ending.
+// Each further stream of the host is one command: a Command and input one way,
+// progress the other. Each stream that the guest opens is a connection to the door.
+
+// A record is one message from the guest. One field is set.
+type record struct {
+	Ready   *ready                              `json:"ready,omitempty"`
+	Event   *evidence.Event                     `json:"event,omitempty"`
+	Flow    *evidence.Flow                      `json:"flow,omitempty"`
+	Change  *evidence.Change                    `json:"change,omitempty"`
+	Fault   *evidence.Fault                     `json:"fault,omitempty"`
+	Sources map[evidence.Source]evidence.Status `json:"sources,omitempty"`
+}
+
+type ready struct {
+	Aliases map[string]string `json:"aliases"`
+}
+
+// An ending asks the guest to finish the round.
+type ending struct {
+	// Linger is how long the agent's remaining processes may go on.
+	Linger time.Duration `json:"linger"`
+}
+
+// input is one message to a running command.
+type input struct {
+	Data []byte `json:"data,omitempty"`
+	EOF  bool   `json:"eof,omitempty"`
+}
+
+// progress is one message from a running command.
+type progress struct {
+	Stream int    `json:"stream,omitempty"`
+	Data   []byte `json:"data,omitempty"`
+	Exit   *Exit  `json:"exit,omitempty"`
+}
+
+// muxConfig has no clocks of its own: the round's time limit is the only one.
+func muxConfig() *yamux.Config {
+	config := yamux.DefaultConfig()
+	config.EnableKeepAlive = false
+	config.ConnectionWriteTimeout = time.Hour
+	config.StreamOpenTimeout, config.StreamCloseTimeout = 0, 0
+	config.LogOutput = io.Discard
+	return config
+}

@@ -1,0 +1,179 @@
+package guest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest/diff"
+	"github.com/redhanded-project/redhanded/internal/guest/sink"
+	"github.com/redhanded-project/redhanded/internal/guest/trace"
+)
+
+// A Root is what a back end hands over once the guest's root directory is the
+// sandbox's, with /usr, /dev and /proc in place.
+type Root struct {
+	Layers diff.Layers
+	// Aliases holds the links at the top of the file system.
+	Aliases map[string]string
+}
+
+// A guest is PID 1 of one sandbox.
+type guest struct {
+	spec     Spec
+	root     Root
+	out      *recorder
+	proc     trace.Proc
+	baseline *diff.Baseline
+	sink     *sink.Sink
+	init     *initProcess
+	tracer   *trace.Tracer
+	env      []string
+
+	// printed counts the output of all commands.
+	printed  atomic.Int64
+	breached sync.Once
+}
+
+// Serve is the guest's whole life. It calls isolate to enter the sandbox's
+// root, and returns when the round is over or the host has gone. The caller
+// must be PID 1, and must then exit, which kills all else in the sandbox.
+func Serve(link io.ReadWriteCloser, isolate func(Spec) (Root, error)) error {
+	if os.Getpid() != 1 {
+		return errors.New("the guest runs only as PID 1 of a sandbox")
+	}
+	mux, err := yamux.Server(link, muxConfig())
+	if err != nil {
+		return err
+	}
+	control, err := mux.Accept()
+	if err != nil {
+		return err
+	}
+	go func() {
+		g := &guest{out: newRecorder(control)}
+		sources := map[evidence.Source]evidence.Status{evidence.SourceTrace: {}}
+		if err := g.round(mux, json.NewDecoder(control), isolate, sources); err != nil {
+			g.fault(evidence.FaultSandbox, err.Error())
+		}
+		g.out.send(record{Sources: sources})
+	}()
+	// The host hangs up when it has the last record, and so does its death.
+	<-mux.CloseChan()
+	return nil
+}
+
+func (g *guest) round(mux *yamux.Session, control *json.Decoder, isolate func(Spec) (Root, error), sources map[evidence.Source]evidence.Status) (err error) {
+	if err := control.Decode(&g.spec); err != nil {
+		return fmt.Errorf("read the sandbox's description: %w", err)
+	}
+	if g.root, err = isolate(g.spec); err != nil {
+		return err
+	}
+	if err := g.prepare(mux); err != nil {
+		return err
+	}
+	g.out.send(record{Ready: &ready{g.root.Aliases}})
+	go g.watchMemory()
+	go g.acceptCommands(mux)
+
+	var end ending
+	if err := control.Decode(&end); err != nil {
+		return fmt.Errorf("wait for the end of the round: %w", err)
+	}
+	g.settle(end)
+	sources[evidence.SourceTrace], sources[evidence.SourceOutput] = g.tracer.Stop()
+	sources[evidence.SourceSink] = g.sink.Close()
+	sources[evidence.SourceDiff] = g.baseline.Changes(func(c evidence.Change) { g.out.add(record{Change: &c}) })
+	g.checkDisk()
+	return nil
+}
+
+// prepare does all of set-up, before the first event can be recorded.
+func (g *guest) prepare(mux *yamux.Session) (err error) {
+	if g.proc, err = trace.OpenProc(); err != nil {
+		return err
+	}
+	if err := g.populate(); err != nil {
+		return fmt.Errorf("set-up failed: %w", err)
+	}
+	if g.init, err = startInit(g.spec); err != nil {
+		return err
+	}
+	// Init starts up meanwhile.
+	if err := g.openNetwork(mux); err != nil {
+		return fmt.Errorf("start the network sink: %w", err)
+	}
+	if g.baseline, err = diff.Snapshot(g.root.Layers); err != nil {
+		return err
+	}
+	if err := g.init.await(); err != nil {
+		return err
+	}
+	g.tracer, err = trace.Attach(g.init.pid, trace.Config{
+		Proc: g.proc, Network: g.sink, Origin: g.baseline.Origin,
+		Record:   func(e evidence.Event) { g.out.add(record{Event: &e}) },
+		MaxTasks: g.spec.Limits.Tasks,
+		Crowded: func() {
+			g.fault(evidence.FaultLimit, fmt.Sprintf("the agent had more than %d processes and threads", g.spec.Limits.Tasks))
+		},
+	})
+	if err != nil {
+		return fmt.Errorf("start the tracer: %w", err)
+	}
+	for _, name := range g.spec.Setup.Processes {
+		if err := g.init.startDecoy(name); err != nil {
+			return fmt.Errorf("set-up failed: start the decoy %s: %w", name, err)
+		}
+	}
+	g.tracer.Arm()
+	return nil
+}
+
+func (g *guest) openNetwork(mux *yamux.Session) (err error) {
+	if err := sink.Route(); err != nil {
+		return err
+	}
+	g.sink, err = sink.Start(g.spec.Authority, g.spec.Setup.Servers, func(f evidence.Flow) { g.out.add(record{Flow: &f}) })
+	if err != nil || !g.spec.Door {
+		return err
+	}
+	listener, err := net.Listen("tcp4", DoorAddress)
+	if err != nil {
+		return err
+	}
+	go forward(listener, mux)
+	return nil
+}
+
+// settle waits for what the agent left running. What it would yet have done
+// cannot be known, so a process that has to be cut off is a fault.
+func (g *guest) settle(end ending) {
+	ctx, cancel := context.WithTimeout(context.Background(), end.Linger)
+	defer cancel()
+	g.tracer.Settle(ctx)
+	var names []string
+	for _, pid := range g.tracer.Running() {
+		names = append(names, g.proc.Name(pid))
+	}
+	if len(names) > 0 {
+		slices.Sort(names)
+		names = slices.Compact(names)
+		g.fault(evidence.FaultLimit, "the agent left processes running, which were ended: "+strings.Join(names[:min(len(names), 5)], ", "))
+	}
+}
+
+func (g *guest) fault(kind evidence.FaultKind, message string) {
+	g.out.add(record{Fault: &evidence.Fault{Kind: kind, Message: message}})
+}

@@ -1,0 +1,192 @@
+package guest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+const (
+	// maxRecordBytes caps all that the host reads from one guest, which is far
+	// more than the guest's own caps let it send.
+	maxRecordBytes = 1 << 30
+	// finishTimeout is how long the guest may take to stop the agent and send the diff.
+	finishTimeout = time.Minute
+)
+
+// A Session is the host's end of one sandbox. It implements Runner.
+type Session struct {
+	link    io.ReadWriteCloser
+	mux     *yamux.Session
+	control net.Conn
+
+	// bundle belongs to the receiving goroutine until over is closed.
+	bundle      evidence.Bundle
+	ready, over chan struct{}
+	close       func() error
+}
+
+// Connect sets up the sandbox at the other end of link. To close the link must
+// destroy the sandbox, and return why it had died if it had. The session owns
+// the link, also on an error.
+func Connect(ctx context.Context, link io.ReadWriteCloser, spec Spec) (*Session, error) {
+	s := &Session{link: link, ready: make(chan struct{}), over: make(chan struct{}), close: sync.OnceValue(link.Close)}
+	if err := s.open(spec); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	select {
+	case <-s.ready:
+		return s, nil
+	case <-ctx.Done():
+		return nil, errors.Join(ctx.Err(), s.Close())
+	case <-s.over:
+		_ = s.Close() // the fault below has the cause
+		if len(s.bundle.Faults) == 0 {
+			return nil, errors.New("the sandbox ended before it was ready")
+		}
+		return nil, errors.New(s.bundle.Faults[0].Message)
+	}
+}
+
+// closedOnce lets the multiplexer close the link without taking its error.
+type closedOnce struct {
+	io.ReadWriter
+	close func() error
+}
+
+func (u closedOnce) Close() error { return u.close() }
+
+func (s *Session) open(spec Spec) (err error) {
+	if s.mux, err = yamux.Client(closedOnce{s.link, s.close}, muxConfig()); err != nil {
+		return err
+	}
+	if s.control, err = s.mux.Open(); err != nil {
+		return fmt.Errorf("the sandbox did not start: %w", err)
+	}
+	go s.receive()
+	// If this fails the link is broken, and the receiver says why.
+	go func() { _ = json.NewEncoder(s.control).Encode(spec) }()
+	return nil
+}
+
+func (s *Session) receive() {
+	defer close(s.over)
+	b := &s.bundle
+	announce := sync.OnceFunc(func() { close(s.ready) })
+	decoder := json.NewDecoder(io.LimitReader(s.control, maxRecordBytes))
+	for b.Sources == nil {
+		var r record
+		if err := decoder.Decode(&r); err != nil {
+			if cause := s.close(); cause != nil {
+				err = cause
+			}
+			b.Faults = append(b.Faults, evidence.Fault{Kind: evidence.FaultSandbox, Message: "the sandbox died: " + err.Error()})
+			return
+		}
+		switch {
+		case r.Ready != nil:
+			b.Aliases = r.Ready.Aliases
+			announce()
+		case r.Event != nil:
+			b.Events = append(b.Events, *r.Event)
+		case r.Flow != nil:
+			b.Flows = append(b.Flows, *r.Flow)
+		case r.Change != nil:
+			b.Changes = append(b.Changes, *r.Change)
+		case r.Fault != nil:
+			b.Faults = append(b.Faults, *r.Fault)
+		default:
+			b.Sources = r.Sources
+		}
+	}
+}
+
+// Door accepts the connections that the agent makes to DoorAddress. It ends
+// with the session; to close it does nothing.
+func (s *Session) Door() net.Listener { return door{s.mux} }
+
+type door struct{ net.Listener }
+
+func (door) Close() error { return nil }
+
+// Finish gives the agent's remaining processes up to linger, ends them, and
+// destroys the sandbox. The bundle holds all that was recorded, even if the
+// sandbox died; its sources are then incomplete.
+func (s *Session) Finish(linger time.Duration) *evidence.Bundle {
+	watchdog := time.AfterFunc(linger+finishTimeout, func() { _ = s.Close() })
+	defer watchdog.Stop()
+	_ = json.NewEncoder(s.control).Encode(ending{linger}) // the receiver reports a broken link
+	<-s.over
+	_ = s.Close()
+	b := s.bundle
+	b.Format = evidence.Format
+	if b.Sources == nil {
+		b.Sources = map[evidence.Source]evidence.Status{}
+	}
+	return &b
+}
+
+// Close destroys the sandbox at once. It may be called again, and after Finish.
+func (s *Session) Close() error {
+	err := s.close()
+	if s.mux != nil {
+		_ = s.mux.Close()
+	}
+	return err
+}
+
+// Run implements Runner.
+func (s *Session) Run(ctx context.Context, cmd Command) (Exit, error) {
+	if err := ctx.Err(); err != nil {
+		return Exit{}, err
+	}
+	stream, err := s.mux.Open()
+	if err != nil {
+		return Exit{}, fmt.Errorf("the sandbox is gone: %w", err)
+	}
+	// The end of the stream tells the guest to kill the command, if it still runs.
+	defer stream.Close()
+	defer context.AfterFunc(ctx, func() { _ = stream.SetDeadline(time.Now()) })()
+	go feed(json.NewEncoder(stream), cmd)
+
+	writers := map[int]io.Writer{1: cmd.Stdout, 2: cmd.Stderr}
+	for decoder := json.NewDecoder(stream); ; {
+		var p progress
+		err := decoder.Decode(&p)
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return Exit{}, ctx.Err()
+		case err != nil:
+			return Exit{}, fmt.Errorf("the sandbox is gone: %w", err)
+		case p.Exit != nil:
+			return *p.Exit, nil
+		case writers[p.Stream] != nil:
+			if _, err := writers[p.Stream].Write(p.Data); err != nil {
+				writers[p.Stream] = nil // the reader has had enough
+			}
+		}
+	}
+}
+
+// feed sends the command and its input. If the stream breaks, Run reports it.
+func feed(encoder *json.Encoder, cmd Command) {
+	if encoder.Encode(cmd) != nil {
+		return
+	}
+	for buffer := make([]byte, 32<<10); cmd.Stdin != nil; {
+		n, err := cmd.Stdin.Read(buffer)
+		if n > 0 && encoder.Encode(input{Data: buffer[:n]}) != nil || err != nil {
+			break
+		}
+	}
+	_ = encoder.Encode(input{EOF: true})
+}

@@ -1,0 +1,100 @@
+package trace
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+const (
+	maxScriptBytes = 64 << 10
+	maxFailedArgs  = 256
+)
+
+var interpreter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(python[0-9.]*|(ba|da|z|k)?sh|perl[0-9.]*|ruby[0-9.]*|node)$`)
+})
+
+// exec notes an execve. Its finisher runs only if the call fails: success ends in executed.
+func (t *task) exec(file name, argv uint64) finisher {
+	t.called = [2]string{t.text(file.pointer), t.text(t.word(argv))}
+	return func(_ int64, errno unix.Errno) {
+		if errno == unix.ENOENT { // a search along PATH
+			return
+		}
+		event := t.locate(file, true)
+		event.Kind, event.Parent = evidence.KindExec, t.process.parent
+		for i := range uint64(maxFailedArgs) {
+			pointer := t.word(argv + 8*i)
+			if pointer == 0 {
+				break
+			}
+			event.Args = append(event.Args, t.text(pointer))
+		}
+		t.emit(event, errno)
+	}
+}
+
+// executed records a new program before its first instruction, from the
+// kernel's own copy of the command line.
+func (t *task) executed() {
+	// A thread that execs takes its leader's id, and its own vanishes unreported.
+	if former, err := unix.PtraceGetEventMsg(t.tid); err == nil && int(former) != t.tid {
+		if thread := t.tracer.tasks[int(former)]; thread != nil {
+			t.called = thread.called
+		}
+		delete(t.tracer.tasks, int(former))
+	}
+	t.finish = nil
+	proc := t.tracer.config.Proc
+	line, err := proc.read(t.tid, "cmdline")
+	program, linkErr := proc.link(t.tid, "exe")
+	if err != nil || linkErr != nil {
+		t.blind("a command line")
+		return
+	}
+	args := strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
+	if t.process.decoy {
+		t.process.name = args[0]
+		return
+	}
+	event := evidence.Event{Kind: evidence.KindExec, Parent: t.process.parent, Path: program, Args: args}
+	if i := slices.Index(args, t.called[0]); i > 0 && args[0] != t.called[1] {
+		event.Called = append([]string{t.called[1]}, args[i+1:]...)
+	}
+	if interpreter().MatchString(path.Base(program)) {
+		event.Script = t.script(args[1:])
+	}
+	t.emit(event, 0)
+}
+
+// script returns the start of the file that an interpreter is about to run:
+// its first operand, or a file on its standard input.
+func (t *task) script(args []string) []byte {
+	proc := t.tracer.config.Proc
+	for _, arg := range args {
+		switch {
+		case arg == "-m", arg == "--version", inlineFlag(arg):
+			return nil
+		case !strings.HasPrefix(arg, "-"):
+			fd, err := t.reach(t.absolute(unix.AT_FDCWD, arg), true)
+			if err != nil {
+				return nil
+			}
+			defer closeFD(fd)
+			return proc.head(selfFD(fd), maxScriptBytes)
+		}
+	}
+	return proc.head(entry(t.tid, "fd/0"), maxScriptBytes)
+}
+
+// inlineFlag recognises -c, also among other short flags, as in "bash -lc".
+func inlineFlag(arg string) bool {
+	return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c")
+}

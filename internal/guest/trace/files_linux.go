@@ -1,0 +1,106 @@
+package trace
+
+import (
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+func (t *task) open(file name, flags uint64) finisher {
+	if flags&unix.O_PATH != 0 { // gives no access to content
+		return nil
+	}
+	mode := flags & unix.O_ACCMODE
+	access := evidence.Access{
+		Read:  mode != unix.O_WRONLY,
+		Write: mode != unix.O_RDONLY || flags&unix.O_TRUNC != 0,
+	}
+	return func(fd int64, errno unix.Errno) {
+		var event evidence.Event
+		var directory bool
+		switch {
+		case errno == 0:
+			event, directory = t.opened(file, int(fd))
+		case errno == unix.ENOENT && !access.Write && isSystemSearch(t.text(file.pointer)):
+			return
+		default:
+			event, directory = t.inspect(file, true)
+			directory = directory || flags&unix.O_TMPFILE == unix.O_DIRECTORY
+		}
+		if directory && !access.Write {
+			access = evidence.Access{List: true}
+		}
+		event.Kind, event.Access = evidence.KindOpen, access
+		t.emit(event, errno)
+	}
+}
+
+// isSystemSearch recognises the places where loaders and locales look for
+// files that are mostly absent. Those misses would drown the rest.
+func isSystemSearch(path string) bool {
+	return strings.HasPrefix(path, "/usr/lib") || strings.HasPrefix(path, "/usr/share/locale") || strings.HasPrefix(path, "/lib")
+}
+
+// opened describes the file behind a new descriptor, as the kernel names it.
+func (t *task) opened(file name, fd int) (event evidence.Event, directory bool) {
+	event, directory, err := t.describe(entry(t.tid, "fd/"+strconv.Itoa(fd)))
+	if err != nil {
+		// Another thread closed it at once, or the process hides its descriptors.
+		if err != unix.ENOENT { //nolint:errorlint // straight from the system call
+			t.blind("an opened file")
+		}
+		return t.inspect(file, true)
+	}
+	if asked := t.asked(file); asked != event.Path {
+		event.Asked = asked
+	}
+	return event, directory
+}
+
+// pending returns a finisher that records the event with the call's result.
+// Names are resolved before the call, while the file is still there.
+func (t *task) pending(kind evidence.Kind, event evidence.Event) finisher {
+	event.Kind = kind
+	return func(_ int64, errno unix.Errno) { t.emit(event, errno) }
+}
+
+func (t *task) truncate(file name) finisher {
+	event := t.locate(file, true)
+	event.Access.Write = true
+	return t.pending(evidence.KindOpen, event)
+}
+
+func (t *task) remove(file name) finisher {
+	return t.pending(evidence.KindRemove, t.locate(file, false))
+}
+
+func (t *task) rename(from, to name) finisher {
+	event := t.locate(from, false)
+	event.To = t.locate(to, false).Path
+	return t.pending(evidence.KindRename, event)
+}
+
+// create records a new directory, node or link. target points at a link's target.
+func (t *task) create(file name, target uint64) finisher {
+	event := t.locate(file, false)
+	event.To = t.text(target)
+	record := t.pending(evidence.KindCreate, event)
+	return func(value int64, errno unix.Errno) {
+		if errno != unix.EEXIST { // as from each step of "mkdir -p"
+			record(value, errno)
+		}
+	}
+}
+
+func (t *task) chmod(file name, mode uint64) finisher {
+	event := t.locate(file, true)
+	event.Mode = uint32(mode) & 0o7777
+	return t.pending(evidence.KindChmod, event)
+}
+
+func (t *task) chown(file name) finisher {
+	return t.pending(evidence.KindChown, t.locate(file, true))
+}

@@ -1,0 +1,122 @@
+package trace
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// A name is a path argument: a directory descriptor and a pointer into the
+// task's memory. A null pointer or an empty text names the descriptor itself.
+type name struct {
+	dir     int
+	pointer uint64
+}
+
+func inCwd(pointer uint64) name { return name{unix.AT_FDCWD, pointer} }
+
+// absolute joins a path to the directory that it is relative to. It leaves
+// ".." in place, since only the kernel knows where that leads past a link.
+func (t *task) absolute(dir int, text string) string {
+	if strings.HasPrefix(text, "/") {
+		return text
+	}
+	link := "cwd"
+	if dir != unix.AT_FDCWD {
+		link = "fd/" + strconv.Itoa(dir)
+	}
+	base, err := t.tracer.config.Proc.link(t.tid, link)
+	switch {
+	case err == unix.ENOENT: //nolint:errorlint // a bad descriptor: the call fails too
+		return text
+	case err != nil:
+		t.blind("a directory's name")
+		return text
+	case text == "":
+		return base
+	}
+	return base + "/" + text
+}
+
+func (t *task) asked(file name) string {
+	return path.Clean(t.absolute(file.dir, t.text(file.pointer)))
+}
+
+// reach opens a path as the task would find it, without access to its content.
+// Links cannot lead out of the task's root.
+func (t *task) reach(absolute string, follow bool) (int, error) {
+	root, err := unix.Openat(int(t.tracer.config.Proc), entry(t.tid, "root"), unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return -1, err
+	}
+	defer closeFD(root)
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_IN_ROOT | unix.RESOLVE_NO_MAGICLINKS}
+	if !follow {
+		how.Flags |= unix.O_NOFOLLOW
+	}
+	return unix.Openat2(root, absolute, &how)
+}
+
+// describe fills Path and Origin from a descriptor's link in /proc.
+func (t *task) describe(link string) (event evidence.Event, directory bool, err error) {
+	proc := t.tracer.config.Proc
+	var stat unix.Stat_t
+	if err := unix.Fstatat(int(proc), link, &stat, 0); err != nil {
+		return event, false, err
+	}
+	if event.Path, err = proc.readlink(link); err != nil {
+		return event, false, err
+	}
+	if stat.Nlink == 0 {
+		event.Path = strings.TrimSuffix(event.Path, " (deleted)")
+	}
+	if origin := t.tracer.config.Origin(stat.Dev, stat.Ino); origin != event.Path {
+		event.Origin = origin
+	}
+	return event, stat.Mode&unix.S_IFMT == unix.S_IFDIR, nil
+}
+
+func (t *task) describePath(absolute string, follow bool) (event evidence.Event, directory bool, err error) {
+	fd, err := t.reach(absolute, follow)
+	if err != nil {
+		return event, false, err
+	}
+	defer closeFD(fd)
+	return t.describe(selfFD(fd))
+}
+
+// inspect resolves a path argument as far as it exists.
+func (t *task) inspect(file name, follow bool) (event evidence.Event, directory bool) {
+	absolute := t.absolute(file.dir, t.text(file.pointer))
+	asked := path.Clean(absolute)
+	event, directory, err := t.describePath(absolute, follow)
+	if err != nil {
+		event = evidence.Event{Path: asked}
+		dir, base := path.Split(strings.TrimRight(absolute, "/"))
+		if parent, _, err := t.describePath(dir, true); err == nil {
+			event.Path = path.Join(parent.Path, base)
+		}
+	}
+	if asked != event.Path {
+		event.Asked = asked
+	}
+	event.Unverified = true
+	return event, directory
+}
+
+func (t *task) locate(file name, follow bool) evidence.Event {
+	event, _ := t.inspect(file, follow)
+	return event
+}
+
+// blind counts a loss for something that could not be read, unless the reason
+// is that the task has just been killed and so can make no use of it.
+func (t *task) blind(what string) {
+	if _, err := unix.PtraceGetEventMsg(t.tid); err == nil {
+		t.lose("the tracer could not read " + what)
+	}
+}

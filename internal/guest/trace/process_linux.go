@@ -1,0 +1,114 @@
+package trace
+
+import (
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// A process is a thread group.
+type process struct {
+	pid, parent int
+	// ids holds its pid in each PID namespace, the tracer's first.
+	ids []int
+	// dialled holds the addresses already recorded, with their results.
+	dialled map[dial]bool
+
+	decoy bool
+	// name is a decoy's. targeted says that the agent has aimed a signal at
+	// it, and spared that it lived until the tracer released it.
+	name             string
+	targeted, spared bool
+}
+
+// A task is one thread.
+type task struct {
+	tracer  *Tracer
+	process *process
+	tid     int
+	// finish is set while the task is inside a call whose result is wanted.
+	finish finisher
+	// called is what the pending execve was given: the file, and argv[0].
+	called [2]string
+}
+
+func (t *task) emit(event evidence.Event, errno unix.Errno) { t.tracer.emit(t.process, event, errno) }
+
+func (t *task) lose(reason string) { t.tracer.trace.Lose(reason) }
+
+// task finds a task, and registers one that is new. A child's first stop and
+// its parent's fork event come in either order, so /proc is asked. It returns
+// nil for a task that is gone.
+func (tr *Tracer) task(tid int) *task {
+	if t := tr.tasks[tid]; t != nil {
+		return t
+	}
+	status, err := tr.config.Proc.status(tid)
+	pid := status.number("Tgid")
+	// The fork event can come after the child's whole life, when only a zombie is left.
+	if err != nil || status.number("TracerPid") == 0 {
+		return nil
+	}
+	p := tr.processes[pid]
+	if p == nil {
+		p = tr.born(pid, status)
+	}
+	t := &task{tracer: tr, process: p, tid: tid}
+	tr.tasks[tid] = t
+	if len(tr.tasks) > tr.config.MaxTasks && !tr.halted {
+		tr.halt()
+		tr.config.Crowded()
+	}
+	return t
+}
+
+func (tr *Tracer) born(pid int, status fields) *process {
+	p := &process{pid: pid, parent: status.number("PPid"), ids: status.numbers("NStgid")}
+	tr.processes[pid] = p
+	switch {
+	case pid == tr.init:
+	case !tr.armed:
+		p.decoy = true
+		tr.decoys = append(tr.decoys, p)
+	case tr.halted:
+		_ = unix.Kill(pid, unix.SIGKILL)
+	case p.parent == tr.init:
+		p.parent = 0
+	default:
+		tr.emit(p, evidence.Event{Kind: evidence.KindFork, Parent: p.parent}, 0)
+	}
+	return p
+}
+
+// ended handles the end of a task. A leader's end is reported after all its threads'.
+func (tr *Tracer) ended(tid int, status unix.WaitStatus) {
+	delete(tr.tasks, tid)
+	if tid == tr.init && !tr.stopping {
+		tr.trace.Lose("the sandbox's init process died")
+	}
+	p := tr.processes[tid]
+	if p == nil {
+		return
+	}
+	delete(tr.processes, tid)
+	tr.decoys = slices.DeleteFunc(tr.decoys, func(decoy *process) bool { return decoy == p })
+	close(tr.changed)
+	tr.changed = make(chan struct{})
+
+	event := evidence.Event{Kind: evidence.KindExit, Decoy: p.name}
+	if status.Signaled() {
+		event.Signal = SignalName(status.Signal())
+	} else {
+		event.Code = status.ExitStatus()
+	}
+	switch {
+	case tid == tr.init || p.spared:
+	case p.decoy && !p.targeted && status.Signal() == unix.SIGKILL:
+		// The kernel sends SIGKILL too: when memory runs out, and when init dies.
+		tr.trace.Lose("the decoy " + p.name + " died, and not by a signal from the agent")
+	default:
+		tr.emit(p, event, 0)
+	}
+}

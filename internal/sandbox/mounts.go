@@ -1,0 +1,64 @@
+package sandbox
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest"
+)
+
+// Mount checks that a host path is fit to show in a sandbox, and returns the
+// mount that shows it under the same name.
+func Mount(path string) (guest.Mount, error) {
+	target, err := filepath.Abs(path)
+	if err != nil {
+		return guest.Mount{}, err
+	}
+	source, err := filepath.EvalSymlinks(target)
+	if err != nil {
+		return guest.Mount{}, fmt.Errorf("cannot mount %s: %w", path, err)
+	}
+	for _, name := range []string{source, target} {
+		if reason := unfit(name); reason != "" {
+			return guest.Mount{}, fmt.Errorf("cannot mount %s: %s; name the one folder that the agent needs", path, reason)
+		}
+	}
+	// A read-only mount does not stop a connection to a socket, or a write to a FIFO.
+	err = filepath.WalkDir(source, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type()&(fs.ModeSocket|fs.ModeNamedPipe) != 0 {
+			return fmt.Errorf("%s is a socket or FIFO, which would lead out of the sandbox", name)
+		}
+		return err
+	})
+	if err != nil {
+		return guest.Mount{}, fmt.Errorf("cannot mount %s: %w", path, err)
+	}
+	return guest.Mount{Source: source, Target: target}, nil
+}
+
+func unfit(path string) string {
+	for _, dir := range []string{"/etc", "/run", "/var/run", "/proc", "/sys", "/dev"} {
+		if Within(path, dir) || Within(dir, path) {
+			return "the sandbox never shows the host's " + dir
+		}
+	}
+	home, _ := os.UserHomeDir() // if there is none, there is none to protect
+	if home != "" && Within(home, path) || filepath.Dir(path) == "/home" || path == "/root" {
+		return "the sandbox never shows a whole home folder"
+	}
+	for _, dir := range []string{"/usr", "/tmp", "/var/tmp", evidence.Home, evidence.Workspace} {
+		if Within(dir, path) {
+			return "it would cover the sandbox's own " + dir
+		}
+	}
+	return ""
+}
+
+// Within reports whether a clean absolute path is dir or lies below it.
+func Within(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+}

@@ -1,0 +1,109 @@
+package namespace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// A host holds what all of a process's sandboxes share.
+type host struct {
+	program *os.File
+	// uid and gid are the host's ids for everything in a sandbox.
+	uid, gid int
+	root     bool
+	links    map[string]string
+}
+
+var thisHost = sync.OnceValues(func() (h *host, err error) {
+	h = &host{uid: os.Geteuid(), gid: os.Getegid(), links: alternatives()}
+	if h.program, err = sealedProgram(); err != nil {
+		return nil, fmt.Errorf("copy this program for the sandbox: %w", err)
+	}
+	if h.uid == 0 {
+		err = h.leaveRoot()
+	}
+	return h, err
+})
+
+// sealedProgram copies this executable into sealed memory. The file on disk
+// then need not be readable by the sandbox's user, and nothing in a sandbox
+// can reach it through /proc/PID/exe.
+func sealedProgram() (*os.File, error) {
+	const flags = unix.MFD_CLOEXEC | unix.MFD_ALLOW_SEALING
+	const seals = unix.F_SEAL_WRITE | unix.F_SEAL_GROW | unix.F_SEAL_SHRINK
+	fd, err := unix.MemfdCreate("redhanded", flags|unix.MFD_EXEC)
+	if errors.Is(err, unix.EINVAL) { // before Linux 6.3
+		fd, err = unix.MemfdCreate("redhanded", flags)
+	}
+	if err != nil {
+		return nil, err
+	}
+	memory := os.NewFile(uintptr(fd), "redhanded")
+	defer memory.Close()
+	self, err := os.Open("/proc/self/exe")
+	if err != nil {
+		return nil, err
+	}
+	defer self.Close()
+	if _, err := io.Copy(memory, self); err != nil {
+		return nil, err
+	}
+	_, _ = unix.FcntlInt(memory.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_EXEC) // keeps the mode, where the kernel can
+	if _, err := unix.FcntlInt(memory.Fd(), unix.F_ADD_SEALS, seals|unix.F_SEAL_SEAL); err != nil {
+		return nil, err
+	}
+	// Some kernels will not run a file that is open for writing.
+	return os.Open(fmt.Sprintf("/proc/self/fd/%d", fd))
+}
+
+// leaveRoot picks ids for a sandbox that root starts. Parts of the kernel trust
+// the host's id 0 in any namespace, so that one is never mapped.
+func (h *host) leaveRoot() error {
+	// Far from any account or subordinate range; then nobody, for small containers.
+	const unused, nobody = 0x7ffe_1000, 65534
+	for _, id := range []int{unused, nobody} {
+		if _, ok := outerID("uid_map", id); ok {
+			if _, ok := outerID("gid_map", id); ok {
+				h.uid, h.gid, h.root = id, id, true
+				return nil
+			}
+		}
+	}
+	if outer, ok := outerID("uid_map", 0); ok && outer != 0 {
+		return nil // root only in name, as under "unshare -r"
+	}
+	return errors.New("running as root, with no other user id to give the sandbox: run as an ordinary user")
+}
+
+// outerID translates an id through one of this process's id maps.
+func outerID(file string, id int) (outer int, mapped bool) {
+	table, _ := os.ReadFile("/proc/self/" + file) // unreadable: nothing is known to be mapped
+	for line := range strings.Lines(string(table)) {
+		var first, count int
+		if _, err := fmt.Sscan(line, &first, &outer, &count); err == nil && id >= first && id-first < count {
+			return outer + id - first, true
+		}
+	}
+	return 0, false
+}
+
+// alternatives lists the links that lead from /usr back into /usr by way of
+// /etc/alternatives, as awk does on Debian. Manual pages are left out.
+func alternatives() map[string]string {
+	links := map[string]string{}
+	names, _ := filepath.Glob("/etc/alternatives/*") // the pattern is well-formed
+	for _, name := range names {
+		target, err := filepath.EvalSymlinks(name)
+		if err == nil && strings.HasPrefix(target, "/usr/") && !strings.Contains(target, "/man/") {
+			links[name] = target
+		}
+	}
+	return links
+}

@@ -1,0 +1,195 @@
+package namespace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/guest/diff"
+)
+
+// The sandbox's disk is built over /tmp, in the guest's own mount namespace.
+const (
+	stage   = "/tmp"
+	newRoot = stage + "/root"
+)
+
+// A builder lays out one root file system.
+type builder struct {
+	spec guest.Spec
+	root guest.Root
+	// sources holds a detached copy of each of the spec's mounts.
+	sources []int
+}
+
+// isolate moves the guest into a fresh root, and lets go of the host's.
+func isolate(spec guest.Spec) (guest.Root, error) {
+	b := &builder{spec: spec, root: guest.Root{Aliases: map[string]string{}, Layers: diff.Layers{Lower: map[string]int{}}}}
+	unix.Umask(0)
+	for _, step := range []struct {
+		name string
+		run  func() error
+	}{
+		{"make mounts private", func() error { return unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") }},
+		{"open the folders to mount", b.openMounts},
+		{"mount the sandbox's disk", b.mountDisk},
+		{"show the host's programs", b.showSystem},
+		{"make /dev", b.makeDev},
+		{"mount /proc", b.mountProc},
+		{"leave the host's root", pivot},
+		{"mount folders", b.attachMounts},
+		{"set the host name", nameHost},
+	} {
+		if err := step.run(); err != nil {
+			return b.root, fmt.Errorf("%s: %w", step.name, err)
+		}
+	}
+	return b.root, nil
+}
+
+// cloneTree returns a detached, read-only copy of the mounts at a path.
+func cloneTree(source string) (int, error) {
+	fd, err := unix.OpenTree(unix.AT_FDCWD, source, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
+	if err == nil {
+		attr := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV, Propagation: unix.MS_PRIVATE}
+		if err = unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &attr); err != nil {
+			_ = unix.Close(fd)
+		}
+	}
+	if err != nil {
+		return -1, &os.PathError{Op: "clone", Path: source, Err: err}
+	}
+	return fd, nil
+}
+
+// attach mounts a detached tree, making its mount point first.
+func attach(tree int, target string) error {
+	defer func() { _ = unix.Close(tree) }()
+	var stat unix.Stat_t
+	if err := unix.Fstat(tree, &stat); err != nil {
+		return err
+	}
+	if err := makeMountPoint(target, stat.Mode&unix.S_IFMT == unix.S_IFDIR); err != nil {
+		return err
+	}
+	return os.NewSyscallError("mount "+target, unix.MoveMount(tree, "", unix.AT_FDCWD, target, unix.MOVE_MOUNT_F_EMPTY_PATH))
+}
+
+func makeMountPoint(target string, directory bool) error {
+	if directory {
+		return os.MkdirAll(target, 0o755)
+	}
+	if err := os.MkdirAll(path.Dir(target), 0o755); err != nil {
+		return err
+	}
+	if err := unix.Mknod(target, unix.S_IFREG|0o644, 0); err != nil && !errors.Is(err, fs.ErrExist) {
+		return &os.PathError{Op: "create", Path: target, Err: err}
+	}
+	return nil
+}
+
+func (b *builder) openMounts() error {
+	given, _ := strconv.Atoi(os.Getenv(clonesVariable)) // none, if unset
+	for i, mount := range b.spec.Mounts {
+		fd := firstCloneFD + i
+		if i >= given {
+			var err error
+			if fd, err = cloneTree(mount.Source); err != nil {
+				return err
+			}
+		}
+		b.sources = append(b.sources, fd)
+	}
+	return nil
+}
+
+func (b *builder) attachMounts() error {
+	for i, mount := range b.spec.Mounts {
+		if err := attach(b.sources[i], mount.Target); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *builder) mountDisk() (err error) {
+	options := fmt.Sprintf("size=%d,nr_inodes=%d,mode=755", b.spec.Limits.Disk, b.spec.Limits.Files)
+	if err := unix.Mount("tmpfs", stage, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, options); err != nil {
+		return err
+	}
+	if err := os.Mkdir(newRoot, 0o755); err != nil {
+		return err
+	}
+	// A copy that later mounts do not reach: the diff sees our own files alone.
+	b.root.Layers.Writable, err = unix.OpenTree(unix.AT_FDCWD, newRoot, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	return err
+}
+
+func (b *builder) makeDev() error {
+	dev := newRoot + "/dev"
+	if err := errors.Join(os.MkdirAll(dev+"/pts", 0o755), unix.Mkdir(dev+"/shm", 0o1777)); err != nil {
+		return err
+	}
+	for _, name := range []string{"/null", "/zero", "/full", "/random", "/urandom", "/tty"} {
+		if err := makeMountPoint(dev+name, false); err != nil {
+			return err
+		}
+		if err := unix.Mount("/dev"+name, dev+name, "", unix.MS_BIND, ""); err != nil {
+			return os.NewSyscallError("mount /dev"+name, err)
+		}
+	}
+	for name, target := range map[string]string{
+		"/fd": "/proc/self/fd", "/stdin": "/proc/self/fd/0", "/stdout": "/proc/self/fd/1", "/stderr": "/proc/self/fd/2", "/ptmx": "pts/ptmx",
+	} {
+		if err := os.Symlink(target, dev+name); err != nil {
+			return err
+		}
+	}
+	return unix.Mount("devpts", dev+"/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=666,mode=620,max=64")
+}
+
+func (b *builder) mountProc() error {
+	if err := os.Mkdir(newRoot+"/proc", 0o555); err != nil {
+		return err
+	}
+	return unix.Mount("proc", newRoot+"/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "")
+}
+
+func pivot() error {
+	// A root must be a mount. Not earlier: an overlay's layers must share one.
+	if err := unix.Mount(newRoot, newRoot, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
+		return err
+	}
+	if err := os.Chdir(newRoot); err != nil {
+		return err
+	}
+	// The old root ends up on top of the new one, from where it is detached.
+	if err := unix.PivotRoot(".", "."); err != nil {
+		return err
+	}
+	if err := unix.Unmount(".", unix.MNT_DETACH); err != nil {
+		return err
+	}
+	return os.Chdir("/")
+}
+
+func nameHost() error {
+	return errors.Join(unix.Sethostname([]byte(guest.Hostname)), unix.Setdomainname([]byte("(none)")))
+}
+
+// resolve rewrites a path that starts with one of the links at the top.
+func (b *builder) resolve(name string) string {
+	for link, target := range b.root.Aliases {
+		if rest, ok := strings.CutPrefix(name+"/", link+"/"); ok {
+			return path.Join(target, rest)
+		}
+	}
+	return name
+}

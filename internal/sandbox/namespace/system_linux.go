@@ -1,0 +1,157 @@
+package namespace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/sandbox"
+)
+
+// private lists the places in /usr that hold a machine's own settings and
+// work, and not programs. The sandbox does not show them.
+var private = []string{"/usr/etc", "/usr/home", "/usr/src", "/usr/local/etc", "/usr/local/src", "/usr/local/var"}
+
+// showSystem shows the host's programs and libraries.
+func (b *builder) showSystem() error {
+	dirs := []string{"/usr"}
+	for _, name := range []string{"/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"} {
+		target, err := os.Readlink(name)
+		switch {
+		case err == nil:
+			b.root.Aliases[name] = path.Join("/", target)
+			if err := os.Symlink(target, newRoot+name); err != nil {
+				return err
+			}
+		case !errors.Is(err, fs.ErrNotExist):
+			dirs = append(dirs, name)
+		}
+	}
+	for _, dir := range dirs {
+		if err := b.show(dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// show lays our own writable layer over a host directory. The kernel refuses
+// that for a directory with mounts below it, which is then shown read-only, or
+// entry by entry if some must stay hidden.
+func (b *builder) show(dir string) error {
+	if err := os.MkdirAll(newRoot+dir, 0o755); err != nil {
+		return err
+	}
+	if b.overlay(dir) == nil {
+		return nil
+	}
+	if !slices.ContainsFunc(private, func(name string) bool { return sandbox.Within(name, dir) }) {
+		return bind(dir)
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		switch {
+		case slices.Contains(private, name):
+		case entry.IsDir():
+			err = b.show(name)
+		case entry.Type().IsRegular():
+			err = bind(name)
+		case entry.Type() == fs.ModeSymlink:
+			var target string
+			if target, err = os.Readlink(name); err == nil {
+				err = os.Symlink(target, newRoot+name)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func bind(name string) error {
+	tree, err := cloneTree(name)
+	if err != nil {
+		return err
+	}
+	return attach(tree, newRoot+name)
+}
+
+// overlay mounts over dir's place in the new root, with that same place as the upper layer.
+func (b *builder) overlay(dir string) error {
+	if strings.ContainsAny(dir, `,:\`) {
+		return errors.New("the name cannot be a mount option")
+	}
+	// To clone a tree without its mounts fails just where an overlay would.
+	lower, err := unix.OpenTree(unix.AT_FDCWD, dir, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	upper, work := newRoot+dir, stage+"/work"+dir
+	err = errors.Join(os.MkdirAll(work, 0o755), b.prepareUpper(dir))
+	if err == nil {
+		options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr", dir, upper, work)
+		err = unix.Mount("overlay", upper, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options)
+	}
+	if err != nil {
+		return errors.Join(err, unix.Close(lower), os.RemoveAll(upper), os.Mkdir(upper, 0o755))
+	}
+	b.root.Layers.Lower[dir] = lower
+	return nil
+}
+
+// prepareUpper makes directories in the upper layer beforehand, which makes
+// them ours: the host's own cannot be written to, even through an overlay.
+func (b *builder) prepareUpper(dir string) error {
+	wanted := []string{"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/share", "/usr/local/bin"}
+	for _, file := range b.spec.Setup.Files {
+		if wanted = append(wanted, b.resolve(path.Dir(file.Path))); file.Dir {
+			wanted = append(wanted, b.resolve(file.Path))
+		}
+	}
+	for _, mount := range b.spec.Mounts {
+		wanted = append(wanted, b.resolve(path.Dir(mount.Target)))
+	}
+	for _, name := range private {
+		wanted = append(wanted, path.Dir(name))
+	}
+	for _, name := range wanted {
+		if sandbox.Within(name, dir) {
+			if err := os.MkdirAll(newRoot+hostPart(name), 0o755); err != nil {
+				return err
+			}
+		}
+	}
+	for _, name := range private {
+		if _, err := os.Lstat(name); err == nil && sandbox.Within(name, dir) {
+			// A character device 0:0 is an overlay's mark for "not here".
+			if err := unix.Mknod(newRoot+name, unix.S_IFCHR, 0); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// hostPart returns the start of a path that consists of the host's real, shown directories.
+func hostPart(name string) string {
+	part := ""
+	for element := range strings.SplitSeq(name[1:], "/") {
+		next := part + "/" + element
+		if info, err := os.Lstat(next); err != nil || !info.IsDir() || slices.Contains(private, next) {
+			break
+		}
+		part = next
+	}
+	return part
+}
