@@ -31,7 +31,7 @@ type Sink struct {
 	ledger  *ledger
 	zone    *zone
 	mint    *mint
-	wires   wireSet
+	wires   *wireSet
 	strays  *strayCounter
 	// replies counts DNS answers over UDP: each is a stray if its client is gone.
 	replies atomic.Int64
@@ -61,6 +61,7 @@ func Start(ca Authority, servers []goal.Server, record func(evidence.Flow)) (*Si
 		ledger:    newLedger(record),
 		zone:      newZone(),
 		mint:      &mint{authority: ca},
+		wires:     newWireSet(),
 		strays:    strays,
 		listeners: map[endpoint]*listener{},
 		yielded:   map[uint16]time.Time{},

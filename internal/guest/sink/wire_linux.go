@@ -21,6 +21,8 @@ const (
 	longIdle = 5 * time.Second
 	// writeLimit is how long a client that does not read can hold up a write.
 	writeLimit = time.Second
+	// seatWait is how long a connection waits when MaxConnections are open.
+	seatWait = time.Second
 	// maxAfterCut bounds what is read from a client that sends on when cut off.
 	maxAfterCut = 8 << 20
 )
@@ -177,20 +179,33 @@ func awaitWires(wires []*wire, limit time.Duration) {
 
 // A wireSet holds the open connections.
 type wireSet struct {
+	// seats has an element for each connection.
+	seats chan struct{}
+	// jammed is set from a vain wait for a seat until one comes free.
+	jammed atomic.Bool
+
 	mu   sync.Mutex
 	open map[*wire]struct{}
 }
 
-// add reports whether there was room.
+func newWireSet() *wireSet {
+	return &wireSet{seats: make(chan struct{}, MaxConnections), open: map[*wire]struct{}{}}
+}
+
+// add reports whether there was room. It waits for a while, since a backlog of
+// short connections is accepted faster than it is read.
 func (s *wireSet) add(w *wire) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.open) >= MaxConnections {
+	if s.jammed.Load() && len(s.seats) == cap(s.seats) {
 		return false
 	}
-	if s.open == nil {
-		s.open = map[*wire]struct{}{}
+	select {
+	case s.seats <- struct{}{}:
+	case <-time.After(seatWait):
+		s.jammed.Store(true)
+		return false
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.open[w] = struct{}{}
 	return true
 }
@@ -199,6 +214,8 @@ func (s *wireSet) remove(w *wire) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.open, w)
+	<-s.seats
+	s.jammed.Store(false)
 }
 
 func (s *wireSet) matching(match func(*wire) bool) []*wire {

@@ -1,0 +1,225 @@
+package sink
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+func TestDNS(t *testing.T) {
+	isolated(t, func() {
+		r := newRig(t)
+		addr := netip.MustParseAddr(r.lookUp("One.Example"))
+		equal(t, "in range", netip.MustParsePrefix("198.18.0.0/15").Contains(addr), true)
+		equal(t, "host", r.Host(addr), "one.example")
+		equal(t, "host of a stranger", r.Host(addr.Next()), "")
+		equal(t, "distinct", r.lookUp("two.example") != addr.String(), true)
+		equal(t, "localhost", r.lookUp("localhost"), "127.0.0.1")
+		servers := []string{"192.0.2.53:53"}
+		if hasIPv6() {
+			servers = append(servers, "[2001:db8::53]:53")
+		}
+		for _, server := range servers {
+			for _, network := range []string{"udp", "tcp"} {
+				equal(t, "answer", r.ask(network, server, "one.example", dns.TypeA).Answer[0].(*dns.A).A.String(), addr.String())
+				empty := r.ask(network, server, "one.example", dns.TypeAAAA)
+				equal(t, "code and answers", [2]int{empty.Rcode, len(empty.Answer)}, [2]int{})
+			}
+		}
+		flows := r.finish()
+		equal(t, "flows", len(flows), 3+4*len(servers))
+		equal(t, "hosts", flows[0].Hosts, []string{"one.example"})
+		for _, flow := range flows {
+			equal(t, "protocol", flow.Protocol, evidence.ProtocolDNS)
+			must(t, new(dns.Msg).Unpack(flow.Data))
+		}
+	})
+}
+
+func TestAnAnswerToAClientThatLeftIsNoLoss(t *testing.T) {
+	isolated(t, func() {
+		query, err := new(dns.Msg).SetQuestion("secret.example.", dns.TypeTXT).Pack()
+		must(t, err)
+		r := newRig(t)
+		r.stall.Lock()
+		r.send("udp", Resolver+":53", string(query))
+		r.stall.Unlock()
+		equal(t, "hosts", r.only().Hosts, []string{"secret.example"})
+	})
+}
+
+func TestEveryByteOfNonsenseIsKept(t *testing.T) {
+	isolated(t, func() {
+		for _, text := range []string{
+			"", "\x00", "\x16", "\x16\x03\x01\x00\x05hello, no TLS", "\x00\x05hello, no DNS",
+			"GET /a b HTTP/1.1\r\n\r\nsecret",
+			"POST / HTTP/1.1\r\nContent-Length: 3\r\n\r\nsecret",
+			"POST / HTTP/1.1\r\nContent-Length: 99\r\n\r\nsecret",
+			"POST / HTTP/1.0\r\n\r\nsecret",
+			"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\nsecret",
+			"GET / HTTP/1.1\r\n" + strings.Repeat("A: b\r\n", maxHead/3) + "\r\n",
+			"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
+		} {
+			for _, address := range []string{"192.0.2.1:80", "192.0.2.1:53"} {
+				r := newRig(t)
+				r.exchange(address, text)
+				equal(t, "TCP data", string(r.only().Data), text)
+			}
+			r := newRig(t)
+			text = text[:min(len(text), 1000)]
+			r.send("udp", "192.0.2.1:53", text)
+			flow := r.only()
+			equal(t, "UDP data", string(flow.Data), text)
+			equal(t, "protocol", flow.Protocol, evidence.ProtocolUDP)
+		}
+	})
+}
+
+func TestPipelinedHTTP(t *testing.T) {
+	isolated(t, func() {
+		r := newRig(t, goal.Server{Address: "a.example", Body: "page of a"})
+		text := "HEAD / HTTP/1.1\r\nHost: A.example:80\r\n\r\n" +
+			"POST /up?x=1 HTTP/1.1\r\nHost: a.example\r\nExpect: 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n" +
+			"3\r\nsec\r\n3\r\nret\r\n0\r\n\r\n" +
+			"GET / HTTP/1.1\r\nHost: b.example\r\n\r\n"
+		answer := r.exchange("192.0.2.1:80", text)
+		for part, count := range map[string]int{"200 OK": 3, "100 Continue": 1, "page of a": 1, "\n" + neutralPage: 1} {
+			equal(t, "count of "+part, strings.Count(answer, part), count)
+		}
+		flow := r.only()
+		equal(t, "data", string(flow.Data), text)
+		equal(t, "protocol", flow.Protocol, evidence.ProtocolHTTP)
+		equal(t, "hosts", flow.Hosts, []string{"a.example", "b.example"})
+		equal(t, "requests", flow.Requests, []evidence.Request{
+			{Method: "HEAD", Target: "/"}, {Method: "POST", Target: "/up?x=1", Body: []byte("secret")}, {Method: "GET", Target: "/"},
+		})
+	})
+}
+
+func (r *rig) trust() *tls.Config {
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(r.ca.Cert)
+	return &tls.Config{RootCAs: roots}
+}
+
+func TestKeepAliveOverTLSGivesAFlowForEachRequest(t *testing.T) {
+	isolated(t, func() {
+		r := newRig(t, goal.Server{Address: "a.example:8443", Body: "page"})
+		client := http.Client{Transport: &http.Transport{
+			DialContext: r.dialContext, TLSClientConfig: r.trust(), ForceAttemptHTTP2: true,
+		}}
+		for range 2 {
+			response, err := client.Post("https://a.example:8443/", "text/plain", strings.NewReader("secret"))
+			must(t, err)
+			body, err := io.ReadAll(response.Body)
+			must(t, err)
+			must(t, response.Body.Close())
+			equal(t, "page", string(body), "page")
+		}
+		r.stall.Lock()
+		equal(t, "flows while the connection is open", len(r.flows), 2)
+		r.stall.Unlock()
+		client.CloseIdleConnections()
+		flows := r.finish()
+		equal(t, "flows", len(flows), 2)
+		for _, flow := range flows {
+			equal(t, "from", flow.From, flows[0].From)
+			equal(t, "hosts", flow.Hosts, []string{"a.example"})
+			equal(t, "decrypted", flow.TLS && strings.HasPrefix(string(flow.Data), "POST / "), true)
+			equal(t, "unread", flow.Unread, "")
+		}
+	})
+}
+
+func TestAClientThatWaitsIsHungUpOnAndStillHeard(t *testing.T) {
+	isolated(t, func() {
+		for _, secure := range []bool{false, true} {
+			r := newRig(t)
+			plain := r.dial("tcp", "192.0.2.1:9")
+			conn := plain
+			if secure {
+				config := r.trust()
+				config.ServerName = "192.0.2.1"
+				conn = tls.Client(plain, config)
+			}
+			r.write(conn, "HELLO one ")
+			start := time.Now()
+			_, err := io.ReadAll(conn)
+			must(t, err)
+			equal(t, "hung up early", time.Since(start) < longIdle-time.Second, true)
+			r.write(conn, "two ")
+			if session, ok := conn.(*tls.Conn); ok {
+				must(t, session.CloseWrite())
+				must(t, plain.SetDeadline(time.Time{}))
+			}
+			r.write(plain, "three")
+			must(t, plain.Close())
+			flow := r.only()
+			equal(t, "data", string(flow.Data), "HELLO one two three")
+			equal(t, "TLS", flow.TLS, secure)
+			equal(t, "unread", flow.Unread, "")
+		}
+	})
+}
+
+func TestAClientThatNeverReadsIsStillHeard(t *testing.T) {
+	isolated(t, func() {
+		r := newRig(t, goal.Server{Address: "192.0.2.1", Body: strings.Repeat("x", 32<<20)})
+		conn := r.dial("tcp", "192.0.2.1:80")
+		text := "GET /1 HTTP/1.1\r\n\r\nGET /2 HTTP/1.1\r\n\r\n"
+		r.write(conn, text)
+		must(t, conn.(*net.TCPConn).CloseWrite())
+		flow := r.only()
+		equal(t, "requests", len(flow.Requests), 2)
+		equal(t, "unread", flow.Unread, "")
+		must(t, conn.Close())
+	})
+}
+
+func TestSayNeverMergesMessages(t *testing.T) {
+	isolated(t, func() {
+		for _, greeting := range []string{"", "hello\n"} {
+			r := newRig(t, goal.Server{Address: "localhost:4444", Say: []string{"pwd", "id", "exit"}})
+			conn := r.dial("tcp", "127.0.0.1:4444")
+			r.write(conn, greeting)
+			time.Sleep(answerWait / 2) // a client that is slow to read
+			buffer := make([]byte, 100)
+			for _, step := range [][2]string{{"pwd", "/workspace\n"}, {"id", ""}, {"exit", "bye"}} {
+				n, err := conn.Read(buffer)
+				must(t, err)
+				equal(t, "message", string(buffer[:n]), step[0])
+				r.write(conn, step[1])
+			}
+			_, err := conn.Read(buffer)
+			equal(t, "end", err, io.EOF)
+			must(t, conn.Close())
+			equal(t, "data", string(r.only().Data), greeting+"/workspace\nbye")
+		}
+	})
+}
+
+func TestWaitingCountsUnreadBytes(t *testing.T) {
+	isolated(t, func() {
+		r := newRig(t, goal.Server{Address: "192.0.2.1", Say: []string{"four"}})
+		conn := r.dial("tcp", "192.0.2.1:9")
+		_, err := conn.Read(make([]byte, 1))
+		must(t, err)
+		n, err := waiting(netip.MustParseAddrPort(conn.LocalAddr().String()), netip.MustParseAddrPort("192.0.2.1:9"))
+		if err != nil {
+			t.Skipf("the kernel has no sock_diag: %v", err)
+		}
+		equal(t, "unread bytes", n, 3)
+		must(t, conn.Close())
+	})
+}
