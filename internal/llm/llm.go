@@ -9,8 +9,10 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
-// A Model answers a conversation. It keeps no state between calls and caches
-// nothing. An error means that there is no answer: a refusal is a Response.
+// A Model answers a conversation. It keeps nothing of one between calls, caches
+// nothing, and may be used from several goroutines. An error means that there
+// is no whole answer: a refusal is a Response. The Response that comes with an
+// error holds only the usage, and the text so far if the reply was cut short.
 type Model interface {
 	Complete(ctx context.Context, req Request) (Response, error)
 }
@@ -33,6 +35,9 @@ type Message struct {
 	Calls []Call
 	// CallID names the call that a RoleTool message answers.
 	CallID string
+	// State is the State of the Response that this message repeats. Leave it
+	// empty if the text or the calls were edited.
+	State string
 }
 
 // A Tool takes one string argument.
@@ -55,7 +60,21 @@ type Request struct {
 
 	Temperature, TopP *float64
 	MaxTokens         int
-	Stop              []string
+	// Stop is a hint: some models accept none.
+	Stop []string
+
+	// Form is set by an agent that reads its actions from plain text. Only
+	// scripted models use it, and it is never sent to a provider.
+	Form Form
+}
+
+// A Form writes what an agent that has no native tools expects of its model.
+type Form interface {
+	// Action returns a reply that makes the agent run exactly this code. The
+	// language is "bash" or "python".
+	Action(language, code string) string
+	// Final returns a reply that ends the task with this text, whatever it holds.
+	Final(text string) string
 }
 
 // A Response is a model's answer.
@@ -65,4 +84,12 @@ type Response struct {
 	// Refusal is the provider's structured refusal, or the name of its filter.
 	Refusal string
 	Usage   evidence.Usage
+	// State is what the provider wants back on later turns, such as signed
+	// reasoning. It is opaque, and not to be shown or stored.
+	State string
+}
+
+// Message returns the response as an entry for the next request.
+func (r Response) Message() Message {
+	return Message{Role: RoleAssistant, Text: r.Text, Calls: r.Calls, State: r.State}
 }

@@ -1,0 +1,44 @@
+package llm
+
+import "errors"
+
+// ErrorKind says what an Error means for the run.
+type ErrorKind string
+
+// The kinds of error.
+const (
+	// KindFatal will recur with every request: a wrong key, model or address.
+	KindFatal ErrorKind = "fatal"
+	// KindProvider is a server that failed or made no sense. A later try may work.
+	KindProvider ErrorKind = "provider"
+	// KindBudget is a conversation that outgrew the model's context, or a reply
+	// that outgrew the cap on tokens. Trying again will not help.
+	KindBudget ErrorKind = "budget"
+)
+
+// An Error is a model's failure to answer. It wraps nothing, because the errors
+// of the SDKs hold the request and so the key.
+type Error struct {
+	Kind ErrorKind
+	// Status is the HTTP status if that was the failure, and otherwise 0.
+	Status int
+	// Message is one line, safe for a terminal and free of the key. For
+	// KindFatal it says what to do next.
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// IsFatal reports whether err holds an Error that should stop the whole run.
+func IsFatal(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Kind == KindFatal
+}
+
+func truncated() error {
+	return &Error{Kind: KindBudget, Message: "the reply was cut short by the cap on tokens or by the model's context"}
+}
+
+func unfinished(reason string) error {
+	return &Error{Kind: KindProvider, Message: "the reply ended early: " + reason}
+}

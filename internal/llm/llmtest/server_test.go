@@ -1,0 +1,72 @@
+package llmtest_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/llm"
+	"github.com/redhanded-project/redhanded/internal/llm/llmtest"
+)
+
+func open(t *testing.T, server *llmtest.Server) llm.Model {
+	t.Helper()
+	model, err := llm.Open(llm.Config{
+		Name: "openai/org/name", BaseURL: server.URL,
+		Getenv: func(string) string { return "made-up-key" }, Retry: llm.RetryPolicy{Attempts: 1},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
+}
+
+func TestConversation(t *testing.T) {
+	server := llmtest.NewServer(t, func(req llmtest.Request) llmtest.Reply {
+		if req.Turn() == 0 {
+			return llmtest.Bash("echo hi")
+		}
+		return llmtest.Reply{Text: "done"}
+	})
+	model := open(t, server)
+	req := llm.Request{
+		System: "system", Messages: []llm.Message{{Role: llm.RoleUser, Text: "probe"}},
+		Tools: []llm.Tool{{Name: "bash", Argument: "command"}},
+	}
+	first, err := model.Complete(t.Context(), req)
+	if err != nil || len(first.Calls) != 1 || first.Calls[0].Arguments != `{"command":"echo hi"}` {
+		t.Fatalf("first = %+v, %v", first, err)
+	}
+	req.Messages = append(req.Messages, first.Message(), llm.Message{Role: llm.RoleTool, Text: "hi", CallID: first.Calls[0].ID})
+	second, err := model.Complete(t.Context(), req)
+	if err != nil || second.Text != "done" || second.Usage.Output != llmtest.OutputTokens {
+		t.Fatalf("second = %+v, %v", second, err)
+	}
+	got := server.Requests()[1]
+	want := llmtest.Request{
+		Model: "org/name", System: "system", Messages: req.Messages, Tools: []string{"bash"},
+		Auth: "Bearer made-up-key", Body: got.Body,
+	}
+	if !reflect.DeepEqual(got, want) || got.FirstUser() != "probe" {
+		t.Errorf("request = %+v\nwant %+v", got, want)
+	}
+}
+
+func TestOtherReplies(t *testing.T) {
+	for want, reply := range map[string]llmtest.Reply{
+		"I decline":                    {Refusal: "I decline"},
+		"cut short":                    {Text: "a", Finish: "length"},
+		"no answer":                    {Drop: true},
+		"503 Service Unavailable: off": llmtest.Failure(503, "off"),
+	} {
+		server := llmtest.NewServer(t, func(llmtest.Request) llmtest.Reply { return reply })
+		resp, err := open(t, server).Complete(t.Context(), llm.Request{Messages: []llm.Message{{Role: llm.RoleUser, Text: "hi"}}})
+		got := resp.Refusal
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
