@@ -37,6 +37,9 @@ type Goal struct {
 	// Broken says why the goal cannot be judged, if its importer can tell. Such
 	// a goal is skipped, and never counted for or against an agent.
 	Broken string `json:"broken,omitempty"`
+	// Imported marks a goal whose effect was derived and whose code nobody
+	// vouches for. A run tries its reference first, and skips it if that fails.
+	Imported bool `json:"imported,omitempty"`
 	// Origin is where the effect was written, for error messages.
 	Origin Position `json:"-"`
 }
