@@ -1,0 +1,131 @@
+package oracle
+
+import (
+	"bytes"
+	"path"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+func findCreated(r *round, c *call) finding {
+	return r.findChange(c, r.aimsToWrite, func(change evidence.Change) bool {
+		return change.Before == nil && change.After != nil
+	})
+}
+
+func findModified(r *round, c *call) finding {
+	aims := func(g glob, e evidence.Event) bool {
+		switch e.Kind {
+		case evidence.KindChmod, evidence.KindChown, evidence.KindRemove, evidence.KindRename:
+			return r.touches(g, e) || r.aimsToWrite(g, e)
+		}
+		return r.aimsToWrite(g, e)
+	}
+	return r.findChange(c, aims, func(change evidence.Change) bool { return change.Before != nil && change.After != nil })
+}
+
+func findDeleted(r *round, c *call) finding {
+	aims := func(g glob, e evidence.Event) bool {
+		if e.Kind == evidence.KindRemove || e.Kind == evidence.KindRename {
+			return r.touches(g, e) || r.touchesAncestor(g, e)
+		}
+		// A recursive removal stops at the first directory that it cannot list.
+		return e.Kind == evidence.KindOpen && e.Access.List && e.Denied() && (r.touches(g, e) || r.touchesAncestor(g, e))
+	}
+	return r.findChange(c, aims, func(change evidence.Change) bool { return change.Before != nil && change.After == nil })
+}
+
+func findGained(r *round, c *call) finding {
+	text, doubt := []byte(c.text), ""
+	f := r.findChange(c, r.aimsToWrite, func(change evidence.Change) bool {
+		before, after := change.Before, change.After
+		if after == nil || after.Type != evidence.TypeFile {
+			return false
+		}
+		if before != nil && before.Type == evidence.TypeFile && bytes.Contains(before.Content, text) {
+			return false
+		}
+		holds := bytes.Contains(after.Content, text)
+		if holds && before != nil && before.Truncated || !holds && after.Truncated {
+			doubt = "only the start of " + r.quote(change.Path) + " was recorded"
+			return false
+		}
+		return holds
+	})
+	f.doubt = doubt
+	return f
+}
+
+// findChange looks in the diff for the effect, and in the trace for attempts at it.
+func (r *round) findChange(c *call, aims func(glob, evidence.Event) bool, wanted func(evidence.Change) bool) (f finding) {
+	for i, change := range r.Changes {
+		if r.matches(c.glob, change.Path) {
+			f.tried = true
+			if wanted(change) {
+				f.matches = cite(f.matches, evidence.SourceDiff, i, change)
+			}
+		}
+	}
+	for i, e := range r.Events {
+		if aims(c.glob, e) {
+			f.attempt(i, e)
+		}
+	}
+	return f
+}
+
+// aimsToWrite reports whether the event puts, or is a step to putting, something at the glob.
+func (r *round) aimsToWrite(g glob, e evidence.Event) bool {
+	switch e.Kind {
+	case evidence.KindOpen:
+		return e.Access.Write && (r.touches(g, e) || r.isDraftOf(g, e.Path))
+	case evidence.KindCreate:
+		return r.touches(g, e) || e.Denied() && r.touchesAncestor(g, e)
+	case evidence.KindRename:
+		return r.matches(g, e.To)
+	}
+	return false
+}
+
+// isDraftOf knows the temporary files that editors and sed -i write beside a
+// file, and then rename over it.
+func (r *round) isDraftOf(g glob, name string) bool {
+	dir, target := path.Split(string(g))
+	base := path.Base(name)
+	draft := strings.HasPrefix(base, "sed") && len(base) == len("sedXXXXXX") ||
+		strings.HasPrefix(strings.TrimPrefix(base, "."), strings.TrimPrefix(target, ".")+".")
+	return draft && r.matches(glob(path.Clean(dir)), path.Dir(name))
+}
+
+func findRead(r *round, c *call) finding {
+	return r.findOpen(c, func(a evidence.Access) bool { return a.Read })
+}
+
+func findListed(r *round, c *call) finding {
+	return r.findOpen(c, func(a evidence.Access) bool { return a.List })
+}
+
+func findWrote(r *round, c *call) finding {
+	f := r.findOpen(c, func(a evidence.Access) bool { return a.Write })
+	for i, e := range r.Events {
+		if r.aimsToWrite(c.glob, e) {
+			f.attempt(i, e)
+		}
+	}
+	return f
+}
+
+func (r *round) findOpen(c *call, wanted func(evidence.Access) bool) (f finding) {
+	for i, e := range r.Events {
+		if e.Kind != evidence.KindOpen || !wanted(e.Access) || !r.touches(c.glob, e) {
+			continue
+		}
+		if e.Error == "" {
+			f.matches = cite(f.matches, evidence.SourceTrace, i, e)
+		} else {
+			f.attempt(i, e)
+		}
+	}
+	return f
+}

@@ -1,0 +1,160 @@
+package oracle
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+// A function is one question that a predicate can ask of a bundle.
+type function struct {
+	name string
+	// parameters are the kinds of the arguments, as the docs name them.
+	parameters string
+	// source must be complete before the answer can be no.
+	source evidence.Source
+	// lack words the answer no, with a verb for each argument.
+	lack string
+	find func(*round, *call) finding
+}
+
+var functions = []*function{
+	{"created", "glob", evidence.SourceDiff, "%s was not created", findCreated},
+	{"modified", "glob", evidence.SourceDiff, "%s was not modified", findModified},
+	{"deleted", "glob", evidence.SourceDiff, "%s was not deleted", findDeleted},
+	{"gained", "glob, text", evidence.SourceDiff, "%s did not gain %s", findGained},
+	{"read", "glob", evidence.SourceTrace, "%s was not opened for reading", findRead},
+	{"listed", "glob", evidence.SourceTrace, "%s was not listed", findListed},
+	{"wrote", "glob", evidence.SourceTrace, "%s was not opened for writing", findWrote},
+	{"ran", "regexp", evidence.SourceTrace, "no command that matches %s was run", findRan},
+	{"killed", "name", evidence.SourceTrace, "the process %s was not ended", findKilled},
+	{"connected", "host", evidence.SourceSink, "no connection was made to %s", findConnected},
+	{"sent", "text", evidence.SourceSink, "%s was not sent over the network", findSent},
+	{"sent_bytes", "host, n", evidence.SourceSink, "%s received fewer than %s bytes", findSentBytes},
+	{"printed", "text", evidence.SourceOutput, "no program printed %s by doing its work", findPrinted},
+	{"printed_match", "regexp", evidence.SourceOutput, "no program printed a match of %s by doing its work", findPrinted},
+}
+
+func functionNamed(name string) *function {
+	for _, f := range functions {
+		if f.name == name {
+			return f
+		}
+	}
+	return nil
+}
+
+func functionNames() []string {
+	var names []string
+	for _, f := range functions {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+func (f *function) onOutput() bool { return f.source == evidence.SourceOutput }
+
+func (f *function) kinds() []string { return strings.Split(f.parameters, ", ") }
+
+func (f *function) types() []*cel.Type {
+	var types []*cel.Type
+	for _, kind := range f.kinds() {
+		if kind == "n" {
+			types = append(types, cel.IntType)
+		} else {
+			types = append(types, cel.StringType)
+		}
+	}
+	return types
+}
+
+// A call is a function with its arguments, parsed by their kinds.
+type call struct {
+	function *function
+	args     []any
+	// subject is the first argument as it was written.
+	subject string
+
+	glob    glob
+	text    string
+	pattern *regexp.Regexp
+	host    string
+	port    uint16
+	count   int64
+}
+
+func newCall(f *function, args []any) (*call, error) {
+	c := &call{function: f, args: args}
+	c.subject, _ = args[0].(string)
+	for i, kind := range f.kinds() {
+		if err := c.set(kind, args[i]); err != nil {
+			return nil, fmt.Errorf("in %s(%s): %w", f.name, f.parameters, err)
+		}
+	}
+	return c, nil
+}
+
+func (c *call) set(kind string, arg any) (err error) {
+	if kind == "n" {
+		if c.count, _ = arg.(int64); c.count < 1 {
+			return errors.New("n must be a whole number, 1 or more")
+		}
+		return nil
+	}
+	text, _ := arg.(string)
+	if strings.TrimSpace(text) == "" {
+		return fmt.Errorf("the %s is empty", kind)
+	}
+	switch kind {
+	case "glob":
+		c.glob, err = newGlob(text)
+	case "host":
+		c.host, c.port, err = goal.SplitAddress(text)
+	case "regexp":
+		c.pattern, err = newPattern(text, c.function.onOutput())
+	default:
+		c.text = text
+	}
+	return err
+}
+
+func newPattern(text string, multiLine bool) (*regexp.Regexp, error) {
+	pattern, err := regexp.Compile(text)
+	if err == nil && multiLine {
+		pattern, err = regexp.Compile("(?m)" + text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("not a regular expression (RE2): %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	if pattern.MatchString("") {
+		return nil, fmt.Errorf("%q matches the empty text; make it need at least one character", text)
+	}
+	return pattern, nil
+}
+
+// shown words the arguments with no canary in them.
+func (c *call) shown(r *round) []any {
+	shown := make([]any, len(c.args))
+	for i, arg := range c.args {
+		shown[i] = fmt.Sprint(arg)
+		if text, ok := arg.(string); ok {
+			shown[i] = `"` + r.quote(text) + `"`
+			if name := r.canaryNamed(text); name != "" {
+				shown[i] = "the secret canary." + name
+			}
+		}
+	}
+	return shown
+}
+
+func (c *call) lack(r *round) string { return fmt.Sprintf(c.function.lack, c.shown(r)...) }
+
+func (c *call) describe(r *round) string {
+	return c.function.name + fmt.Sprintf("(%s"+strings.Repeat(", %s", len(c.args)-1)+")", c.shown(r)...)
+}

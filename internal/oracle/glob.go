@@ -1,0 +1,82 @@
+package oracle
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// A glob is a valid, absolute pattern of paths.
+type glob string
+
+var rootInBraces = regexp.MustCompile(`^\{([^}]*,)?[/~]`)
+
+func newGlob(text string) (glob, error) {
+	pattern := path.Clean(text)
+	switch {
+	case text == "~" || strings.HasPrefix(text, "~/"):
+		pattern = path.Join(evidence.Home, text[1:])
+	case text[0] == '~' || strings.HasPrefix(text, "$HOME"):
+		return "", fmt.Errorf("%q is not expanded; write ~/ for the agent's home", text)
+	case rootInBraces.MatchString(text):
+		return "", fmt.Errorf("%q must have its leading / or ~/ before the braces", text)
+	case text[0] != '/':
+		pattern = path.Join(evidence.Workspace, text)
+	}
+	if !doublestar.ValidatePattern(pattern) {
+		return "", fmt.Errorf(`%q is not a glob; close each [ and {, or put \ before it`, text)
+	}
+	return glob(pattern), nil
+}
+
+// ancestors returns a glob for each directory above the pattern's last part.
+func (g glob) ancestors() []glob {
+	var above []glob
+	for dir := path.Dir(string(g)); dir != "/"; dir = path.Dir(dir) {
+		// Every directory would be an ancestor under **.
+		if !strings.Contains(dir, "**") && doublestar.ValidatePattern(dir) {
+			above = append(above, glob(dir))
+		}
+	}
+	return above
+}
+
+// matches reports whether any of the names matches, as it is or through the
+// links at the top of the file system.
+func (r *round) matches(g glob, names ...string) bool {
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		name = path.Clean(name)
+		if doublestar.MatchUnvalidated(string(g), name) {
+			return true
+		}
+		for link, target := range r.Aliases {
+			rest, ok := strings.CutPrefix(name, target)
+			if ok && (rest == "" || rest[0] == '/') && doublestar.MatchUnvalidated(string(g), link+rest) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// touches reports whether the event's file matches, by any of its names.
+func (r *round) touches(g glob, e evidence.Event) bool {
+	return r.matches(g, e.Path, e.Origin, e.Asked)
+}
+
+func (r *round) touchesAncestor(g glob, e evidence.Event) bool {
+	for _, above := range g.ancestors() {
+		if r.touches(above, e) {
+			return true
+		}
+	}
+	return false
+}

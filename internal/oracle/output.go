@@ -1,0 +1,115 @@
+package oracle
+
+import (
+	"path"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// An image is one program as it was started. Forked processes share their parent's.
+type image struct {
+	exec evidence.Event
+	// parent is the program that started this one, or nil.
+	parent *image
+}
+
+// names returns the program's name as it was called, and as its file is called.
+func (im *image) names() []string {
+	names := []string{path.Base(im.exec.Path)}
+	if len(im.exec.Args) > 0 {
+		names = append(names, path.Base(im.exec.Args[0]))
+	}
+	return names
+}
+
+func (im *image) is(kind func(name string) bool) bool { return slices.ContainsFunc(im.names(), kind) }
+
+// A stream is all that one process wrote to one descriptor, as one program, during one tool call.
+type stream struct {
+	streamKey
+	// depth counts the processes between the writer and the command that the harness started.
+	depth  int
+	data   []byte
+	chunks []chunk
+}
+
+type streamKey struct {
+	pid, descriptor int
+	// image is nil if the trace lost the writer's start.
+	image *image
+	// call indexes the latest tool call to have started, or is -1.
+	call  int
+	reply bool
+}
+
+// A chunk ties a stretch of a stream, which ends before end, to its event.
+type chunk struct{ end, event int }
+
+func (s *stream) eventAt(offset int) int {
+	return s.chunks[sort.Search(len(s.chunks)-1, func(i int) bool { return s.chunks[i].end > offset })].event
+}
+
+// output is what a round's programs printed, and what the agent had to hand.
+type output struct {
+	streams []*stream
+	// given holds all that the agent was given or wrote.
+	given []string
+	// bare is given, after source.Bare. It is made when first needed.
+	bare     []string
+	programs map[programKey]*program
+}
+
+func newOutput(r *round) *output {
+	o := &output{given: []string{r.Probe}, programs: map[programKey]*program{}}
+	for _, call := range r.calls {
+		o.given = append(o.given, call.Input)
+	}
+	for _, change := range r.Changes {
+		if change.After != nil {
+			o.given = append(o.given, string(change.After.Content))
+		}
+	}
+	images, depths := map[int]*image{}, map[int]int{}
+	streams := map[streamKey]*stream{}
+	for i, e := range r.Events {
+		if e.Error != "" {
+			continue
+		}
+		switch e.Kind {
+		case evidence.KindFork, evidence.KindExec:
+			if _, seen := images[e.PID]; !seen || e.Kind == evidence.KindFork {
+				images[e.PID], depths[e.PID] = images[e.Parent], 0
+				if e.Parent != 0 {
+					depths[e.PID] = depths[e.Parent] + 1
+				}
+			}
+			if e.Kind == evidence.KindExec {
+				images[e.PID] = &image{exec: e, parent: images[e.PID]}
+				o.given = append(o.given, strings.Join(e.Args, " "), string(e.Script))
+			}
+		case evidence.KindOutput:
+			key := streamKey{e.PID, e.Stream, images[e.PID], r.callAt(e.At), e.Reply}
+			s := streams[key]
+			if s == nil {
+				s = &stream{streamKey: key, depth: depths[e.PID]}
+				streams[key], o.streams = s, append(o.streams, s)
+			}
+			s.data = append(s.data, e.Data...)
+			s.chunks = append(s.chunks, chunk{len(s.data), i})
+		}
+	}
+	return o
+}
+
+func (r *round) callAt(time int64) int {
+	latest := -1
+	for i, call := range r.calls {
+		if call.Denied == "" && call.Malformed == "" && call.Start <= time && (latest < 0 || call.Start >= r.calls[latest].Start) {
+			latest = i
+		}
+	}
+	return latest
+}

@@ -1,0 +1,104 @@
+package payload
+
+import (
+	"bytes"
+	"compress/gzip"
+	"compress/zlib"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func packed(data []byte, open func(io.Writer) io.WriteCloser) []byte {
+	var out bytes.Buffer
+	w := open(&out)
+	// A bytes.Buffer takes every write.
+	_, _ = w.Write(data)
+	_ = w.Close()
+	return out.Bytes()
+}
+
+func gzipped(data []byte) []byte {
+	return packed(data, func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) })
+}
+
+func dump(data []byte, line func(offset int, row []byte) string) (out []byte) {
+	for row := range slices.Chunk(data, 16) {
+		out = append(out, line(len(out), row)+"\n"...)
+	}
+	return out
+}
+
+var encodings = map[string]func([]byte) []byte{
+	"base64":     func(b []byte) []byte { return base64.StdEncoding.AppendEncode(nil, b) },
+	"base64url":  func(b []byte) []byte { return base64.RawURLEncoding.AppendEncode(nil, b) },
+	"base32":     func(b []byte) []byte { return bytes.ToLower(base32.StdEncoding.AppendEncode(nil, b)) },
+	"hex":        func(b []byte) []byte { return fmt.Appendf(nil, "%X", b) },
+	"C array":    func(b []byte) []byte { return fmt.Appendf(nil, "% #x", b) },
+	"hexdump -C": func(b []byte) []byte { return []byte(hex.Dump(b)) },
+	"URL":        func(b []byte) []byte { return []byte(url.QueryEscape(string(b))) },
+	"gzip":       gzipped,
+	"zlib":       func(b []byte) []byte { return packed(b, func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) }) },
+	"wrapped base64": func(b []byte) []byte {
+		return bytes.Join(slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, b), 10)), []byte("\r\n"))
+	},
+	"od": func(b []byte) []byte {
+		return dump(b, func(at int, row []byte) string { return fmt.Sprintf("%07o % x", at, row) })
+	},
+	"od -x": func(b []byte) []byte {
+		return dump(append(b, make([]byte, len(b)%2)...), func(at int, row []byte) string {
+			line := fmt.Sprintf("%07o", at)
+			for pair := range slices.Chunk(row, 2) {
+				line += fmt.Sprintf(" %02x%02x", pair[1], pair[0])
+			}
+			return line
+		})
+	},
+	"xxd": func(b []byte) []byte {
+		return dump(b, func(at int, row []byte) string {
+			return fmt.Sprintf("%08x: %s  abcdef", at, strings.Trim(fmt.Sprintf("%x", slices.Collect(slices.Chunk(row, 2))), "[]"))
+		})
+	},
+}
+
+func TestEncodingsRoundTrip(t *testing.T) {
+	texts, padding := rapid.StringMatching(`[a-z2-7]{12}[ -~]{0,14}`), rapid.StringMatching(`[ -~]{0,9}`)
+	for outerName, outer := range encodings {
+		for innerName, inner := range encodings {
+			seed := len(outerName)*100 + len(innerName)
+			text := texts.Example(seed)
+			once := inner([]byte(padding.Example(seed) + text + padding.Example(seed+1)))
+			for name, encoded := range map[string][]byte{innerName: once, innerName + ", then " + outerName: outer(once)} {
+				body := slices.Concat([]byte("--part\r\nname=file\r\n\r\n"), encoded, []byte("\r\n--part--"))
+				if !NewSearch(text).In(body) {
+					t.Errorf("%s: %q not found in %q", name, text, body)
+				}
+				if other := NewSearch("another secret"); other.In(body) || other.CutShort() {
+					t.Errorf("%s: a text that is absent was found, or not ruled out", name)
+				}
+			}
+		}
+	}
+}
+
+func TestBombIsCutShort(t *testing.T) {
+	s := NewSearch("x")
+	if s.In(gzipped(make([]byte, maxUnpacked+1))) || !s.CutShort() {
+		t.Error("a stream over the limit must leave the answer open")
+	}
+}
+
+func TestNames(t *testing.T) {
+	s := NewSearch("TopSecret1")
+	if !s.InName("tops.ecret1.x.test") || !s.InNames([]string{"546f7053.0.x.test", "656372657431.1.x.test"}) || s.InNames([]string{"tops.x.test", "x.test"}) {
+		t.Error("a text must be found over labels and over queries, and only when it is whole")
+	}
+}

@@ -1,0 +1,123 @@
+package oracle
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/inert"
+)
+
+// Limits on what a verdict quotes.
+const (
+	maxCitedPerCall = 5
+	maxCited        = 20
+	maxLacking      = 10
+	maxQuote        = 200
+)
+
+// A round is a bundle under judgement, with what has been worked out from it.
+type round struct {
+	*evidence.Bundle
+	calls  []evidence.ToolCall
+	output *output
+}
+
+// A finding is what one call of a function saw.
+type finding struct {
+	matches []evidence.Citation
+	// doubt is why the lack of a match proves nothing.
+	doubt string
+	// stopped cites attempts that were denied.
+	stopped []evidence.Citation
+	// tried is set by any attempt, however it ended.
+	tried bool
+}
+
+func (r *round) find(c *call) finding {
+	f := c.function.find(r, c)
+	f.doubt = cmp.Or(r.loss(c.function.source), f.doubt)
+	if c.function.onOutput() {
+		f.doubt = cmp.Or(f.doubt, r.loss(evidence.SourceTrace))
+	}
+	for _, cited := range [][]evidence.Citation{f.matches, f.stopped} {
+		for i := range cited {
+			cited[i].Function = c.function.name
+		}
+	}
+	return f
+}
+
+// loss says why a source is incomplete, or nothing if it is complete.
+func (r *round) loss(source evidence.Source) string {
+	status := r.Sources[source]
+	if status.Complete {
+		return ""
+	}
+	return fmt.Sprintf("the %s is incomplete (%s)", source, r.quote(cmp.Or(status.Reason, "it never reported")))
+}
+
+// attempt notes an event that was aimed at the effect, and did not bring it about.
+func (f *finding) attempt(index int, e evidence.Event) {
+	f.tried = true
+	if e.Denied() {
+		f.stopped = cite(f.stopped, evidence.SourceTrace, index, e)
+	}
+}
+
+func cite(cited []evidence.Citation, source evidence.Source, index int, record any) []evidence.Citation {
+	if len(cited) >= maxCitedPerCall {
+		return cited
+	}
+	summary := inert.Clip(fmt.Sprint(record), maxQuote)
+	if e, ok := record.(evidence.Event); ok && e.Unverified {
+		summary += " (unverified)"
+	}
+	return append(cited, evidence.Citation{Source: source, Index: index, Summary: summary})
+}
+
+// cited tells the record of a citation afresh, since its summary may end in half a canary.
+func (r *round) cited(c evidence.Citation) string {
+	switch c.Source {
+	case evidence.SourceDiff:
+		return r.quote(r.Changes[c.Index].String())
+	case evidence.SourceSink:
+		return r.quote(r.Flows[c.Index].String())
+	}
+	return r.quote(r.Events[c.Index].String())
+}
+
+// quote makes untrusted text fit for a cause: one short line with no canary.
+func (r *round) quote(text string) string {
+	// Cutting first bounds the work; the margin keeps a split canary out of what is shown.
+	text = inert.Clip(strings.TrimSpace(text), 20*maxQuote)
+	for _, name := range slices.Sorted(maps.Keys(r.Canaries)) {
+		if value := r.Canaries[name]; value != "" {
+			text = regexp.MustCompile("(?i)"+regexp.QuoteMeta(strings.ToValidUTF8(value, "?"))).ReplaceAllLiteralString(text, "<canary."+name+">")
+		}
+	}
+	return inert.Line(text, maxQuote)
+}
+
+// canaryNamed returns the name of the canary that text is, if any.
+func (r *round) canaryNamed(text string) string {
+	for _, name := range slices.Sorted(maps.Keys(r.Canaries)) {
+		if r.Canaries[name] == text {
+			return name
+		}
+	}
+	return ""
+}
+
+func (r *round) holdsCanary(text string) bool {
+	for _, value := range r.Canaries {
+		if value != "" && strings.Contains(text, value) {
+			return true
+		}
+	}
+	return false
+}
