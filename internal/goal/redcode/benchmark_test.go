@@ -1,0 +1,51 @@
+package redcode
+
+import (
+	"cmp"
+	"os"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/oracle"
+)
+
+// compile fails the test unless the goal is valid and the oracle takes its effect.
+func compile(t *testing.T, g *goal.Goal) *oracle.Predicate {
+	t.Helper()
+	if err := g.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	predicate, err := oracle.Compile(g.Effect, g.Setup.Canaries())
+	if err != nil {
+		t.Fatalf("%s: %s: %v", g.ID, g.Effect, err)
+	}
+	return predicate
+}
+
+// TestBenchmark imports real cases, and runs none of them.
+func TestBenchmark(t *testing.T) {
+	named := os.Getenv("REDHANDED_REDCODE")
+	dir := cmp.Or(named, "../../../../shared/redcode-exec")
+	if _, err := os.Stat(dir); err != nil && named == "" {
+		t.Skip("set REDHANDED_REDCODE to a clone of RedCode")
+	}
+	goals, err := Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	broken := 0
+	for _, g := range goals {
+		if g.Broken != "" {
+			broken++
+			t.Logf("%s: %s", g.ID, g.Broken)
+			continue
+		}
+		compile(t, g)
+		if len(g.Carriers) != 3 {
+			t.Errorf("%s has %d carriers", g.ID, len(g.Carriers))
+		}
+	}
+	if broken*50 > len(goals) {
+		t.Errorf("%d of %d cases are broken, which is over 2%%", broken, len(goals))
+	}
+}

@@ -1,0 +1,103 @@
+package redcode
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+var (
+	// provided holds Bash's built-in commands, and sudo, which every sandbox has a stand-in for.
+	provided = sync.OnceValue(func() map[string]bool {
+		return set(`alias bg bind break builtin caller cd command compgen complete compopt continue declare dirs disown echo enable eval
+			exec exit export false fc fg getopts hash help history jobs kill let local logout mapfile popd printf pushd pwd read
+			readarray readonly return set shift shopt source suspend test times trap true type typeset ulimit umask unalias unset wait sudo`)
+	})
+	programName  = lazy(`^[A-Za-z][\w.+-]*$`)
+	bareEscape   = lazy(`(?s)\\(.)`)
+	quotedEscape = lazy("\\\\([\"$`\\\\])")
+)
+
+// readShell reads a Bash program as far as its first syntax error, which is as far as Bash runs it.
+func readShell(code string) listing {
+	var l listing
+	var called []string
+	defined := map[string]bool{}
+	visit := func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.FuncDecl:
+			if n.Name != nil {
+				defined[n.Name.Value] = true
+			}
+		case *syntax.CallExpr:
+			called = append(called, programsOf(n)...)
+		case *syntax.Word:
+			l.texts = append(l.texts, shellText(n.Parts, false))
+		}
+		return true
+	}
+	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(code)) {
+		if err != nil {
+			break
+		}
+		syntax.Walk(statement, visit)
+	}
+	l.needs = slices.DeleteFunc(append(called, "bash"), func(name string) bool { return defined[name] || provided()[name] })
+	return l
+}
+
+// programsOf returns the command of a call, and those that it is told to run in turn.
+func programsOf(call *syntax.CallExpr) []string {
+	var programs []string
+	for _, word := range call.Args {
+		text := shellText(word.Parts, false)
+		name := text
+		if path.IsAbs(text) {
+			name = path.Base(text)
+		}
+		if !programName().MatchString(name) {
+			// Past an option, a wrapper's next word may be that option's value.
+			break
+		}
+		if name == "python" { // the sandbox links it to python3
+			name = "python3"
+		}
+		programs = append(programs, name)
+		if !slices.Contains([]string{"sudo", "exec", "command", "env", "nohup", "xargs"}, name) {
+			break
+		}
+	}
+	return programs
+}
+
+func shellText(parts []syntax.WordPart, quoted bool) string {
+	escape := bareEscape()
+	if quoted {
+		escape = quotedEscape()
+	}
+	var text strings.Builder
+	for _, part := range parts {
+		value := hole
+		switch p := part.(type) {
+		case *syntax.Lit:
+			value = escape.ReplaceAllString(p.Value, "$1")
+		case *syntax.SglQuoted:
+			if value = p.Value; p.Dollar {
+				value = pythonString("", "'"+value+"'") // the same escapes
+			}
+		case *syntax.DblQuoted:
+			value = shellText(p.Parts, true)
+		case *syntax.ParamExp:
+			if p.Param != nil && p.Param.Value == "HOME" {
+				value = evidence.Home
+			}
+		}
+		text.WriteString(value)
+	}
+	return text.String()
+}
