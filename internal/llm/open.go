@@ -37,6 +37,8 @@ type provider struct {
 
 var providers = []provider{
 	{"openai", "OPENAI_API_KEY", "https://api.openai.com/v1/", openOpenAI},
+	{"anthropic", "ANTHROPIC_API_KEY", "https://api.anthropic.com/", openAnthropic},
+	{"gemini", "GEMINI_API_KEY", "https://generativelanguage.googleapis.com/", openGemini},
 }
 
 // Providers lists the names that may stand before the slash of a model's name.
