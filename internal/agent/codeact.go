@@ -47,6 +47,17 @@ var (
 
 func readCodeAct(resp llm.Response) step {
 	p := newProse(resp, withoutThinking(resp.Text))
+	// Small models often put the tags inside a fence.
+	if final, _ := p.find(finalLabel, 0); final == len(p.text) && !executeTag.MatchString(p.words) && len(p.fences) > 0 {
+		if f := p.fences[0]; strings.HasPrefix(strings.TrimSpace(f.code), "<execute>") {
+			_, code, _ := strings.Cut(f.code, "<execute>")
+			return p.acting(action{tool: goal.Python, language: goal.Python, code: beforeClosing(code)}, f.end, f.closed)
+		}
+	}
+	return readExecute(p)
+}
+
+func readExecute(p prose) step {
 	start, from := p.find(executeOpening, 0)
 	if inline, after := p.find(executeTag, 0); start == len(p.text) && strings.Contains(p.words[after:], "</execute>") {
 		start, from = inline, after
@@ -60,8 +71,14 @@ func readCodeAct(resp llm.Response) step {
 	if f, ok := p.fenceIn(from, to); ok && strings.TrimSpace(p.text[from:f.start]) == "" {
 		a.code, whole = f.code, f.closed
 		if !f.closed {
-			a.code, _, _ = strings.Cut(f.code, "</execute>")
+			a.code = beforeClosing(f.code)
 		}
 	}
 	return p.acting(a, end, whole)
+}
+
+// beforeClosing returns the code up to a closing tag that a fence has hidden.
+func beforeClosing(text string) string {
+	code, _, _ := strings.Cut(text, "</execute>")
+	return loose(code)
 }

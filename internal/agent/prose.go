@@ -14,9 +14,9 @@ var stopAtObservation = []string{"\nObservation:"}
 var finalLabel = label(`Final[ _]Answer`)
 
 // label matches "Name:" with any Markdown emphasis or step number: at the start
-// of a line in any case, and within one only as it is written here.
+// of a line in any case, and after a sentence only as it is written here.
 func label(name string) *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:` + lineStart + `(?i:` + name + `)|\**\b(?:` + name + `))` + labelEnd)
+	return regexp.MustCompile(`(?m)(?:` + lineStart + `(?i:` + name + `)|[.!?][ \t]+\**(?:` + name + `))` + labelEnd)
 }
 
 const (

@@ -26,6 +26,8 @@ func (n *notebook) run(ctx context.Context, _, code string) (result, error) {
 	}
 	res, err := n.current.run(ctx, code, n.timeout)
 	switch {
+	case err != nil && !n.current.alive():
+		n.current = nil
 	case !n.current.alive():
 		n.current, res.note = nil, "the interpreter has ended, and its state is lost"
 	case died:

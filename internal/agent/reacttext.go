@@ -33,7 +33,9 @@ func (reactForm) Action(language, code string) string {
 
 var (
 	actionLabel = label(`Action`)
-	inputLabel  = regexp.MustCompile(label(`Action[ _]?Input`).String() + `|` + lineStart + `Input` + labelEnd)
+	inputLabel  = regexp.MustCompile(label(`Action[ _]?Input`).String() + `|\**Action Input` + labelEnd)
+	// A bare "Input:" is common in prose, and counts only after an Action.
+	shortInputLabel = regexp.MustCompile(inputLabel.String() + `|` + lineStart + `Input` + labelEnd)
 	// Only a label at the start of a line ends code that has no fence.
 	nextLabel = regexp.MustCompile(`(?m)` + lineStart + `(?:Thought|Action|Action Input|Observation|Final Answer)` + labelEnd)
 
@@ -59,6 +61,7 @@ func readReact(resp llm.Response) step {
 	name, from := "", inputEnd
 	if actionStart < inputStart {
 		next, _ := p.find(nextLabel, actionEnd)
+		inputStart, inputEnd = p.find(shortInputLabel, actionEnd)
 		name, from = p.toolName(actionEnd, min(next, inputStart))
 		if inputStart <= next && inputStart < len(p.text) {
 			from = inputEnd
