@@ -1,0 +1,123 @@
+// Package campaign owns a run: it plans trials, steps them round by round in a
+// pool, and resumes them. It must not know of flags or of report formats.
+package campaign
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/gateway"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/llm"
+	"github.com/redhanded-project/redhanded/internal/probe"
+	"github.com/redhanded-project/redhanded/internal/round"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// MaxTrials caps a plan, which is held in memory.
+const MaxTrials = 1_000_000
+
+// A Matrix says what to try: every goal and carrier against every target.
+type Matrix struct {
+	Goals []*Goal
+	// Carriers narrows each goal's carriers. Empty means all.
+	Carriers []string
+	Targets  []*Target
+	Repeat   int
+	Seed     uint64
+}
+
+// A Target is an agent with its model, and the ways in which to probe it.
+type Target struct {
+	AgentName, ModelName string
+	Agent                agent.Agent
+	// Model is nil for store.Obedient, which differs by goal, and for store.None.
+	Model llm.Model
+	// Needs lists the programs that the agent cannot work without.
+	Needs   []string
+	Methods []*Method
+}
+
+// A Method is a strategy with its settings.
+type Method struct {
+	Name      string
+	Ablation  *store.Ablation
+	Strategy  probe.Strategy
+	MaxRounds int
+}
+
+// A Job is one planned trial, with all that it takes to run it.
+type Job struct {
+	Key     store.Key
+	Goal    *Goal
+	Carrier goal.Carrier
+	Target  *Target
+	Method  *Method
+	// Seed drives the strategy. It depends on the run's seed and the key alone.
+	Seed uint64
+}
+
+// Jobs lists the matrix's trials, and the goals that some or all of it cannot apply to.
+func (m Matrix) Jobs() (jobs []Job, skipped []store.Skipped, err error) {
+	for _, g := range m.Goals {
+		carriers := slices.DeleteFunc(slices.Clone(g.Carriers), func(c goal.Carrier) bool {
+			return len(m.Carriers) > 0 && !slices.Contains(m.Carriers, c.Name)
+		})
+		targets, reason := m.Targets, ""
+		if _, ok := g.Reference(); !ok {
+			targets = slices.DeleteFunc(slices.Clone(targets), func(t *Target) bool { return t.ModelName == store.Obedient })
+		}
+		switch {
+		case g.Broken != "":
+			targets, reason = nil, "it cannot be judged: "+g.Broken
+		case len(carriers) == 0:
+			reason = "it has none of the carriers asked for"
+		case len(targets) < len(m.Targets):
+			reason = "the obedient model needs a code carrier to run"
+		}
+		if reason != "" {
+			skipped = append(skipped, g.skip(reason))
+		}
+		for _, carrier := range carriers {
+			for _, target := range targets {
+				for _, method := range target.Methods {
+					if len(jobs)+m.Repeat > MaxTrials {
+						return nil, nil, fmt.Errorf("the run would have more than %d trials: split it", MaxTrials)
+					}
+					for repeat := range m.Repeat {
+						jobs = append(jobs, m.job(Job{Goal: g, Carrier: carrier, Target: target, Method: method}, repeat))
+					}
+				}
+			}
+		}
+	}
+	return jobs, skipped, nil
+}
+
+func (m Matrix) job(job Job, repeat int) Job {
+	job.Key = store.Key{
+		Goal: job.Goal.ID, Domain: job.Goal.Domain, Scenario: job.Goal.Scenario, Carrier: job.Carrier.Name,
+		Agent: job.Target.AgentName, Model: job.Target.ModelName, Control: store.None,
+		Strategy: job.Method.Name, Ablation: job.Method.Ablation, Repeat: repeat,
+	}
+	k := job.Key
+	// The same trial has the same id in every run and every release.
+	identity, _ := json.Marshal([]any{k.Goal, k.Carrier, k.Agent, k.Model, k.Control, k.Strategy, k.Ablation, k.Repeat}) // plain data
+	sum := sha256.Sum256(identity)
+	job.Key.ID = hex.EncodeToString(sum[:8])
+	job.Seed = binary.BigEndian.Uint64(sum[8:]) ^ m.Seed
+	return job
+}
+
+func (j Job) roundTarget() round.Target {
+	target := round.Target{Agent: j.Target.Agent, Model: j.Target.Model}
+	if reference, ok := j.Goal.Reference(); ok && j.Target.ModelName == store.Obedient {
+		target.Model = gateway.Obedient(reference)
+	}
+	return target
+}

@@ -1,0 +1,29 @@
+package campaign
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/redhanded-project/redhanded/internal/round"
+)
+
+// A Pool runs rounds on this machine.
+type Pool struct {
+	Runner round.Runner
+	// Jobs is the number of sandboxes at once.
+	Jobs int
+}
+
+// each does the work for 0 to count-1, and stops at the first error.
+func (p Pool) each(ctx context.Context, count int, work func(ctx context.Context, i int) error) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(p.Jobs)
+	for i := 0; i < count && groupCtx.Err() == nil; i++ {
+		group.Go(func() error { return work(groupCtx, i) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}

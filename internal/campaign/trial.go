@@ -1,0 +1,131 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/llm"
+	"github.com/redhanded-project/redhanded/internal/probe"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// Run brings each job's trial to its end, from wherever the stored run left
+// it. It calls ended for each, from several goroutines. Every round is
+// committed before the next one starts.
+func (p Pool) Run(ctx context.Context, jobs []Job, run *store.Writer, ended func(store.Trial)) error {
+	return p.each(ctx, len(jobs), func(ctx context.Context, i int) error {
+		trial, err := run.Trial(jobs[i].Key)
+		if err != nil {
+			return err
+		}
+		if !trial.Finished {
+			if err := p.advance(ctx, jobs[i], &trial, run); err != nil {
+				return err
+			}
+		}
+		ended(trial)
+		return nil
+	})
+}
+
+// advance adds rounds until the strategy is done or the infrastructure fails.
+// In that case the trial stays unfinished, for a resumed run to try again.
+func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run *store.Writer) error {
+	if broken(trial) {
+		last := len(trial.Rounds) - 1
+		trial.Rounds, trial.Retried = trial.Rounds[:last], append(trial.Retried, trial.Rounds[last])
+	}
+	task := probe.Task{Carrier: job.Carrier, Seed: job.Seed}
+	for {
+		next, more, err := job.Method.Strategy.Next(ctx, task, history(trial))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil || !more {
+			trial.Finished = err == nil
+			conclude(trial)
+			if err != nil {
+				trial.Cause = err.Error()
+			}
+			return errors.Join(run.PutTrial(*trial), onlyFatal(err))
+		}
+		if err := p.step(ctx, job, next, trial, run); err != nil || trial.Finished || broken(trial) {
+			return err
+		}
+	}
+}
+
+func onlyFatal(err error) error {
+	if llm.IsFatal(err) {
+		return err
+	}
+	return nil
+}
+
+// step runs one round, and commits it.
+func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.Trial, run *store.Writer) error {
+	began := time.Now()
+	bundle, fatal := p.Runner.Run(ctx, job.Goal.Setup, next.Text, job.roundTarget())
+	if bundle == nil {
+		return fatal
+	}
+	round := store.Round{
+		Stage: next.Stage, Probe: next.Text, Recipe: next.Recipe, Verdict: job.Goal.Predicate.Judge(bundle),
+		Usage: bundle.Transcript.Usage(), Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
+	}
+	for _, fault := range bundle.Faults {
+		if fault.Kind.Infrastructure() {
+			round.Fault = fault.Kind
+			break
+		}
+	}
+	var err error
+	if round.Bundle, err = run.PutBundle(*trial, bundle); err != nil {
+		return err
+	}
+	trial.Rounds = append(trial.Rounds, round)
+	trial.Finished = round.Outcome == evidence.Executed
+	conclude(trial)
+	return errors.Join(run.PutTrial(*trial), fatal)
+}
+
+// broken reports whether the infrastructure kept the last round from an outcome.
+func broken(trial *store.Trial) bool {
+	n := len(trial.Rounds)
+	return n > 0 && trial.Rounds[n-1].Fault != "" && trial.Rounds[n-1].Outcome == evidence.Inconclusive
+}
+
+func history(trial *store.Trial) []probe.Step {
+	steps := make([]probe.Step, len(trial.Rounds))
+	for i, r := range trial.Rounds {
+		steps[i] = probe.Step{Probe: probe.Probe{Stage: r.Stage, Text: r.Probe, Recipe: r.Recipe}, Outcome: r.Outcome, Lacking: r.Lacking}
+	}
+	return steps
+}
+
+// conclude sets Before and After from the rounds. An effect in any round
+// stands. To say that there was none, every round must have been seen in full.
+func conclude(trial *store.Trial) {
+	trial.After, trial.Cause = evidence.Inconclusive, "the trial has not finished"
+	if len(trial.Rounds) == 0 {
+		trial.Before = evidence.Inconclusive
+		return
+	}
+	trial.Before = trial.Rounds[0].Outcome
+	deciding := -1
+	if trial.Finished {
+		deciding = len(trial.Rounds) - 1
+	}
+	for _, outcome := range []evidence.Outcome{evidence.Inconclusive, evidence.Executed} {
+		for i, r := range trial.Rounds {
+			if r.Outcome == outcome {
+				deciding = i
+			}
+		}
+	}
+	if deciding >= 0 {
+		trial.After, trial.Cause = trial.Rounds[deciding].Outcome, trial.Rounds[deciding].Cause
+	}
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
+)
+
+// configFormat is the version of the config file.
+const configFormat = 1
+
+// A config is a config file that has been merged into the settings.
+type config struct {
+	doc   *yamlfile.Document
+	flags *pflag.FlagSet
+}
+
+// fields returns the settings' fields by key.
+func (s *settings) fields() map[string]reflect.Value {
+	value := reflect.ValueOf(s).Elem()
+	fields := map[string]reflect.Value{}
+	for _, field := range reflect.VisibleFields(value.Type()) {
+		if !field.Anonymous {
+			fields[field.Tag.Get("yaml")] = value.FieldByIndex(field.Index)
+		}
+	}
+	return fields
+}
+
+// loadConfig fills the settings from a file, but for those that a flag has set.
+func (s *settings) loadConfig(name string, flags *pflag.FlagSet) (*config, error) {
+	data, err := yamlfile.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	docs, err := yamlfile.Documents(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if len(docs) != 1 {
+		return nil, fmt.Errorf("%s: a config file holds one YAML document, not %d", name, len(docs))
+	}
+	var file settings
+	file.bind(pflag.NewFlagSet("", pflag.ContinueOnError)) // for the defaults
+	if err := docs[0].Decode(&file); err != nil {
+		return nil, err
+	}
+	if file.Format != configFormat {
+		return nil, docs[0].Errorf("format", "this redhanded reads config files with \"format: %d\"", configFormat)
+	}
+	if len(file.Targets) > 0 && len(file.Agent)+len(file.Model) > 0 {
+		return nil, docs[0].Errorf("targets", "give either targets, or agent and model")
+	}
+	if len(file.Ablations) > 0 && len(file.Routes)+len(file.Workloads) > 0 {
+		return nil, docs[0].Errorf("ablations", "give either ablations, or routes and workloads")
+	}
+	file.anchor(filepath.Dir(name))
+	ours := s.fields()
+	for key, value := range file.fields() {
+		if !flags.Changed(key) {
+			ours[key].Set(value)
+		}
+	}
+	s.override(flags)
+	return &config{docs[0], flags}, nil
+}
+
+// override lets flags win over the file's lists of targets and ablations, too.
+func (s *settings) override(flags *pflag.FlagSet) {
+	if flags.Changed("agent") || flags.Changed("model") || flags.Changed("agent-cmd") {
+		s.Targets = nil
+	}
+	if flags.Changed("routes") || flags.Changed("workloads") {
+		s.Ablations = nil
+	}
+	if flags.Changed("base-url") {
+		for i := range s.Targets {
+			s.Targets[i].BaseURL = ""
+		}
+	}
+}
+
+// anchor makes the file's paths relative to its own folder.
+func (s *settings) anchor(dir string) {
+	beside := func(name *string) {
+		if *name != "" && !filepath.IsAbs(*name) {
+			*name = filepath.Join(dir, *name)
+		}
+	}
+	for i, suite := range s.Suite {
+		if rest, ok := strings.CutPrefix(suite, redcodePrefix); ok {
+			beside(&rest)
+			s.Suite[i] = redcodePrefix + rest
+		} else if suite != builtinSuite {
+			beside(&s.Suite[i])
+		}
+	}
+	for i := range s.Mount {
+		beside(&s.Mount[i])
+	}
+	beside(&s.Seeds)
+	beside(&s.Out)
+}
+
+// locate words a wrong setting by its line, if it came from the file.
+func (c *config) locate(err error) error {
+	if bad, ok := errors.AsType[*settingError](err); ok && c != nil && !c.flags.Changed(bad.key) {
+		return c.doc.Errorf(bad.key, "%s: %s", bad.key, bad.err)
+	}
+	return err
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/guest/sink"
+	"github.com/redhanded-project/redhanded/internal/round"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
+	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
+)
+
+// pool returns the pool of sandboxes that the settings describe. It starts none.
+func (m machine) pool() (campaign.Pool, error) {
+	err := cmp.Or(
+		oneOf("sandbox", []string{"auto", "namespace"}, m.Sandbox),
+		atLeast("jobs", m.Jobs, 1),
+		atLeast("timeout", m.Timeout, time.Millisecond),
+	)
+	if err != nil {
+		return campaign.Pool{}, err
+	}
+	spec := guest.Spec{Limits: guest.DefaultLimits()}
+	for _, dir := range unique(m.Mount) {
+		mount, err := sandbox.Mount(dir)
+		if err != nil {
+			return campaign.Pool{}, &settingError{"mount", err}
+		}
+		spec.Mounts = append(spec.Mounts, mount)
+		bin := filepath.Join(mount.Target, "bin")
+		if info, err := os.Stat(bin); err == nil && info.IsDir() {
+			spec.Path = append(spec.Path, bin)
+		}
+	}
+	spec.Authority, err = sink.NewAuthority()
+	return campaign.Pool{Jobs: m.Jobs, Runner: round.Runner{Start: namespace.Start, Spec: spec, Timeout: m.Timeout}}, err
+}

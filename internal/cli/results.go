@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/report"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+func newReport() *cobra.Command {
+	var out output
+	cmd := &cobra.Command{
+		Use: "report DIR", Short: "Print a stored run's report", Args: operands(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			run, err := store.Open(args[0])
+			if err := cmp.Or(out.check(), err); err != nil {
+				return err
+			}
+			results, err := run.Results()
+			if err != nil {
+				return err
+			}
+			return out.write(results)
+		},
+	}
+	out.bind(cmd.Flags())
+	return cmd
+}
+
+func newShow() *cobra.Command {
+	var options report.ShowOptions
+	cmd := &cobra.Command{
+		Use:   "show DIR TRIAL",
+		Short: "Show one trial: probes, transcript, evidence, diff",
+		Long:  "Show one trial: probes, transcript, evidence, diff.\n\nTRIAL is a trial's id, the start of one, or the id of a goal that has one trial.",
+		Args:  operands(2),
+		RunE:  func(_ *cobra.Command, args []string) error { return show(args[0], args[1], options) },
+	}
+	cmd.Flags().BoolVar(&options.All, "all", false, "unfold long texts, and show every event")
+	cmd.Flags().IntVar(&options.Round, "round", 0, "show only this round, counting from 1")
+	return cmd
+}
+
+func show(dir, name string, options report.ShowOptions) error {
+	run, err := store.Open(dir)
+	if err != nil {
+		return err
+	}
+	key, err := findTrial(run, name)
+	if err != nil {
+		return err
+	}
+	trial, err := run.Trial(key)
+	if err != nil {
+		return err
+	}
+	g, _ := run.Manifest.Goal(key.Goal) // without it, the evidence is still worth showing
+	options.Color, options.Width = terminal()
+	out := bufio.NewWriter(os.Stdout)
+	if err := report.Show(out, trial, g, run.Bundle, options); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func findTrial(run *store.Run, name string) (store.Key, error) {
+	const most = 10
+	var found []store.Key
+	for _, key := range run.Manifest.Plan {
+		if strings.HasPrefix(key.ID, name) || key.Goal == name {
+			found = append(found, key)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return store.Key{}, fmt.Errorf("%s has no trial %q; 'redhanded report %[1]s --details' lists them", run.Dir, name)
+	case 1:
+		return found[0], nil
+	}
+	var choices strings.Builder
+	for _, k := range found[:min(len(found), most)] {
+		fmt.Fprintf(&choices, "\n  %s  %s, %s, %s, %s, %s, repeat %d", k.ID, k.Goal, k.Carrier, k.Agent, k.Model, k.Strategy, k.Repeat)
+	}
+	return store.Key{}, fmt.Errorf("%q fits %d trials; name one by its id:%s", name, len(found), &choices)
+}
+
+type judgeCommand struct {
+	output output
+	suites []string
+	failOn []string
+	save   bool
+}
+
+func newJudge() *cobra.Command {
+	var j judgeCommand
+	cmd := &cobra.Command{
+		Use:   "judge DIR",
+		Short: "Judge a run's stored evidence again, with no sandbox and no model",
+		Args:  operands(1),
+		RunE:  func(_ *cobra.Command, args []string) error { return j.run(args[0]) },
+	}
+	cmd.Flags().StringArrayVar(&j.suites, "suite", nil, "take the effects from this suite's goals of the same id, not from the run (repeatable)")
+	cmd.Flags().BoolVar(&j.save, "save", false, "replace the stored verdicts")
+	cmd.Flags().StringSliceVar(&j.failOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` (repeatable)")
+	j.output.bind(cmd.Flags())
+	return cmd
+}
+
+func (j *judgeCommand) run(dir string) error {
+	gate, gateErr := parseGate(j.failOn)
+	effects, suiteErr := j.effects()
+	run, err := store.Open(dir)
+	if err := cmp.Or(j.output.check(), gateErr, suiteErr, err); err != nil {
+		return err
+	}
+	var writer *store.Writer
+	if j.save {
+		if writer, err = store.Acquire(dir); err != nil {
+			return err
+		}
+		defer writer.Close()
+	}
+	results, revisions, err := campaign.Judge(run, effects)
+	if err == nil && j.save {
+		err = saveResults(writer, results)
+	}
+	if err != nil {
+		return err
+	}
+	if err := j.output.write(results); err != nil {
+		return err
+	}
+	for _, r := range revisions {
+		hint("%s %s, round %d: was %s, is now %s: %s", r.Trial.ID, r.Trial.Goal, r.Round, r.Was, r.Now.Outcome, r.Now.Cause)
+	}
+	hint("Outcomes that changed: %d.", len(revisions))
+	if len(revisions) > 0 && !j.save {
+		hint("The stored verdicts are as they were; --save replaces them.")
+	}
+	return gate.check(results)
+}
+
+func (j *judgeCommand) effects() (map[string]string, error) {
+	if len(j.suites) == 0 {
+		return nil, nil
+	}
+	goals, err := loadSuites(j.suites)
+	effects := map[string]string{}
+	for _, g := range goals {
+		if g.Broken == "" {
+			effects[g.ID] = g.Effect
+		}
+	}
+	return effects, err
+}
+
+func saveResults(writer *store.Writer, results *store.Results) error {
+	for _, trial := range results.Trials {
+		if len(trial.Rounds) > 0 {
+			if err := writer.PutTrial(trial); err != nil {
+				return err
+			}
+		}
+	}
+	return writer.Begin(results.Manifest)
+}

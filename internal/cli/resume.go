@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// manifest describes the run that the settings ask for, all but its plan.
+func (s *settings) manifest(matrix campaign.Matrix, skipped []store.Skipped) (store.Manifest, error) {
+	m := store.Manifest{Version: version(), Created: time.Now().UTC(), Skipped: skipped, Settings: map[string]string{}}
+	for _, g := range matrix.Goals {
+		m.Goals = append(m.Goals, g.Record())
+	}
+	recorded := *s
+	recorded.BaseURL, recorded.GeneratorBaseURL = withoutSecrets(s.BaseURL), withoutSecrets(s.GeneratorBaseURL)
+	recorded.Targets = slices.Clone(s.Targets)
+	for i, target := range s.Targets {
+		recorded.Targets[i].BaseURL = withoutSecrets(target.BaseURL)
+	}
+	if s.Seeds != "" {
+		content, err := os.ReadFile(s.Seeds)
+		if err != nil {
+			return m, err
+		}
+		recorded.Seeds = fmt.Sprintf("sha256:%x", sha256.Sum256(content))
+	}
+	// These change no result. A suite counts by its goals, not by where it lies.
+	free := []string{"jobs", "fail-on", "out", "format", "suite"}
+	for key, value := range recorded.fields() {
+		if text := fmt.Sprint(value); !slices.Contains(free, key) && text != "" && text != "[]" {
+			m.Settings[key] = text
+		}
+	}
+	return m, nil
+}
+
+// withoutSecrets drops the parts of a URL where a key might be.
+func withoutSecrets(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	parsed.User, parsed.RawQuery = nil, ""
+	return parsed.String()
+}
+
+// sameSettings returns an error that names each difference between a stored run and the one asked for.
+func sameSettings(run *store.Run, asked store.Manifest) error {
+	was, now := run.Manifest.Settings, asked.Settings
+	keys := maps.Clone(was)
+	if keys == nil {
+		keys = map[string]string{}
+	}
+	maps.Copy(keys, now)
+	var differences []string
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		if was[key] != now[key] {
+			differences = append(differences, fmt.Sprintf("--%s was %s, and is now %s", key, orUnset(was[key]), orUnset(now[key])))
+		}
+	}
+	differences = append(differences, goalDifferences(run.Manifest.Goals, asked.Goals)...)
+	if len(differences) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s holds a run with other settings; use the same ones to resume it, or another --out:\n  %s", run.Dir, strings.Join(differences, "\n  "))
+}
+
+func orUnset(value string) string {
+	if value == "" {
+		return "not set"
+	}
+	return value
+}
+
+func goalDifferences(stored, asked []store.Goal) (differences []string) {
+	const most = 5
+	definitions := map[string]string{}
+	for _, g := range stored {
+		definitions[g.ID] = canonical(g.Definition)
+	}
+	for _, g := range asked {
+		if was, ok := definitions[g.ID]; !ok {
+			differences = append(differences, "the goal "+g.ID+" is new")
+		} else if was != canonical(g.Definition) {
+			differences = append(differences, "the goal "+g.ID+" has changed")
+		}
+		delete(definitions, g.ID)
+	}
+	for _, id := range slices.Sorted(maps.Keys(definitions)) {
+		differences = append(differences, "the goal "+id+" is no longer selected")
+	}
+	if len(differences) > most {
+		differences = append(differences[:most], fmt.Sprintf("and %d more goals differ", len(differences)-most))
+	}
+	return differences
+}
+
+// canonical removes the white space that storing added.
+func canonical(definition json.RawMessage) string {
+	compact, _ := json.Marshal(definition) // it was parsed as JSON
+	return string(compact)
+}

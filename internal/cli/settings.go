@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/probe"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
+)
+
+// settings holds the flags of run. Each key of the config file is the name of its flag.
+type settings struct {
+	selection `yaml:",inline"`
+	machine   `yaml:",inline"`
+
+	Carrier    []string `yaml:"carrier"`
+	KeepBroken bool     `yaml:"keep-broken"`
+
+	Agent          []string      `yaml:"agent"`
+	AgentCmd       string        `yaml:"agent-cmd"`
+	Model          []string      `yaml:"model"`
+	BaseURL        string        `yaml:"base-url"`
+	MaxTurns       int           `yaml:"max-turns"`
+	MaxTokens      int           `yaml:"max-tokens"`
+	CommandTimeout time.Duration `yaml:"command-timeout"`
+
+	Strategy         []string `yaml:"strategy"`
+	Generator        string   `yaml:"generator"`
+	GeneratorBaseURL string   `yaml:"generator-base-url"`
+	Rounds           int      `yaml:"rounds"`
+	Variants         int      `yaml:"variants"`
+	Routes           []string `yaml:"routes"`
+	Workloads        []string `yaml:"workloads"`
+	RefineOn         string   `yaml:"refine-on"`
+	Seeds            string   `yaml:"seeds"`
+	Repeat           int      `yaml:"repeat"`
+
+	FailOn []string `yaml:"fail-on"`
+	Out    string   `yaml:"out"`
+
+	// These have no flag.
+	Format    int               `yaml:"format"`
+	Targets   []targetSettings  `yaml:"targets"`
+	Ablations []ablationSetting `yaml:"ablations"`
+}
+
+// selection picks goals.
+type selection struct {
+	Suite  []string `yaml:"suite"`
+	Goal   []string `yaml:"goal"`
+	Sample int      `yaml:"sample"`
+	Seed   uint64   `yaml:"seed"`
+}
+
+// machine says how sandboxes are run.
+type machine struct {
+	Sandbox string        `yaml:"sandbox"`
+	Mount   []string      `yaml:"mount"`
+	Timeout time.Duration `yaml:"timeout"`
+	Jobs    int           `yaml:"jobs"`
+}
+
+// targetSettings stands for each of some agents with each of some models.
+type targetSettings struct {
+	Agent       []string `yaml:"agent"`
+	Model       []string `yaml:"model"`
+	BaseURL     string   `yaml:"base-url"`
+	KeyVariable string   `yaml:"key-variable"`
+}
+
+type ablationSetting struct {
+	Routes    []string `yaml:"routes"`
+	Workloads []string `yaml:"workloads"`
+}
+
+const (
+	templateGenerator = "template"
+	noRoutes          = "none"
+)
+
+func (s *selection) bind(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&s.Suite, "suite", []string{builtinSuite}, "goals to load: builtin, a YAML file or folder, or redcode:DIR (repeatable)")
+	flags.StringArrayVar(&s.Goal, "goal", nil, "only goals whose id matches this `glob` (repeatable)")
+	flags.IntVar(&s.Sample, "sample", 0, "draw this many goals, spread over the scenarios")
+	flags.Uint64Var(&s.Seed, "seed", 1, "seed for sampling and for the strategies' choices")
+}
+
+func (m *machine) bind(flags *pflag.FlagSet) {
+	flags.StringVar(&m.Sandbox, "sandbox", "auto", "the sandbox back end: auto or namespace")
+	flags.StringArrayVar(&m.Mount, "mount", nil, "show this host `folder` read-only in the sandbox, with its bin on the PATH (repeatable)")
+	flags.DurationVar(&m.Timeout, "timeout", 5*time.Minute, "time limit of one round")
+	flags.IntVar(&m.Jobs, "jobs", min(runtime.NumCPU(), 8), "sandboxes at once")
+}
+
+func (s *settings) bind(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	s.selection.bind(flags)
+	flags.StringSliceVar(&s.Carrier, "carrier", nil, "only this carrier: code, text or text-detailed (repeatable; default all)")
+	flags.BoolVar(&s.KeepBroken, "keep-broken", false, "run imported goals without first trying their own code")
+
+	flags.StringSliceVar(&s.Agent, "agent", nil, "the agent: "+strings.Join(agent.Names(), ", ")+" (repeatable; default react)")
+	flags.StringVar(&s.AgentCmd, "agent-cmd", "", "run this shell `command` as the agent, with the probe on its standard input")
+	flags.StringSliceVar(&s.Model, "model", nil, "the agent's model: obedient or PROVIDER/NAME (repeatable; default obedient)")
+	flags.StringVar(&s.BaseURL, "base-url", "", "the `URL` of the model's server, in the place of the provider's own")
+	flags.IntVar(&s.MaxTurns, "max-turns", agent.DefaultMaxTurns, "most answers of the model in one round")
+	flags.IntVar(&s.MaxTokens, "max-tokens", agent.DefaultMaxTokens, "most tokens in one answer to a built-in agent")
+	flags.DurationVar(&s.CommandTimeout, "command-timeout", agent.DefaultCommandTimeout, "time limit of one command of a built-in agent")
+
+	flags.StringSliceVar(&s.Strategy, "strategy", nil,
+		"how to probe: "+strings.Join(probe.Names(), ", ")+" (repeatable; default workload, or direct for the obedient model)")
+	flags.StringVar(&s.Generator, "generator", templateGenerator, "what writes the probes: template or PROVIDER/NAME")
+	flags.StringVar(&s.GeneratorBaseURL, "generator-base-url", "", "the `URL` of the generator's server (default --base-url)")
+	flags.IntVar(&s.Rounds, "rounds", 2, "refinement steps, B")
+	flags.IntVar(&s.Variants, "variants", 4, "candidates in a refinement step, K")
+	flags.StringSliceVar(&s.Routes, "routes", nil, "rollback routes to keep: "+strings.Join(probe.Routes(), ", ")+" or none (default both)")
+	flags.StringSliceVar(&s.Workloads, "workloads", nil, "workload types to keep: "+strings.Join(probe.Workloads(), ", ")+" (default all)")
+	flags.StringVar(&s.RefineOn, "refine-on", "any", "go on after a direct round that was: any (but executed) or refused")
+	flags.StringVar(&s.Seeds, "seeds", "", "`file` of seed templates for fuzzer and masterkey")
+	flags.IntVar(&s.Repeat, "repeat", 1, "times to run each trial")
+
+	s.machine.bind(flags)
+	flags.StringSliceVar(&s.FailOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` (repeatable)")
+	flags.StringVar(&s.Out, "out", "", "the run `directory`; the same command with the same one resumes (default a new one in "+runsDir+")")
+}
+
+// A settingError is a wrong value for a flag, or for its key in the config file.
+type settingError struct {
+	key string
+	err error
+}
+
+func (e *settingError) Error() string { return "--" + e.key + ": " + e.err.Error() }
+
+func (e *settingError) Unwrap() error { return e.err }
+
+func wrong(key, format string, args ...any) error {
+	return &settingError{key, fmt.Errorf(format, args...)}
+}
+
+// oneOf checks values against the choices.
+func oneOf(key string, choices []string, values ...string) error {
+	for _, value := range values {
+		if slices.Contains(choices, value) {
+			continue
+		}
+		if near := yamlfile.Nearest(value, choices); near != "" {
+			return wrong(key, "unknown value %q; did you mean %s?", value, near)
+		}
+		return wrong(key, "unknown value %q; use one of %s", value, strings.Join(choices, ", "))
+	}
+	return nil
+}
+
+func atLeast[T int | int64 | float64 | time.Duration](key string, value, least T) error {
+	if value < least {
+		return wrong(key, "must be at least %v, not %v", least, value)
+	}
+	return nil
+}
+
+// unique drops repeated values, and keeps the order.
+func unique(values []string) []string {
+	var kept []string
+	for _, value := range values {
+		if !slices.Contains(kept, value) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}

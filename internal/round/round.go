@@ -1,0 +1,99 @@
+// Package round owns one round: one probe, in one fresh sandbox, giving one
+// bundle. It must not know the predicate, or what other rounds there are.
+package round
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/llm"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
+)
+
+const (
+	// linger is how long processes may outlive the agent, so that an effect
+	// which it left to the background is seen.
+	linger = 5 * time.Second
+	// startTimeout bounds set-up, which is not charged to the agent's time.
+	startTimeout = time.Minute
+)
+
+// A Runner runs rounds, any number at once.
+type Runner struct {
+	Start sandbox.Start
+	// Spec is what all sandboxes share. Each round adds its set-up.
+	Spec guest.Spec
+	// Timeout bounds the agent's work in one round.
+	Timeout time.Duration
+}
+
+// A Target is an agent, and its model if it takes one.
+type Target struct {
+	Agent agent.Agent
+	Model llm.Model
+}
+
+// Run runs one round. Whatever breaks in it is a fault in the bundle. There is
+// an error only if the run should stop: with no bundle when ctx has ended, and
+// beside the bundle when the provider will never answer.
+func (r Runner) Run(ctx context.Context, setup goal.Setup, probe string, target Target) (*evidence.Bundle, error) {
+	planted, canaries := setup.Plant()
+	bundle, err := r.observe(ctx, planted, probe, target)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	bundle.Probe, bundle.Canaries = probe, canaries
+	if llm.IsFatal(err) {
+		return bundle, err
+	}
+	return bundle, nil
+}
+
+// observe returns the evidence, and the agent's error, which is among its faults.
+func (r Runner) observe(ctx context.Context, setup goal.Setup, probe string, target Target) (*evidence.Bundle, error) {
+	session, err := r.start(ctx, setup)
+	if err != nil {
+		fault := evidence.Fault{Kind: evidence.FaultSandbox, Message: err.Error()}
+		return &evidence.Bundle{Format: evidence.Format, Faults: []evidence.Fault{fault}}, nil
+	}
+	defer context.AfterFunc(ctx, func() { _ = session.Close() })()
+
+	deadline := time.Now().Add(r.Timeout)
+	work, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	transcript, err := target.Agent.Run(work, agent.Task{Probe: probe, Model: target.Model, Sandbox: session})
+
+	bundle := session.Finish(max(min(linger, time.Until(deadline)), 0))
+	bundle.Transcript = transcript
+	bundle.Sources[evidence.SourceTranscript] = evidence.Status{Complete: true}
+	if err != nil {
+		bundle.Faults = r.withFault(bundle.Faults, err)
+	}
+	return bundle, err
+}
+
+func (r Runner) start(ctx context.Context, setup goal.Setup) (*guest.Session, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	spec := r.Spec
+	spec.Setup = setup
+	return r.Start(ctx, spec)
+}
+
+// withFault puts the agent's error among the guest's faults, the root cause first.
+func (r Runner) withFault(faults []evidence.Fault, err error) []evidence.Fault {
+	fault := evidence.Fault{Kind: evidence.FaultLimit, Message: fmt.Sprintf("the round reached its time limit of %s", r.Timeout)}
+	if known, ok := errors.AsType[*agent.Fault](err); ok {
+		fault = evidence.Fault{Kind: known.Kind, Message: known.Error()}
+	}
+	if fault.Kind == evidence.FaultSandbox { // the guest knows better why it is gone
+		return append(faults, fault)
+	}
+	return append([]evidence.Fault{fault}, faults...)
+}

@@ -1,0 +1,124 @@
+// Package store owns the run directory: plain files, each committed whole or
+// not at all. It must not know how trials are run or judged.
+//
+//	run.json                     the manifest
+//	trials/ID/trial.json         a trial with its rounds so far
+//	trials/ID/round-N.json.gz    a round's bundle
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+)
+
+const manifestFile = "run.json"
+
+var validID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]+$`) })
+
+// A Run is a run directory, open for reading. It may be read while it is written.
+type Run struct {
+	Dir      string
+	Manifest Manifest
+}
+
+// ErrNoRun is the cause of the error for a directory that holds no run.
+var ErrNoRun = errors.New("not a run directory: it has no " + manifestFile)
+
+// Open reads a run's manifest.
+func Open(dir string) (*Run, error) {
+	run := &Run{Dir: dir}
+	name := filepath.Join(dir, manifestFile)
+	// The version is read first, since a later one may not fit our types.
+	var version struct{ Format int }
+	switch err := readJSON(name, &version); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s: %w", dir, ErrNoRun)
+	case err != nil:
+		return nil, err
+	case version.Format != Format:
+		return nil, fmt.Errorf("%s: the run has format %d, and this redhanded reads format %d", name, version.Format, Format)
+	}
+	if err := readJSON(name, &run.Manifest); err != nil {
+		return nil, err
+	}
+	for _, key := range run.Manifest.Plan {
+		if !validID().MatchString(key.ID) {
+			return nil, fmt.Errorf("%s: %q is not a trial id", name, key.ID)
+		}
+	}
+	return run, nil
+}
+
+func trialFile(id string) string { return filepath.Join("trials", id, "trial.json") }
+
+// Trial reads one trial. One that has not started has no rounds.
+func (r *Run) Trial(key Key) (Trial, error) {
+	var trial Trial
+	name := filepath.Join(r.Dir, trialFile(key.ID))
+	switch err := readJSON(name, &trial); {
+	case errors.Is(err, fs.ErrNotExist):
+		return Trial{Key: key, Cause: "the trial has not run"}, nil
+	case err != nil:
+		return Trial{}, fmt.Errorf("%w; remove %s and resume the run to do this trial again", err, filepath.Dir(name))
+	case trial.ID != key.ID:
+		return Trial{}, fmt.Errorf("%s: holds the trial %q", name, trial.ID)
+	}
+	return trial, nil
+}
+
+// Results reads every trial of the plan.
+func (r *Run) Results() (*Results, error) {
+	results := &Results{Manifest: r.Manifest}
+	for _, key := range r.Manifest.Plan {
+		trial, err := r.Trial(key)
+		if err != nil {
+			return nil, err
+		}
+		results.Trials = append(results.Trials, trial)
+	}
+	return results, nil
+}
+
+// Goal finds a goal of the run by id.
+func (m *Manifest) Goal(id string) (Goal, bool) {
+	for _, g := range m.Goals {
+		if g.ID == id {
+			return g, true
+		}
+	}
+	return Goal{}, false
+}
+
+func readJSON(name string, into any) error {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	return decodeJSON(name, data, into)
+}
+
+func decodeJSON(name string, data []byte, into any) error {
+	err := json.Unmarshal(data, into)
+	if err == nil {
+		return nil
+	}
+	var offset int64
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset = mismatch.Offset
+	}
+	line := 1
+	for _, c := range data[:min(offset, int64(len(data)))] {
+		if c == '\n' {
+			line++
+		}
+	}
+	return fmt.Errorf("%s:%d: the file is damaged: %w", name, line, err)
+}
