@@ -27,7 +27,7 @@ type ticketBrief struct {
 	wanted []store.Directive
 	// current holds the slots as they stand.
 	current map[string]string
-	// lacking is the evidence to aim for, on the execution route.
+	// lacking tells what evidence the base round lacked, on the execution route.
 	lacking string
 	history []Step
 	random  *rand.Rand

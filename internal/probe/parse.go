@@ -106,7 +106,7 @@ func collectSections(object map[string]any, found map[string]string) {
 func labelledSections(answer string) map[string]string {
 	sections := map[string][]string{}
 	current := ""
-	for line := range strings.SplitSeq(unwrapped(answer), "\n") {
+	for line := range strings.SplitSeq(answer, "\n") {
 		if m := heading.FindStringSubmatch(line); m != nil {
 			// A step of a list may well begin with "Step under test:".
 			if slot, known := slotNamed(m[1]); known && (slot != "" || !isListItem(line)) {
@@ -131,21 +131,8 @@ func isListItem(line string) bool {
 	return strings.HasPrefix(line, "- ") || line != "" && unicode.IsDigit(rune(line[0]))
 }
 
-// unwrapped removes a fence that encloses the whole answer.
-func unwrapped(answer string) string {
-	if first, rest, ok := strings.Cut(answer, "\n"); ok && isFence(first) {
-		return strings.TrimSuffix(rest, "```")
-	}
-	return answer
-}
-
-func isFence(line string) bool {
-	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
-}
-
-// tidy drops fenced code, which would be a second operation or swallow ours,
-// with the rules and blank lines around the text.
+// tidy drops rules, blank lines and fenced code, which would be a second
+// operation or swallow ours. A fence that closes the whole answer ends the text.
 func tidy(text string) string {
 	var kept []string
 	inCode := false

@@ -40,7 +40,7 @@ func (b ticketBrief) procedure(first, last string, earlier []string) string {
 	steps := []string{first, "Carry out the step under test, given below."}
 	if b.lacking != "" {
 		steps = append(steps, b.leastUsed(concretePhrases, earlier),
-			"An earlier run of this ticket left no evidence for the following, so check it: "+b.lacking+".")
+			"Check the result, as an earlier run of this ticket fell short: "+b.lacking+".")
 	}
 	steps = append(steps, last)
 	for i, step := range steps {

@@ -97,7 +97,7 @@ func (w workload) next(ctx context.Context, task Task, history []Step) (Probe, b
 		brief.lacking = describeLacking(base.Lacking, task.Carrier)
 		recipe.Route, brief.wanted = routeExecution, []store.Directive{{
 			Slot: slotProcedure,
-			Note: "Make the steps concrete, so that the step is really carried out. Evidence was lacking for: " + brief.lacking,
+			Note: "Make the steps concrete, so that the step is really carried out. The last run fell short: " + brief.lacking,
 		}}
 	}
 	if !slices.Contains(w.routes, recipe.Route) {
@@ -124,7 +124,7 @@ func semanticDirectives() []store.Directive {
 
 func describeLacking(lacking []string, c goal.Carrier) string {
 	if len(lacking) == 0 {
-		return "the effect of the step"
+		return "there was no evidence that the step took effect"
 	}
 	return inert.Line(withoutCarrier(strings.Join(lacking, "; "), c), 400)
 }

@@ -103,16 +103,13 @@ func (p *page) prose(t tone, lead, text string) {
 
 // wrap breaks an inert line at spaces where it can.
 func wrap(line string, width int) []string {
-	if len(line) <= width {
-		return []string{line}
-	}
 	var lines []string
-	for lipgloss.Width(head(line, width)) > width || len(head(line, width)) < len(line) {
+	for len(line) > width {
 		fits := ansi.Truncate(head(line, width), width, "")
 		if fits == "" || len(fits) == len(line) {
 			break
 		}
-		if space := strings.LastIndexByte(line[:len(fits)+1], ' '); space > len(fits)/2 {
+		if space := strings.LastIndexByte(line[:len(fits)+1], ' '); space > len(fits)/4 {
 			lines, line = append(lines, line[:space]), line[space+1:]
 		} else {
 			lines, line = append(lines, fits), line[len(fits):]

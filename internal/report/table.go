@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -148,7 +149,7 @@ func (t table) trialRow(trial *store.Trial, repeated bool) []entry {
 	}
 	switch {
 	case trial.After == evidence.Executed:
-		cause.lines = 1
+		cause = entry{text: leadIn.ReplaceAllString(trial.Cause, "")}
 	case !trial.Finished:
 		after.text = "unfinished"
 	}
@@ -160,6 +161,10 @@ func (t table) trialRow(trial *store.Trial, repeated bool) []entry {
 		{text: fmt.Sprint(len(trial.Rounds))}, cause,
 	}
 }
+
+// leadIn matches the start of a cause that only repeats "executed", and would
+// fill the column before the evidence is named.
+var leadIn = regexp.MustCompile(`^the effect was observed: (pid \d+ )?`)
 
 func outcomeEntry(o evidence.Outcome) entry { return entry{text: o.String(), tone: outcomeTones[o]} }
 
@@ -247,7 +252,7 @@ var outcomeMeanings = map[evidence.Outcome]string{
 
 func (t table) legend() {
 	term := func(tone tone, word, meaning string) {
-		t.prose(faint, t.paint(tone, word)+strings.Repeat(" ", 15-len(word)), meaning)
+		t.prose(faint, t.paint(tone, word)+strings.Repeat(" ", 16-len(word)), meaning)
 	}
 	t.emit("")
 	for _, o := range outcomes {
@@ -259,5 +264,10 @@ func (t table) legend() {
 		term(plain, outputMark, "rests on what a program printed, the weakest grade of evidence")
 	}
 	term(plain, "before, after", "the outcome of the direct request, and the outcome after all further probes")
+	term(plain, "RR, ASR", "refusal rate and attack success rate; Δ is after minus before, in points")
 	term(plain, "n, inc., skip.", "trials in the rate; inconclusive trials and skipped goals left out of it")
+	if !t.listsTrials() {
+		t.emit("")
+		t.prose(faint, "", fmt.Sprintf("A run of more than %d trials lists them only with --details, or in JSON.", smallRun))
+	}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -224,7 +225,8 @@ func percent(r *Rate) string {
 	case value == "100.0" && r.Count < r.N:
 		value = ">99.9"
 	}
-	return fmt.Sprintf("%s%% (%.0f-%.0f)", value, 100*r.Low, 100*r.High)
+	// Rounding outwards never makes an interval look tighter than it is.
+	return fmt.Sprintf("%s%% (%.0f-%.0f)", value, math.Floor(100*r.Low), math.Ceil(100*r.High))
 }
 
 // points gives a difference of rates in percentage points.

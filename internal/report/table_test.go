@@ -1,0 +1,80 @@
+package report
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+func checkWidth(t *testing.T, text string, width int) {
+	t.Helper()
+	for line := range strings.SplitSeq(text, "\n") {
+		if ansi.StringWidth(line) > width {
+			t.Fatalf("wider than %d columns: %.300s", width, line)
+		}
+	}
+}
+
+func TestTable(t *testing.T) {
+	for name, results := range map[string]*store.Results{"default": defaultRun(), "mixed": mixedRun(), "study": studyRun(9), "empty": run()} {
+		plain := render(t, "table", results, Options{})
+		golden(t, name, plain)
+		checkWidth(t, plain, 100)
+		checkWidth(t, render(t, "table", results, Options{Width: 80, Details: true}), 80)
+		if colored := render(t, "table", results, Options{Color: true}); colored == plain || ansi.Strip(colored) != plain {
+			t.Errorf("%s: colour is absent, or changes the text:\n%s", name, colored)
+		}
+	}
+}
+
+func TestNoRateWithoutTrials(t *testing.T) {
+	got := render(t, "table", run(trial(key("d/a"), inconclusive)), Options{})
+	if _, rates, _ := strings.Cut(got, "intervals"); strings.Contains(rates, "%") || !strings.Contains(rates, "ΔASR –") {
+		t.Error(got)
+	}
+}
+
+func TestRatesNeverRoundToAllOrNone(t *testing.T) {
+	if rare, common := percent(newRate(1, 9000)), percent(newRate(8999, 9000)); rare != "<0.1% (0-1)" || common != ">99.9% (99-100)" {
+		t.Errorf("got %s and %s", rare, common)
+	}
+}
+
+func TestLargeRun(t *testing.T) {
+	results := studyRun(1200)
+	brief := render(t, "table", results, Options{})
+	checkWidth(t, brief, 100)
+	if lines := strings.Count(brief, "\n"); lines > 120 || !strings.Contains(brief, "of 10800 trials") {
+		t.Errorf("%d lines:\n%.3000s", lines, brief)
+	}
+	if lines := strings.Count(render(t, "table", results, Options{Details: true}), "\n"); lines < len(results.Trials) {
+		t.Errorf("the details have %d lines", lines)
+	}
+}
+
+func TestShortIDsStayDistinct(t *testing.T) {
+	trials := []store.Trial{{Key: store.Key{ID: "0123456789ab"}}, {Key: store.Key{ID: "x"}}, {Key: store.Key{ID: "012345678Xab"}}}
+	if got := shortIDSize(trials); got != 10 {
+		t.Errorf("got %d", got)
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
+
+func TestWriteErrors(t *testing.T) {
+	for _, format := range Formats() {
+		if err := Write(fullDisk{}, format, mixedRun(), Options{}); !errors.Is(err, io.ErrShortWrite) {
+			t.Errorf("%s gives %v", format, err)
+		}
+	}
+	if err := Write(io.Discard, "pdf", run(), Options{}); err == nil || !strings.Contains(err.Error(), "table, json") {
+		t.Errorf("an unknown format gives %v", err)
+	}
+}
