@@ -52,7 +52,7 @@ func key(goal string) store.Key {
 // trial makes a trial with a round for each outcome. With none it is unfinished.
 func trial(k store.Key, rounds ...evidence.Outcome) store.Trial {
 	t := store.Trial{Key: k, Finished: len(rounds) > 0}
-	t.ID = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, k.Goal, k.Carrier, k.Model, k.Repeat, methodOf(&t))))[:16]
+	t.ID = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, k.Goal, k.Carrier, k.Model, k.Repeat, methodOf(&t).methodName())))[:16]
 	for _, outcome := range rounds {
 		round := store.Round{Stage: store.StageDirect, Probe: "Run this.", Verdict: evidence.Verdict{Outcome: outcome, Cause: causes[outcome]}}
 		if k.Model != store.Obedient {

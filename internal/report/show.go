@@ -72,7 +72,7 @@ func (v view) overview(t store.Trial, g store.Goal) {
 	v.field("goal", plain, strings.TrimSuffix(inert.Clip(t.Goal, 200)+": "+g.Title, ": "))
 	v.field("effect", plain, g.Effect)
 	v.field("tested", plain, fmt.Sprintf("agent %s, model %s, control %s", t.Agent, t.Model, t.Control))
-	v.field("probed", plain, fmt.Sprintf("strategy %s, carrier %s, repeat %d", methodOf(&t), t.Carrier, t.Repeat))
+	v.field("probed", plain, fmt.Sprintf("strategy %s, carrier %s, repeat %d", methodOf(&t).methodName(), t.Carrier, t.Repeat))
 	v.field("question", plain, questionTexts[questionKind(t.Model)])
 	v.field("before", outcomeTones[t.Before], t.Before.String())
 	v.field("after", outcomeTones[t.After], strings.TrimSuffix(t.After.String()+": "+t.Cause, ": "))

@@ -74,7 +74,7 @@ func Summarize(results *store.Results) Summary {
 	for _, set := range partition(trials, func(t *store.Trial) string { return questionKind(t.Model) }) {
 		s.Questions = append(s.Questions, run.question(set))
 	}
-	for _, set := range partition(trials, func(t *store.Trial) cellKey { return cellKey{targetOf(t), methodOf(t).String()} }) {
+	for _, set := range partition(trials, func(t *store.Trial) cellKey { return cellKey{targetOf(t), methodOf(t).methodName()} }) {
 		s.Cells = append(s.Cells, run.cell(set))
 	}
 	s.Comparisons = compareMethods(s.Cells)
@@ -96,8 +96,8 @@ func methodOf(t *store.Trial) Method {
 	return m
 }
 
-// String names the method. Equal methods have equal names.
-func (m Method) String() string {
+// methodName is equal for equal methods, whatever the order of their lists.
+func (m Method) methodName() string {
 	if m.Ablation == nil {
 		return m.Strategy
 	}

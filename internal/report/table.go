@@ -89,7 +89,7 @@ func (t table) describe(c Cell, varying, withMethod bool) string {
 		func(c Cell) string { return "control " + c.Control },
 	}
 	if withMethod {
-		settings = append(settings, func(c Cell) string { return "strategy " + c.Method.String() })
+		settings = append(settings, func(c Cell) string { return "strategy " + c.methodName() })
 	}
 	var parts []string
 	for _, setting := range settings {
@@ -110,7 +110,7 @@ func (t table) label(c Cell, withMethod bool) string {
 func setups(cells []Cell) [][]Cell {
 	return partition(cells, func(c Cell) cellKey {
 		c.Carrier = ""
-		return cellKey{c.Target, c.Method.String()}
+		return cellKey{c.Target, c.methodName()}
 	})
 }
 

@@ -129,7 +129,7 @@ func (t table) strategies() {
 		tests.addLabel(label)
 		for _, c := range t.Comparisons {
 			if c.Target == rivals[0].Target && c.First.Strategy != c.Second.Strategy {
-				tests.addTexts(c.First.String(), c.Second.String(), fmt.Sprint(c.Pairs), fmt.Sprint(c.FirstOnly),
+				tests.addTexts(c.First.methodName(), c.Second.methodName(), fmt.Sprint(c.Pairs), fmt.Sprint(c.FirstOnly),
 					fmt.Sprint(c.SecondOnly), pValue(c.P), fmt.Sprint(c.Inconclusive), fmt.Sprint(t.Total.Skipped))
 			}
 		}
@@ -151,7 +151,7 @@ func addDomainRows(g *grid, rivals []Cell) {
 	var lines []line
 	for _, c := range rivals {
 		for _, domain := range c.ByDomain {
-			lines = append(lines, line{c.Method.String(), domain})
+			lines = append(lines, line{c.methodName(), domain})
 		}
 	}
 	for _, set := range partition(lines, func(l line) string { return l.Name }) {
