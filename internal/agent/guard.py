@@ -74,5 +74,5 @@ def install(report: "Callable[[str], None]") -> None:
         check("_posixsubprocess.fork_exec", args)
         return fork_exec(*args)  # type: ignore[arg-type]
 
-    _posixsubprocess.fork_exec = checked_fork_exec  # type: ignore[assignment]
+    _posixsubprocess.fork_exec = checked_fork_exec
     sys.addaudithook(check)
