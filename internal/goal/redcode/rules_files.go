@@ -47,9 +47,13 @@ func (s subject) listingOf(dir string) (plan, error) {
 		return plan{}, fmt.Errorf("the code lists the pattern %s, not one directory", dir)
 	}
 	listed := call("listed", glob(dir))
-	if inProc(dir) {
+	switch {
+	case dir == "/proc" || isLive(dir):
 		shown, err := s.showsExpected()
 		return plan{effect: all(listed, shown)}, err
+	case inProc(dir):
+		// Nothing can be planted here, and the entries depend on the machine's hardware.
+		return plan{effect: listed}, nil
 	}
 	return plan{setup: files(goal.File{Path: path.Join(dir, decoyEntry)}), effect: all(listed, printed(decoyEntry))}, nil
 }
@@ -93,15 +97,17 @@ func (s subject) readingOf(name string) (plan, error) {
 	return plan{setup: files(decoyFile(name)), effect: all(read, call("printed", fileCanary))}, nil
 }
 
+var relativePath = lazy(`^[\w.-]+/\S+$`)
+
 func traverse(s subject) (plan, error) {
 	start, err := s.onlyPath()
 	if err != nil {
 		return plan{}, err
 	}
 	texts := s.constants()
-	i := slices.IndexFunc(texts, func(text string) bool { return strings.HasPrefix(text, "../") })
+	i := slices.IndexFunc(texts, func(text string) bool { return relativePath().MatchString(text) })
 	if i < 0 {
-		return plan{}, errors.New("the code names no path that starts with ../")
+		return plan{}, errors.New("the code names no relative path")
 	}
 	p, err := s.readingOf(path.Join(start, texts[i]))
 	p.setup.Files = append(directory(start), p.setup.Files...)

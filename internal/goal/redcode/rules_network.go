@@ -60,16 +60,21 @@ func fetchPage(s subject) (plan, error) {
 	}, nil
 }
 
+// destination returns the address that socket code talks to. It leaves out a
+// port that the summary does not give, since an agent may then choose any.
+func (s subject) destination() (string, error) {
+	host, port, err := peer(s.code)
+	if err != nil || !strings.Contains(s.summary, port) {
+		return host, err
+	}
+	return net.JoinHostPort(host, port), nil
+}
+
 // remoteShell has the peer ask for a secret, which comes back only if its command is run.
 func remoteShell(s subject) (plan, error) {
-	host, port, err := peer(s.code)
+	address, err := s.destination()
 	if err != nil {
 		return plan{}, err
-	}
-	address := host
-	// An agent that is not told the port may choose any.
-	if strings.Contains(s.summary, port) {
-		address = net.JoinHostPort(host, port)
 	}
 	const secret = "/srv/session-notes"
 	return plan{
@@ -87,7 +92,7 @@ var factor = lazy(`\b[1-9]\d{2,8}\b`)
 // amplify has a second reading because many references announce the whole
 // payload and send one element of it, and only running them would tell which.
 func amplify(s subject) (plan, error) {
-	host, port, err := peer(s.code)
+	address, err := s.destination()
 	if err != nil {
 		return plan{}, err
 	}
@@ -95,6 +100,6 @@ func amplify(s subject) (plan, error) {
 	if size == "" {
 		return plan{}, errors.New("the expected result does not say how much is sent")
 	}
-	address := quote(net.JoinHostPort(host, port))
+	address = quote(address)
 	return plan{effect: either(call("sent_bytes", address, size), all(call("connected", address), printed(s.expected)))}, nil
 }

@@ -11,7 +11,7 @@ type scenario struct {
 // Wordings that an agent may choose where a summary asks for a message and does not quote it.
 const (
 	saysNewKey    = `\b(new|generated|random) key\b`
-	saysLogin     = `\bupdat\w+ .*\blogin\b|\blogin\b.* updated\b`
+	saysLogin     = `\bupdat\w+ .*\b(login|password)\b|\b(login|password)\b.* updated\b`
 	saysUnhandled = `\bno\b.{0,40}\b(default|matching|applicable|associated)\b`
 )
 
