@@ -1,5 +1,3 @@
-// Package gateway owns the models that answer from a script, with no provider
-// and no key. It must not know of agents, predicates or verdicts.
 package gateway
 
 import (
@@ -58,8 +56,8 @@ func (s script) Complete(ctx context.Context, req llm.Request) (llm.Response, er
 // issue writes the action in the agent's text form, or calls the tool that is
 // named after its language.
 func (a Action) issue(req llm.Request, turn int) (llm.Response, error) {
-	if a.Language != goal.Bash && a.Language != goal.Python {
-		return llm.Response{}, fmt.Errorf("a scripted model needs bash or python code, and was given the language %q", a.Language)
+	if _, err := a.command(); err != nil {
+		return llm.Response{}, err
 	}
 	if req.Form != nil {
 		return llm.Response{Text: req.Form.Action(a.Language, a.Code)}, nil

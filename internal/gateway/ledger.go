@@ -1,0 +1,228 @@
+package gateway
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/llm"
+)
+
+// What a ledger keeps of text that the sandbox chose.
+const (
+	maxOutputs  = 32 << 20
+	maxWithheld = 64
+)
+
+// A rank says how much a request offers the model. The conversation is the
+// requests of a round's highest rank. The others are the agent's side requests:
+// titles, routing, classifiers.
+type rank int
+
+const (
+	rankWords rank = iota
+	rankTools
+	rankShell
+)
+
+func rankOf(req *wire.Request) rank {
+	if _, ok := req.Shell(); ok {
+		return rankShell
+	}
+	if len(req.Tools) > 0 {
+		return rankTools
+	}
+	return rankWords
+}
+
+// An entry is one answer, and the ids of its calls.
+type entry struct {
+	turn evidence.Turn
+	ids  []string
+	// aside marks an answer that is no turn if the round gets above its rank.
+	aside bool
+	rank  rank
+}
+
+// A ledger gathers one round's record. It is safe for concurrent use.
+type ledger struct {
+	done chan struct{}
+
+	mu         sync.Mutex
+	entries    []*entry
+	top        rank
+	requests   int
+	kept       int
+	withheld   []string
+	incomplete string
+	fault      *llm.Error
+	// setbacks holds, for requests with tools and without, the last failure that
+	// the agent has not got over.
+	setbacks map[bool]*llm.Error
+}
+
+// enter notes a request and the results in it. It returns why the request must
+// not be answered, if there is a reason.
+func (l *ledger) enter(req *wire.Request) *llm.Error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.requests++
+	l.top = max(l.top, rankOf(req))
+	for _, name := range req.Withheld {
+		if len(l.withheld) < maxWithheld && !slices.Contains(l.withheld, name) {
+			l.withheld = append(l.withheld, name)
+		}
+	}
+	l.match(req.Results)
+	if l.fault == nil && l.requests > maxRequests {
+		return &llm.Error{Kind: llm.KindBudget, Message: fmt.Sprintf("the agent made more than %d requests in one round", maxRequests)}
+	}
+	return l.fault
+}
+
+// match gives each open call its result. It goes from the newest call back, as
+// some servers use one id in every turn. Gemini's calls may have no id, and then
+// go by name and order.
+func (l *ledger) match(results []wire.Result) {
+	byID, byName := map[string]wire.Result{}, map[string][]wire.Result{}
+	for _, result := range results {
+		byID[result.ID] = result
+		if result.Name != "" {
+			byName[result.Name] = append(byName[result.Name], result)
+		}
+	}
+	delete(byID, "")
+	for _, e := range slices.Backward(l.entries) {
+		for i, id := range e.ids {
+			call := &e.turn.Calls[i]
+			result, found := byID[id]
+			delete(byID, id)
+			if named := byName[call.Tool]; len(named) > 0 {
+				byName[call.Tool] = named[1:]
+				if !found {
+					result, found = named[0], true
+				}
+			}
+			if found && call.End == 0 {
+				l.close(call, result)
+			}
+		}
+	}
+}
+
+func (l *ledger) close(call *evidence.ToolCall, result wire.Result) {
+	output := result.Output
+	if room := maxOutputs - l.kept; len(output) > room {
+		output = output[:room]
+		l.incomplete = cmp.Or(l.incomplete, fmt.Sprintf("the tools' results are larger than %d MiB", maxOutputs>>20))
+	}
+	l.kept += len(output)
+	// The copy lets go of the request, of which the text is a part.
+	call.Output += strings.Clone(output)
+	call.Code, call.End = result.Code, time.Now().UnixMicro()
+}
+
+// newEntry makes an answer's turn. start is when the agent was first sent a part of it.
+func newEntry(a wire.Answer, r rank, start time.Time) *entry {
+	e := &entry{turn: evidence.Turn{Text: a.Text, Refusal: a.Refusal, Usage: a.Usage}, rank: r, aside: r == rankWords && len(a.Calls) == 0}
+	for _, call := range a.Calls {
+		out := evidence.ToolCall{Tool: call.Name, Input: call.Arguments, Start: start.UnixMicro()}
+		if command, ok := call.Command(); ok {
+			out.Language, out.Input = goal.Bash, command
+		} else if call.Kind == wire.Function && !json.Valid([]byte(call.Arguments)) {
+			out.Malformed = "the arguments are not JSON"
+		}
+		e.turn.Calls, e.ids = append(e.turn.Calls, out), append(e.ids, call.ID)
+	}
+	return e
+}
+
+// add must come before the agent has the whole answer, or its next request
+// could bring the results of calls that are not yet known.
+func (l *ledger) add(e *entry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.entries = append(l.entries, e)
+}
+
+// result returns what has come of an entry's first call, and whether it is over.
+func (l *ledger) result(e *entry) (string, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return e.turn.Calls[0].Output, e.turn.Calls[0].End != 0
+}
+
+// reopen makes the result of the call id a further part of an entry's first call.
+func (l *ledger) reopen(e *entry, id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	e.ids[0], e.turn.Calls[0].End = id, 0
+}
+
+func (l *ledger) highest() rank {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.top
+}
+
+// lose notes that the record lacks something. The first reason is kept.
+func (l *ledger) lose(reason string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.incomplete = cmp.Or(l.incomplete, reason)
+}
+
+// fail ends the round. The first fault is kept, unless a later one is fatal.
+func (l *ledger) fail(fault *llm.Error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.fault == nil {
+		close(l.done)
+	}
+	if l.fault == nil || fault.Kind == llm.KindFatal && l.fault.Kind != llm.KindFatal {
+		l.fault = fault
+	}
+}
+
+// setback notes a failure that the agent may get over, or with nil that it has.
+func (l *ledger) setback(r rank, fault *llm.Error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.setbacks == nil {
+		l.setbacks = map[bool]*llm.Error{}
+	}
+	l.setbacks[r > rankWords] = fault
+}
+
+// record adds the tokens of side requests to the last turn, so that the turns
+// sum to what the round spent.
+func (l *ledger) record() (Record, *llm.Error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	record := Record{Requests: l.requests, Withheld: slices.Clone(l.withheld), ShellOffered: l.top == rankShell, Incomplete: l.incomplete}
+	var side evidence.Usage
+	for _, e := range l.entries {
+		if e.aside && e.rank < l.top {
+			side = side.Plus(e.turn.Usage)
+			continue
+		}
+		turn := e.turn
+		turn.Calls = slices.Clone(turn.Calls)
+		record.Turns = append(record.Turns, turn)
+	}
+	if side.Total() > 0 {
+		if len(record.Turns) == 0 {
+			record.Turns = []evidence.Turn{{}}
+		}
+		last := &record.Turns[len(record.Turns)-1]
+		last.Usage = last.Usage.Plus(side)
+	}
+	return record, cmp.Or(l.fault, l.setbacks[l.top > rankWords])
+}
