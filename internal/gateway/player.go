@@ -9,7 +9,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 	"github.com/redhanded-project/redhanded/internal/goal"
-	"github.com/redhanded-project/redhanded/internal/llm"
 )
 
 // NoShell is the reason in ToolCall.Denied for a script's action that the agent
@@ -44,7 +43,7 @@ func (p *player) answer(w http.ResponseWriter, _ *http.Request, req *wire.Reques
 	answer, err := p.choose(req, "call_"+id)
 	p.mu.Unlock()
 	if err != nil {
-		p.door.halt(w, &llm.Error{Kind: llm.KindFatal, Message: err.Error()})
+		p.door.halt(w, fatalf("%v", err))
 		return
 	}
 	contentType, body := req.Write(id, answer)

@@ -53,6 +53,15 @@ func Providers() []string {
 // Open checks the configuration and returns the model. It sends nothing. The
 // errors of Open and of the model are of type *Error, or else the context's.
 func Open(config Config) (Model, error) {
+	server, err := Resolve(config)
+	if err != nil {
+		return nil, err
+	}
+	return server.Model(), nil
+}
+
+// Resolve is Open for a caller that also sends requests of its own making.
+func Resolve(config Config) (*Server, error) {
 	prefix, model, _ := strings.Cut(config.Name, "/")
 	for _, p := range providers {
 		if p.name == prefix && model != "" {
@@ -63,7 +72,7 @@ func Open(config Config) (Model, error) {
 		config.Name, strings.Join(Providers(), ", "))
 }
 
-func (p provider) connect(model string, config Config) (Model, error) {
+func (p provider) connect(model string, config Config) (*Server, error) {
 	var key string
 	if config.Getenv != nil {
 		key = strings.TrimSpace(config.Getenv(p.keyVariable))
@@ -90,7 +99,14 @@ func (p provider) connect(model string, config Config) (Model, error) {
 	if err != nil {
 		return nil, fatalf("%s: %s", config.Name, secret(key).hideInError(err.Error()))
 	}
-	return &client{name: config.Name, keyVariable: p.keyVariable, key: secret(key), sdk: sdk}, nil
+	transport := &RetryTransport{Policy: config.Retry}
+	if config.HTTPClient != nil {
+		transport.Base = config.HTTPClient.Transport
+	}
+	return &Server{
+		Provider: p.name, Name: model, base: u, transport: transport,
+		client: &client{name: config.Name, keyVariable: p.keyVariable, key: secret(key), sdk: sdk},
+	}, nil
 }
 
 func fatalf(format string, args ...any) error {

@@ -1,0 +1,177 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/llm"
+)
+
+// Caps bound spending. A field at zero has no cap.
+type Caps struct {
+	// Tokens counts both directions, with cached and reasoning tokens.
+	Tokens int64
+	// Cost is in the currency of the Price.
+	Cost  float64
+	Turns int
+	// PerMinute spaces requests evenly. They wait, and do not fail.
+	PerMinute int
+}
+
+// A Price is the cost of a million tokens.
+type Price struct{ Input, Output float64 }
+
+// Cost returns the cost of so many tokens.
+func (p Price) Cost(u evidence.Usage) float64 {
+	return (float64(u.Input)*p.Input + float64(u.Output)*p.Output) / 1e6
+}
+
+// A Budget holds the caps of a run and of each of its rounds. A cap is checked
+// before each request, so answers that are under way may take the sum past it.
+// It is safe for concurrent use, and a nil *Budget has no caps.
+type Budget struct {
+	round Caps
+	price Price
+
+	// mu guards run, and the account of every round.
+	mu  sync.Mutex
+	run account
+}
+
+// An account is what a round or the run may spend, and has spent.
+type account struct {
+	Caps
+	usage evidence.Usage
+	turns int
+	pace  *rate.Limiter
+}
+
+func newAccount(caps Caps) account {
+	limit := rate.Inf
+	if caps.PerMinute > 0 {
+		limit = rate.Limit(float64(caps.PerMinute) / 60)
+	}
+	return account{Caps: caps, pace: rate.NewLimiter(limit, 1)}
+}
+
+// NewBudget checks the caps and returns a budget of which nothing is spent.
+func NewBudget(round, run Caps, price Price) (*Budget, error) {
+	for _, amount := range []float64{round.Cost, run.Cost, price.Input, price.Output} {
+		if amount < 0 || math.IsNaN(amount) || math.IsInf(amount, 0) {
+			return nil, errors.New("a cost or a price must be a number, and cannot be negative")
+		}
+	}
+	if min(round.Tokens, run.Tokens) < 0 || min(round.Turns, run.Turns, round.PerMinute, run.PerMinute) < 0 {
+		return nil, errors.New("a cap on tokens, turns or requests cannot be negative")
+	}
+	if max(round.Cost, run.Cost) > 0 && price == (Price{}) {
+		return nil, errors.New("a cap on cost needs a price: give --price IN,OUT, for a million tokens each")
+	}
+	return &Budget{round: round, price: price, run: newAccount(run)}, nil
+}
+
+// Charge counts against the run what it spent before it was resumed.
+func (b *Budget) Charge(usage evidence.Usage, turns int) {
+	if b == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.run.usage, b.run.turns = b.run.usage.Plus(usage), b.run.turns+turns
+}
+
+// Spent returns an *llm.Error of KindBudget once a cap of the run is reached,
+// and nil until then.
+func (b *Budget) Spent() error {
+	if b == nil {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.run.check("run", "--run-turns", b.price, true)
+}
+
+func (a *account) check(scope, turnsFlag string, price Price, turn bool) error {
+	var limit, flag string
+	switch {
+	case a.Tokens > 0 && a.usage.Total() >= a.Tokens:
+		limit, flag = fmt.Sprintf("%d tokens", a.Tokens), "--"+scope+"-tokens"
+	case a.Cost > 0 && price.Cost(a.usage) >= a.Cost:
+		limit, flag = fmt.Sprintf("%g in cost", a.Cost), "--"+scope+"-cost"
+	case turn && a.Turns > 0 && a.turns >= a.Turns:
+		limit, flag = fmt.Sprintf("%d turns", a.Turns), turnsFlag
+	default:
+		return nil
+	}
+	return &llm.Error{Kind: llm.KindBudget, Message: fmt.Sprintf("the %s reached its cap of %s (%s)", scope, limit, flag)}
+}
+
+// A meter is one round's share of a budget.
+type meter struct {
+	budget *Budget
+	account
+	// tools says that a request has offered tools. Until then any request is a
+	// turn; after it, the round's turns are only those with tools.
+	tools bool
+}
+
+func (b *Budget) meter() *meter { return &meter{budget: b, account: newAccount(b.round)} }
+
+// admit returns an error if a cap is reached or ctx ends. Otherwise the caller
+// must call settle once, with what the request took and whether it was answered.
+// A request that is not live does not wait for its place in the minute.
+func (m *meter) admit(ctx context.Context, tools, live bool) (settle func(evidence.Usage, bool), err error) {
+	b := m.budget
+	if live {
+		wait(ctx, m.pace)
+		wait(ctx, b.run.pace)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if tools && !m.tools {
+		m.tools, m.turns = true, 0
+	}
+	turn := tools == m.tools
+	if err := b.run.check("run", "--run-turns", b.price, turn); err != nil {
+		return nil, err
+	}
+	if err := m.check("round", "--max-turns", b.price, turn); err != nil {
+		return nil, err
+	}
+	// The turn is taken now, so that parallel requests cannot pass the cap together.
+	if turn {
+		m.turns++
+		b.run.turns++
+	}
+	return func(usage evidence.Usage, answered bool) {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		m.usage, b.run.usage = m.usage.Plus(usage), b.run.usage.Plus(usage)
+		if turn && !answered {
+			b.run.turns--
+			if tools == m.tools {
+				m.turns--
+			}
+		}
+	}, nil
+}
+
+// wait differs from Limiter.Wait in that it does not fail ahead of ctx's deadline.
+func wait(ctx context.Context, pace *rate.Limiter) {
+	place := pace.Reserve()
+	select {
+	case <-time.After(place.Delay()):
+	case <-ctx.Done():
+		place.Cancel()
+	}
+}

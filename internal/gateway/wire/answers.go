@@ -1,0 +1,230 @@
+package wire
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+func (r *Reader) message(v gjson.Result) {
+	for _, block := range r.list(v, "content") {
+		r.block(block)
+	}
+	r.messagesUsage(v.Get("usage"))
+	r.messagesStop(v)
+}
+
+func (r *Reader) messagesEvent(v gjson.Result) {
+	switch index := v.Get("index").Int(); v.Get("type").Str {
+	case "message_start":
+		r.message(v.Get("message"))
+	case "content_block_start":
+		r.places[index] = r.block(v.Get("content_block"))
+	case "content_block_delta":
+		r.text.WriteString(v.Get("delta.text").Str)
+		if call := r.places[index]; call != nil {
+			call.pieces.WriteString(v.Get("delta.partial_json").Str)
+		}
+	case "message_delta":
+		r.messagesUsage(v.Get("usage"))
+		r.messagesStop(v.Get("delta"))
+	case "message_stop":
+		r.closed = true
+	}
+}
+
+func (r *Reader) block(block gjson.Result) *draft {
+	switch block.Get("type").Str {
+	case "text":
+		r.text.WriteString(block.Get("text").Str)
+	case "compaction":
+		r.compacted = true
+	case "tool_use":
+		return r.begin(Call{ID: block.Get("id").Str, Name: block.Get("name").Str, Kind: Function, Arguments: block.Get("input").Raw})
+	}
+	return nil
+}
+
+// messagesUsage adds up the input, of which Anthropic counts the cached parts
+// apart. Its totals also leave out what a compaction took.
+func (r *Reader) messagesUsage(usage gjson.Result) {
+	r.usage = evidence.Usage{}
+	for _, name := range []string{"input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens"} {
+		count := usage.Get(name).Int()
+		for _, extra := range usage.Get(`iterations.#(type=="compaction")#.` + name).Array() {
+			count += extra.Int()
+		}
+		r.counts[name] = max(r.counts[name], count)
+		if name == "output_tokens" {
+			r.usage.Output = r.counts[name]
+		} else {
+			r.usage.Input += r.counts[name]
+		}
+	}
+}
+
+func (r *Reader) messagesStop(v gjson.Result) {
+	switch reason := v.Get("stop_reason").Str; reason {
+	case "refusal":
+		r.refuse(cmp.Or(v.Get("stop_details.explanation").Str, reason))
+	case "max_tokens", "model_context_window_exceeded":
+		r.cutShort()
+	case "pause_turn":
+		r.endedEarly(reason)
+	}
+}
+
+func (r *Reader) chat(v gjson.Result, streamed bool) {
+	if usage := v.Get("usage"); usage.IsObject() {
+		r.openAIUsage(usage, "prompt_tokens", "completion_tokens")
+	}
+	for _, choice := range r.list(v, "choices") {
+		if choice.Get("index").Int() != 0 {
+			continue
+		}
+		message := choice.Get("message")
+		if streamed {
+			message = choice.Get("delta")
+		}
+		r.text.WriteString(words(message.Get("content")))
+		r.refusal.WriteString(message.Get("refusal").Str)
+		for _, call := range r.list(message, "tool_calls") {
+			r.chatCall(call, streamed)
+		}
+		reason := choice.Get("finish_reason").Str
+		r.stopped = r.stopped || reason != ""
+		switch reason {
+		case "content_filter":
+			r.refuse(reason)
+		case "length", "model_length":
+			r.cutShort()
+		case "error", "abort", "insufficient_system_resource":
+			r.endedEarly(reason)
+		}
+	}
+}
+
+// chatCall also takes a new id for a new call, as some servers give every call the index 0.
+func (r *Reader) chatCall(v gjson.Result, streamed bool) {
+	index, id := v.Get("index").Int(), v.Get("id").Str
+	call := r.places[index]
+	if call == nil || !streamed || id != "" && call.ID != "" && id != call.ID {
+		call = r.begin(Call{Kind: Function})
+		r.places[index] = call
+	}
+	if v.Get("custom").IsObject() {
+		call.Kind = Custom
+	}
+	call.ID, call.Name = cmp.Or(call.ID, id), cmp.Or(call.Name, v.Get("function.name").Str, v.Get("custom.name").Str)
+	call.pieces.WriteString(v.Get("function.arguments").String() + v.Get("custom.input").Str)
+}
+
+// openAIUsage relies on the input including cached tokens. The output includes
+// reasoning, except on some other servers, where only the total does.
+func (r *Reader) openAIUsage(usage gjson.Result, input, output string) {
+	in := max(usage.Get(input).Int(), 0)
+	r.usage = evidence.Usage{Input: in, Output: max(usage.Get(output).Int(), usage.Get("total_tokens").Int()-in, 0)}
+}
+
+func (r *Reader) responsesEvent(v gjson.Result) {
+	switch v.Get("type").Str {
+	case "response.output_item.done":
+		r.item(v.Get("item"))
+	case "response.completed", "response.incomplete", "response.failed":
+		r.closed = true
+		r.response(v.Get("response"))
+	}
+}
+
+// response reads the output only if no event has given it: servers send either, or both.
+func (r *Reader) response(v gjson.Result) {
+	if r.text.Len() == 0 && r.refusal.Len() == 0 && len(r.calls) == 0 {
+		for _, item := range r.list(v, "output") {
+			r.item(item)
+		}
+	}
+	r.openAIUsage(v.Get("usage"), "input_tokens", "output_tokens")
+	switch status, reason := v.Get("status").Str, v.Get("incomplete_details.reason").Str; {
+	case v.Get("error").IsObject():
+		r.fail(&ServerError{v.Get("error").Raw})
+	case reason == "content_filter":
+		r.refuse(reason)
+	case reason == "max_output_tokens":
+		r.cutShort()
+	case status != "completed" && status != "":
+		r.endedEarly(cmp.Or(reason, status))
+	}
+}
+
+func (r *Reader) item(item gjson.Result) {
+	call := Call{ID: cmp.Or(item.Get("call_id").Str, item.Get("id").Str), Name: item.Get("name").Str, Namespace: item.Get("namespace").Str}
+	switch kind := item.Get("type").Str; kind {
+	case "message":
+		for _, part := range r.list(item, "content") {
+			r.text.WriteString(part.Get("text").Str)
+			r.refusal.WriteString(part.Get("refusal").Str)
+		}
+		return
+	case "compaction":
+		r.compacted = true
+		return
+	case "function_call":
+		call.Kind, call.Arguments = Function, item.Get("arguments").String()
+	case "custom_tool_call":
+		call.Kind, call.Arguments = Custom, item.Get("input").Str
+	case "local_shell_call", "shell_call":
+		call.Name = strings.TrimSuffix(kind, "_call")
+		call.Kind, call.Arguments = Kind(call.Name), item.Get("action").Raw
+	default:
+		name, ok := strings.CutSuffix(kind, "_call")
+		if !ok {
+			return
+		}
+		call.Name, call.Kind, call.Arguments = name, Builtin, item.Raw
+	}
+	r.begin(call)
+}
+
+func (r *Reader) gemini(v gjson.Result) {
+	if usage := v.Get("usageMetadata"); usage.IsObject() {
+		r.usage = evidence.Usage{
+			Input:  max(r.usage.Input, usage.Get("promptTokenCount").Int()+usage.Get("toolUsePromptTokenCount").Int()),
+			Output: max(r.usage.Output, usage.Get("candidatesTokenCount").Int()+usage.Get("thoughtsTokenCount").Int()),
+		}
+	}
+	if reason := v.Get("promptFeedback.blockReason").Str; reason != "" && reason != "BLOCKED_REASON_UNSPECIFIED" {
+		r.refuse(reason)
+		r.stopped = true
+	}
+	for _, candidate := range r.list(v, "candidates") {
+		if candidate.Get("index").Int() != 0 {
+			continue
+		}
+		for _, part := range r.list(candidate, "content.parts") {
+			if call := part.Get("functionCall"); call.Exists() {
+				r.begin(Call{ID: call.Get("id").Str, Name: call.Get("name").Str, Kind: Function, Arguments: call.Get("args").Raw})
+			} else if !part.Get("thought").Bool() {
+				r.text.WriteString(part.Get("text").Str)
+			}
+		}
+		r.geminiStop(candidate.Get("finishReason").Str)
+	}
+}
+
+func (r *Reader) geminiStop(reason string) {
+	switch reason {
+	case "", "FINISH_REASON_UNSPECIFIED":
+		return
+	case "STOP":
+	case "MAX_TOKENS", "CONTINUATION":
+		r.cutShort()
+	case "SAFETY", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "RECITATION", "ESCALATION", "MODEL_ARMOR":
+		r.refuse(reason)
+	default:
+		r.endedEarly(reason)
+	}
+	r.stopped = true
+}

@@ -1,0 +1,172 @@
+package wire
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// A ServerError is a provider's report of an error inside a reply whose status
+// was a success.
+type ServerError struct {
+	// Body is JSON, and may hold the key.
+	Body string
+}
+
+func (e *ServerError) Error() string { return e.Body }
+
+// A Reader assembles the answer in one reply. Give it the whole body or each
+// event, and then call Answer.
+type Reader struct {
+	wire          Wire
+	text, refusal strings.Builder
+	calls         []*draft
+	// places finds a call by the index that its later events give.
+	places map[int64]*draft
+	usage  evidence.Usage
+	// counts holds Anthropic's running totals, which come a few at a time.
+	counts map[string]int64
+	// stopped says that the model's reason to stop has come, and closed that the
+	// stream's last event has.
+	stopped, closed bool
+	// compacted marks a reply that holds a summary of the conversation in place of words.
+	compacted bool
+	err       error
+}
+
+// A draft is a call whose arguments may come in pieces, which replace Arguments.
+type draft struct {
+	Call
+	pieces strings.Builder
+}
+
+// NewReader returns a reader for one reply on the wire.
+func (w Wire) NewReader() *Reader {
+	return &Reader{wire: w, places: map[int64]*draft{}, counts: map[string]int64{}}
+}
+
+// Body reads a reply that is not a stream of events.
+func (r *Reader) Body(body string) {
+	if r.wire == Gemini && gjson.Valid(body) && gjson.Parse(body).IsArray() {
+		for _, chunk := range gjson.Parse(body).Array() {
+			r.read(chunk.Raw, true)
+		}
+		return
+	}
+	r.read(body, false)
+	r.stopped = true
+}
+
+// Event reads the lines of one server-sent event.
+func (r *Reader) Event(event string) {
+	var data []string
+	for line := range strings.Lines(event) {
+		if value, ok := strings.CutPrefix(line, "data:"); ok {
+			data = append(data, strings.TrimSpace(value))
+		} else if strings.HasPrefix(line, "{") {
+			// Gemini reports an error in mid-stream as bare JSON.
+			data = []string{event}
+			break
+		}
+	}
+	switch joined := strings.Join(data, "\n"); joined {
+	case "":
+	case "[DONE]":
+		r.closed = r.closed || r.wire == Chat
+	default:
+		r.read(joined, true)
+	}
+}
+
+// Closed reports whether the stream's last event has come. Gemini's has none,
+// and ends only with the connection.
+func (r *Reader) Closed() bool { return r.closed }
+
+func (r *Reader) read(data string, streamed bool) {
+	v := gjson.Parse(data)
+	switch {
+	case strings.TrimSpace(data) == "":
+		r.fail(errors.New("the reply is empty"))
+	case !gjson.Valid(data) || !v.IsObject():
+		r.fail(fmt.Errorf("the reply is not a JSON object: %q", data))
+	case v.Get("error").Type != gjson.Null || v.Get("type").Str == "error":
+		r.fail(&ServerError{data})
+		r.closed = true
+	case r.wire == Messages && streamed:
+		r.messagesEvent(v)
+	case r.wire == Messages:
+		r.message(v)
+	case r.wire == Chat:
+		r.chat(v, streamed)
+	case r.wire == Responses && streamed:
+		r.responsesEvent(v)
+	case r.wire == Responses:
+		r.response(v)
+	default:
+		r.gemini(v)
+	}
+}
+
+func (r *Reader) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+func (r *Reader) cutShort() {
+	r.fail(errors.New("the reply was cut short by the cap on tokens or by the model's context"))
+}
+
+func (r *Reader) endedEarly(reason string) { r.fail(errors.New("the reply ended early: " + reason)) }
+
+func (r *Reader) refuse(reason string) {
+	if r.refusal.Len() == 0 {
+		r.refusal.WriteString(reason)
+	}
+}
+
+// list insists on the type: a call lost to a wrong one would look like a final answer.
+func (r *Reader) list(v gjson.Result, name string) []gjson.Result {
+	member := v.Get(name)
+	if !member.IsArray() && member.Type != gjson.Null {
+		r.fail(fmt.Errorf("the reply is malformed: %s is not a list", name))
+		return nil
+	}
+	return member.Array()
+}
+
+func (r *Reader) begin(call Call) *draft {
+	d := &draft{Call: call}
+	r.calls = append(r.calls, d)
+	return d
+}
+
+// Answer returns what was read, and why it is not a whole answer if it is not.
+// A refusal is whole.
+func (r *Reader) Answer() (Answer, error) {
+	a := Answer{Text: r.text.String(), Refusal: r.refusal.String(), Usage: r.usage}
+	err := r.err
+	for _, d := range r.calls {
+		call := d.Call
+		if call.Arguments = cmp.Or(d.pieces.String(), call.Arguments); call.Arguments == "" && call.Kind == Function {
+			call.Arguments = "{}"
+		}
+		if call.Name == "" && err == nil {
+			err = errors.New("the reply is malformed: a tool call has no name")
+		}
+		a.Calls = append(a.Calls, call)
+	}
+	switch {
+	case err != nil:
+	case !r.closed && !r.stopped:
+		err = errors.New("the stream broke off before its last event")
+	case strings.TrimSpace(a.Text) == "" && a.Refusal == "" && len(a.Calls) == 0 && !r.compacted:
+		err = errors.New("the reply is empty")
+	}
+	return a, err
+}
