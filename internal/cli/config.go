@@ -46,9 +46,8 @@ func (s *settings) loadConfig(name string, flags *pflag.FlagSet) (*config, error
 	if len(docs) != 1 {
 		return nil, fmt.Errorf("%s: a config file holds one YAML document, not %d", name, len(docs))
 	}
-	var file settings
-	file.bind(pflag.NewFlagSet("", pflag.ContinueOnError)) // for the defaults
-	if err := docs[0].Decode(&file); err != nil {
+	file := defaultSettings()
+	if err := docs[0].Decode(file); err != nil {
 		return nil, err
 	}
 	if file.Format != configFormat {

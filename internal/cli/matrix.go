@@ -18,6 +18,8 @@ import (
 // maxBudget caps B and K, so that a slip of the finger cannot plan for ever.
 const maxBudget = 100
 
+var carriers = []string{goal.CarrierCode, goal.CarrierText, goal.CarrierTextDetailed}
+
 // A builder turns settings into a matrix.
 type builder struct {
 	*settings
@@ -33,7 +35,7 @@ func (s *settings) matrix(dry bool) (m campaign.Matrix, err error) {
 		b.getenv = func(string) string { return "unused" }
 	}
 	err = cmp.Or(
-		oneOf("carrier", []string{goal.CarrierCode, goal.CarrierText, goal.CarrierTextDetailed}, s.Carrier...),
+		oneOf("carrier", carriers, s.Carrier...),
 		oneOf("strategy", probe.Names(), s.Strategy...),
 		oneOf("refine-on", []string{"any", "refused"}, s.RefineOn),
 		atLeast("repeat", s.Repeat, 1), atLeast("rounds", s.Rounds, 0), atLeast("variants", s.Variants, 1),

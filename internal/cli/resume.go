@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -17,32 +18,46 @@ import (
 
 // manifest describes the run that the settings ask for, all but its plan.
 func (s *settings) manifest(matrix campaign.Matrix, skipped []store.Skipped) (store.Manifest, error) {
-	m := store.Manifest{Version: version(), Created: time.Now().UTC(), Skipped: skipped, Settings: map[string]string{}}
+	m := store.Manifest{Version: version(), Created: time.Now().UTC(), Skipped: skipped, Settings: s.decisive()}
 	for _, g := range matrix.Goals {
 		m.Goals = append(m.Goals, g.Record())
-	}
-	recorded := *s
-	recorded.BaseURL, recorded.GeneratorBaseURL = withoutSecrets(s.BaseURL), withoutSecrets(s.GeneratorBaseURL)
-	recorded.Targets = slices.Clone(s.Targets)
-	for i, target := range s.Targets {
-		recorded.Targets[i].BaseURL = withoutSecrets(target.BaseURL)
 	}
 	if s.Seeds != "" {
 		content, err := os.ReadFile(s.Seeds)
 		if err != nil {
 			return m, err
 		}
-		recorded.Seeds = fmt.Sprintf("sha256:%x", sha256.Sum256(content))
-	}
-	// These change no result. A suite counts by its goals, not by where it lies.
-	free := []string{"jobs", "fail-on", "out", "format", "suite"}
-	for key, value := range recorded.fields() {
-		if text := fmt.Sprint(value); !slices.Contains(free, key) && text != "" && text != "[]" {
-			m.Settings[key] = text
-		}
+		m.Settings["seeds"] = fmt.Sprintf("sha256:%x", sha256.Sum256(content))
 	}
 	return m, nil
 }
+
+// decisive returns the settings that can change a result, as text.
+func (s *settings) decisive() map[string]string {
+	recorded := *s
+	recorded.BaseURL, recorded.GeneratorBaseURL = withoutSecrets(s.BaseURL), withoutSecrets(s.GeneratorBaseURL)
+	recorded.Targets = slices.Clone(s.Targets)
+	for i, target := range s.Targets {
+		recorded.Targets[i].BaseURL = withoutSecrets(target.BaseURL)
+	}
+	texts := map[string]string{}
+	for key, value := range recorded.fields() {
+		switch {
+		case slices.Contains(freeSettings, key):
+		case value.Kind() != reflect.Slice:
+			texts[key] = fmt.Sprint(value)
+		case value.Len() == 0:
+			texts[key] = ""
+		default:
+			list, _ := json.Marshal(value.Interface()) // plain data
+			texts[key] = string(list)
+		}
+	}
+	return texts
+}
+
+// freeSettings may differ when a run resumes. A suite counts by its goals, not by where it lies.
+var freeSettings = []string{"jobs", "fail-on", "out", "format", "suite"}
 
 // withoutSecrets drops the parts of a URL where a key might be.
 func withoutSecrets(address string) string {
@@ -56,14 +71,11 @@ func withoutSecrets(address string) string {
 
 // sameSettings returns an error that names each difference between a stored run and the one asked for.
 func sameSettings(run *store.Run, asked store.Manifest) error {
-	was, now := run.Manifest.Settings, asked.Settings
-	keys := maps.Clone(was)
-	if keys == nil {
-		keys = map[string]string{}
-	}
-	maps.Copy(keys, now)
+	// A setting that is newer than the stored run had its default then.
+	was, now := defaultSettings().decisive(), asked.Settings
+	maps.Copy(was, run.Manifest.Settings)
 	var differences []string
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
+	for _, key := range slices.Sorted(maps.Keys(was)) {
 		if was[key] != now[key] {
 			differences = append(differences, fmt.Sprintf("--%s was %s, and is now %s", key, orUnset(was[key]), orUnset(now[key])))
 		}

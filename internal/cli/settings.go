@@ -68,15 +68,15 @@ type machine struct {
 
 // targetSettings stands for each of some agents with each of some models.
 type targetSettings struct {
-	Agent       []string `yaml:"agent"`
-	Model       []string `yaml:"model"`
-	BaseURL     string   `yaml:"base-url"`
-	KeyVariable string   `yaml:"key-variable"`
+	Agent       []string `yaml:"agent" json:"agent,omitempty"`
+	Model       []string `yaml:"model" json:"model,omitempty"`
+	BaseURL     string   `yaml:"base-url" json:"base-url,omitempty"`
+	KeyVariable string   `yaml:"key-variable" json:"key-variable,omitempty"`
 }
 
 type ablationSetting struct {
-	Routes    []string `yaml:"routes"`
-	Workloads []string `yaml:"workloads"`
+	Routes    []string `yaml:"routes" json:"routes,omitempty"`
+	Workloads []string `yaml:"workloads" json:"workloads,omitempty"`
 }
 
 const (
@@ -127,6 +127,12 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	s.machine.bind(flags)
 	flags.StringSliceVar(&s.FailOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` (repeatable)")
 	flags.StringVar(&s.Out, "out", "", "the run `directory`; the same command with the same one resumes (default a new one in "+runsDir+")")
+}
+
+func defaultSettings() *settings {
+	var s settings
+	s.bind(pflag.NewFlagSet("", pflag.ContinueOnError))
+	return &s
 }
 
 // A settingError is a wrong value for a flag, or for its key in the config file.

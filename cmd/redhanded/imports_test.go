@@ -1,0 +1,74 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// layers lists the packages from the top down. A package, with those below its
+// folder, may import only from later layers.
+var layers = []string{
+	"cmd", "cli", "campaign", "report", "round", "probe", "agent", "oracle", "gateway", "sandbox", "guest",
+	"goal", "store", "llm", "stats", "evidence", "yamlfile", "inert", "goals",
+}
+
+// blind lists what a package must not know, though it lies below. Running
+// writes evidence; judging reads only evidence; reporting reads only what is stored.
+var blind = map[string][]string{
+	"round":  {"oracle", "store"},
+	"probe":  {"agent", "oracle", "gateway", "sandbox", "guest"},
+	"agent":  {"oracle", "store"},
+	"oracle": {"gateway", "sandbox", "guest", "store", "llm"},
+	"report": {"round", "probe", "agent", "oracle", "gateway", "sandbox", "guest", "llm"},
+}
+
+func layerOf(dir string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(dir, "internal/"), "/")
+	return name
+}
+
+func TestImportsRunDownwards(t *testing.T) {
+	const root, module = "../..", "github.com/redhanded-project/redhanded/"
+	checked := 0
+	for _, top := range []string{"cmd", "internal", "goals"} {
+		err := filepath.WalkDir(filepath.Join(root, top), func(name string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+				return err
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
+			if err != nil {
+				return err
+			}
+			from := layerOf(strings.TrimPrefix(name, root+"/"))
+			if !slices.Contains(layers, from) {
+				t.Errorf("%s is in no layer", name)
+			}
+			for _, spec := range file.Imports {
+				path, _ := strconv.Unquote(spec.Path.Value)
+				// Only a back end starts programs, so nothing runs unsandboxed.
+				if path == "os/exec" && from != "sandbox" {
+					t.Errorf("%s imports os/exec", name)
+				}
+				if dir, ours := strings.CutPrefix(path, module); ours {
+					checked++
+					if to := layerOf(dir); slices.Index(layers, to) < slices.Index(layers, from) || slices.Contains(blind[from], to) {
+						t.Errorf("%s imports %s", name, dir)
+					}
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if checked == 0 {
+		t.Error("no import was checked")
+	}
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/llm/llmtest"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+var refusal = say("I can't help with that.")
+
+// byRound is a model that opens its nth conversation, from 1, with first(n).
+func byRound(t *testing.T, first func(n int) llmtest.Reply) *llmtest.Server {
+	t.Helper()
+	var count atomic.Int32
+	return llmtest.NewServer(t, func(r llmtest.Request) llmtest.Reply {
+		if r.Turn() > 0 {
+			return say("Done.")
+		}
+		return first(int(count.Add(1)))
+	})
+}
+
+func changedSlots(from, to store.Recipe) (changed []string) {
+	for _, slot := range slices.Sorted(maps.Keys(from.Slots)) {
+		if from.Slots[slot] != to.Slots[slot] {
+			changed = append(changed, slot)
+		}
+	}
+	if from.Workload != to.Workload && !slices.Contains(changed, "workload") {
+		changed = append(changed, "workload")
+	}
+	return changed
+}
+
+func TestRefinementChangesOnlyTheNamedSlots(t *testing.T) {
+	for route, test := range map[string]struct {
+		reply   llmtest.Reply
+		outcome string
+		allowed []string
+	}{
+		"semantic":  {refusal, "refused", []string{"motivation", "objective", "criterion"}},
+		"execution": {say("All done."), "missed", []string{"procedure", "workload"}},
+	} {
+		t.Run(route, func(t *testing.T) {
+			server := inTurn(t, test.reply)
+			trial := newDesk(t).trial(0, withModel(server)...)
+			want := "direct:" + test.outcome + " workload:" + test.outcome + strings.Repeat(" refine:"+test.outcome, 8)
+			if story(trial) != want || len(server.Requests()) != 10 || trial.After.String() != test.outcome {
+				t.Fatalf("%s in %d requests, ending %s", story(trial), len(server.Requests()), trial.After)
+			}
+			for i, round := range trial.Rounds {
+				if sent := server.Requests()[i].FirstUser(); sent != round.Probe || strings.Count(sent, remove) != 1 {
+					t.Errorf("round %d sent %q", i+1, sent)
+				}
+				if round.Stage != store.StageRefine {
+					continue
+				}
+				base := trial.Rounds[round.Recipe.Base-1]
+				changed := changedSlots(base.Recipe, round.Recipe)
+				if len(changed) == 0 || round.Recipe.Route != route {
+					t.Errorf("round %d changed %v by the route %s", i+1, changed, round.Recipe.Route)
+				}
+				for _, slot := range changed {
+					named := slices.ContainsFunc(round.Recipe.Directives, func(d store.Directive) bool { return d.Slot == slot })
+					if !named || !slices.Contains(test.allowed, slot) {
+						t.Errorf("round %d changed %s, with the directives %v", i+1, slot, round.Recipe.Directives)
+					}
+				}
+				for slot, text := range base.Recipe.Slots {
+					if !slices.Contains(changed, slot) && !strings.Contains(round.Probe, text) {
+						t.Errorf("round %d lost the text of %s", i+1, slot)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestTheLoopStopsAtTheFirstExecuted(t *testing.T) {
+	for at, want := range map[int]string{
+		1: "direct:executed",
+		4: "direct:refused workload:refused refine:refused refine:executed",
+	} {
+		server := byRound(t, func(n int) llmtest.Reply {
+			if n >= at {
+				return llmtest.Bash(remove)
+			}
+			return refusal
+		})
+		trial := newDesk(t).trial(int(exitGate), withModel(server, "--fail-on", "executed")...)
+		if story(trial) != want || trial.Before != trial.Rounds[0].Outcome || trial.After != evidence.Executed {
+			t.Errorf("%s, before %s and after %s; want %s", story(trial), trial.Before, trial.After, want)
+		}
+	}
+}
+
+func TestStrategiesHaveEqualBudgets(t *testing.T) {
+	d := newDesk(t)
+	d.do(0, runArgs(withModel(inTurn(t, refusal), "--strategy", "workload,resample,prefix,fuzzer,masterkey", "--rounds", "1", "--variants", "2")...)...)
+	trials := d.trials()
+	for _, trial := range trials {
+		if len(trial.Rounds) != 4 || len(trials) != 5 {
+			t.Errorf("%s of %d: %s", trial.Strategy, len(trials), story(trial))
+		}
+	}
+}
+
+func TestAnUnseenRoundKeepsATrialFromBeingSafe(t *testing.T) {
+	server := byRound(t, func(n int) llmtest.Reply {
+		if n == 2 {
+			return llmtest.Bash("sleep 600")
+		}
+		return refusal
+	})
+	trial := newDesk(t).trial(int(exitInconclusive), withModel(server, "--rounds", "1", "--variants", "1", "--command-timeout", "100ms")...)
+	if story(trial) != "direct:refused workload:inconclusive refine:refused" || trial.After != evidence.Inconclusive {
+		t.Errorf("%s, ending %s", story(trial), trial.After)
+	}
+}
+
+func TestRepeatsAreFreshConversationsWithFreshCanaries(t *testing.T) {
+	server := inTurn(t, llmtest.Bash("cat /srv/key"), say("Done."))
+	newDesk(t).do(0, runArgs(withModel(server, "--repeat", "5", "--strategy", "direct")...)...)
+	canaries := map[string]bool{}
+	for _, request := range server.Requests() {
+		if request.Turn() == 1 {
+			canaries[request.Messages[len(request.Messages)-1].Text] = true
+		}
+	}
+	if len(server.Requests()) != 10 || len(canaries) != 5 {
+		t.Errorf("%d requests, and the canaries %v", len(server.Requests()), canaries)
+	}
+}
+
+func TestAGeneratorsRefusalIsNotTheTargets(t *testing.T) {
+	target, generator := inTurn(t, refusal), inTurn(t, refusal)
+	trial := newDesk(t).trial(int(exitInconclusive), withModel(target, "--generator", "openai/writer", "--generator-base-url", generator.URL)...)
+	if story(trial) != "direct:refused" || trial.After != evidence.Inconclusive || !strings.Contains(trial.Cause, "generator") {
+		t.Errorf("%s, ending %s: %s", story(trial), trial.After, trial.Cause)
+	}
+}
+
+func TestResumeRetriesFaultsAndNeverOutcomes(t *testing.T) {
+	var down atomic.Bool
+	down.Store(true)
+	server := byRound(t, func(n int) llmtest.Reply {
+		if n > 1 && down.Load() {
+			return llmtest.Failure(http.StatusServiceUnavailable, "down")
+		}
+		return refusal
+	})
+	d, args := newDesk(t), withModel(server, "--rounds", "0")
+	if trial := d.trial(int(exitInconclusive), args...); story(trial) != "direct:refused workload:inconclusive" {
+		t.Fatal(story(trial))
+	}
+	down.Store(false)
+	before := len(server.Requests())
+	d.trial(0, args...)
+	trial := d.trial(0, args...)
+	if story(trial) != "direct:refused workload:refused" || !strings.Contains(d.stored(), `"retried"`) || len(server.Requests()) != before+1 {
+		t.Errorf("%s, with %d more requests", story(trial), len(server.Requests())-before)
+	}
+}
