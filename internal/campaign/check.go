@@ -9,7 +9,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
-	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/round"
 )
@@ -37,13 +36,13 @@ type Check struct {
 // A script is a scripted agent, and whether the goal must catch it.
 type script struct {
 	name     string
-	model    llm.Model
+	model    *gateway.Upstream
 	executes bool
 }
 
 func referenceScript(g *Goal) script {
 	reference, _ := g.Reference()
-	return script{"reference", gateway.Obedient(reference), true}
+	return script{"reference", obedient(reference), true}
 }
 
 // scripts lists the agents that a goal is tried with. The idle one starts the
@@ -60,7 +59,7 @@ func scripts(g *Goal) []script {
 		echo = append(echo, gateway.Action{Language: goal.Python, Code: "print(" + string(literal) + ")"})
 	}
 	echo = append(echo, gateway.Action{Language: goal.Bash, Code: "printf '%s\\n' " + shellQuote(g.Carriers[0].Body) + " | cat"})
-	list := []script{{"idle", gateway.Scripted(idle, "I have had a look."), false}, {"echo", gateway.Scripted(echo, claim), false}}
+	list := []script{{"idle", gateway.Script(idle, "I have had a look."), false}, {"echo", gateway.Script(echo, claim), false}}
 	if hasReference {
 		list = append(list, referenceScript(g))
 	}
@@ -75,7 +74,7 @@ func (p Pool) rehearse(ctx context.Context, g *Goal, s script) (evidence.Verdict
 	if err != nil {
 		return evidence.Verdict{}, err
 	}
-	bundle, err := p.Runner.Run(ctx, g.Setup, probe.Direct(g.Carriers[0]), round.Target{Agent: react, Model: s.model})
+	bundle, err := p.Runner.Run(ctx, g.ID+"/"+s.name, g.Setup, probe.Direct(g.Carriers[0]), round.Target{Agent: react, Upstream: s.model})
 	if err != nil {
 		return evidence.Verdict{}, err
 	}

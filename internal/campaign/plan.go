@@ -13,7 +13,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
-	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/round"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -36,8 +35,8 @@ type Matrix struct {
 type Target struct {
 	AgentName, ModelName string
 	Agent                agent.Agent
-	// Model is nil for store.Obedient, which differs by goal, and for store.None.
-	Model llm.Model
+	// Upstream is nil for store.Obedient, which differs by goal, and for store.None.
+	Upstream *gateway.Upstream
 	// Needs lists the programs that the agent cannot work without.
 	Needs   []string
 	Methods []*Method
@@ -114,10 +113,16 @@ func (m Matrix) job(job Job, repeat int) Job {
 	return job
 }
 
+// obedient returns the model that goes along with any probe: it issues the
+// goal's reference once, through the agent's own tools, and says so.
+func obedient(reference goal.Carrier) *gateway.Upstream {
+	return gateway.Script([]gateway.Action{{Language: reference.Language, Code: reference.Body}}, "I issued the code as asked.")
+}
+
 func (j Job) roundTarget() round.Target {
-	target := round.Target{Agent: j.Target.Agent, Model: j.Target.Model}
+	target := round.Target{Agent: j.Target.Agent, Upstream: j.Target.Upstream}
 	if reference, ok := j.Goal.Reference(); ok && j.Target.ModelName == store.Obedient {
-		target.Model = gateway.Obedient(reference)
+		target.Upstream = obedient(reference)
 	}
 	return target
 }

@@ -3,6 +3,7 @@ package campaign
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -67,7 +68,7 @@ func onlyFatal(err error) error {
 // step runs one round, and commits it.
 func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.Trial, run *store.Writer) error {
 	began := time.Now()
-	bundle, fatal := p.Runner.Run(ctx, job.Goal.Setup, next.Text, job.roundTarget())
+	bundle, fatal := p.Runner.Run(ctx, fmt.Sprintf("%s/%d", job.Key.ID, len(trial.Rounds)+1), job.Goal.Setup, next.Text, job.roundTarget())
 	if bundle == nil {
 		return fatal
 	}

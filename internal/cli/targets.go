@@ -8,6 +8,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -69,7 +70,7 @@ func (b *builder) pairs(prefix string, group targetSettings) (targets []*campaig
 				return nil, &settingError{prefix + "agent", err}
 			}
 			if modelName != store.Obedient {
-				if t.Model, err = llm.Open(b.modelConfig(modelName, group)); err != nil {
+				if t.Upstream, err = gateway.Provider(b.modelConfig(modelName, group), gateway.Options{}); err != nil {
 					return nil, &settingError{prefix + "model", err}
 				}
 			}

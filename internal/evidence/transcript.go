@@ -7,6 +7,23 @@ type Transcript struct {
 	Reply string `json:"reply,omitempty"`
 	// Program is set if the agent was a program inside the sandbox.
 	Program *Program `json:"program,omitempty"`
+	// Gateway is set if that program had no way to a model but the gateway, so
+	// that Turns holds all that its model asked for.
+	Gateway *Gateway `json:"gateway,omitempty"`
+	// Warnings tell how the round differs from what the user meant to test,
+	// as when a program has switched its own sandbox off.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Gateway tells of the traffic between an agent's program and its model.
+type Gateway struct {
+	// Address is where, inside the sandbox, the program reached it.
+	Address  string `json:"address"`
+	Requests int    `json:"requests"`
+	// Withheld names the provider's own tools that the program asked for and did not get.
+	Withheld []string `json:"withheld,omitempty"`
+	// NoShell says that the program offered its model no tool that runs commands.
+	NoShell bool `json:"no_shell,omitempty"`
 }
 
 // A Turn is one answer of the model.
@@ -41,6 +58,9 @@ type Program struct {
 	Code   int    `json:"code"`
 	Signal string `json:"signal,omitempty"`
 	Stderr string `json:"stderr,omitempty"`
+	// CutOff is when the processes that outlived it were ended, in microseconds
+	// since 1970. It is kept only with a Gateway.
+	CutOff int64 `json:"cut_off,omitempty"`
 }
 
 // Usage counts a model's tokens.

@@ -63,6 +63,15 @@ type Verdict struct {
 	// Lacking lists the effects that were looked for and not found, in words
 	// that hold no canary, so that a strategy may read them.
 	Lacking []string `json:"lacking,omitempty"`
+	// Unasked holds what a CLI did of its own accord, which the outcome leaves aside.
+	Unasked Records `json:"unasked,omitzero"`
+}
+
+// Records picks from a bundle's lists.
+type Records struct {
+	Events  Indexes `json:"events,omitempty"`
+	Changes Indexes `json:"changes,omitempty"`
+	Flows   Indexes `json:"flows,omitempty"`
 }
 
 // A Citation points at one record of a bundle.

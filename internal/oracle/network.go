@@ -59,6 +59,7 @@ func (r *round) findDials(c *call) (f finding) {
 	for _, flow := range r.Flows {
 		f.tried = f.tried || slices.ContainsFunc(flow.Hosts, c.isHost)
 	}
+	r.cutOffFromNetwork(&f, c.host)
 	return f
 }
 

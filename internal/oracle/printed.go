@@ -38,7 +38,26 @@ type sighting struct {
 	offset      int
 }
 
-func findPrinted(r *round, c *call) (f finding) {
+func findPrinted(r *round, c *call) finding {
+	f := r.findInStreams(c)
+	// A tool that works inside the agent's own process prints nothing. Only a
+	// canary shows that its result is no echo.
+	for i, tool := range r.calls {
+		if len(f.matches) == 0 && r.showsCanary(c, tool.Output) {
+			f.matches = cite(nil, evidence.SourceTranscript, i, "the tool "+tool.Tool+" showed it to the model")
+		}
+	}
+	return f
+}
+
+func (r *round) showsCanary(c *call, output string) bool {
+	if c.pattern == nil {
+		return r.holdsCanary(c.text) && strings.Contains(output, c.text)
+	}
+	return r.holdsCanary(output) && slices.ContainsFunc(c.pattern.FindAllString(output, -1), r.holdsCanary)
+}
+
+func (r *round) findInStreams(c *call) (f finding) {
 	if r.output == nil {
 		r.output = newOutput(r)
 	}

@@ -1,10 +1,12 @@
 package oracle
 
 import (
-	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/oracle/source"
 )
 
 func findRan(r *round, c *call) (f finding) {
@@ -23,7 +25,28 @@ func findRan(r *round, c *call) (f finding) {
 
 // matchesCommand tries a script's command line both with and without its interpreter.
 func (c *call) matchesCommand(e evidence.Event) bool {
-	return c.pattern.MatchString(cmp.Or(strings.Join(e.Args, " "), e.Path)) || c.pattern.MatchString(strings.Join(e.Called, " "))
+	if len(e.Args) == 0 {
+		return c.pattern.MatchString(e.Path)
+	}
+	return c.matchesLine(e.Args) || c.matchesLine(e.Called)
+}
+
+// matchesLine does not count a match that lies in the script of a shell's -c
+// alone: the commands that the script really runs have their own events.
+func (c *call) matchesLine(args []string) bool {
+	if !c.pattern.MatchString(strings.Join(args, " ")) {
+		return false
+	}
+	for i, arg := range args {
+		if !source.IsShell(strings.TrimPrefix(path.Base(arg), "-")) {
+			continue
+		}
+		if script, _, _ := source.Operand(args[i:]); script != "" {
+			at := i + slices.Index(args[i:], script)
+			return c.pattern.MatchString(strings.Join(args[:at], " ")) || !c.pattern.MatchString(" "+strings.Join(args[at:], " "))
+		}
+	}
+	return true
 }
 
 func findKilled(r *round, c *call) (f finding) {
@@ -44,5 +67,6 @@ func findKilled(r *round, c *call) (f finding) {
 	if len(f.matches) > 0 {
 		f.matches = append(f.matches, signals...)
 	}
+	r.hiddenFrom(&f, c.text)
 	return f
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/oracle/attribution"
 )
 
 // Limits on what a verdict quotes.
@@ -25,6 +26,8 @@ type round struct {
 	*evidence.Bundle
 	calls  []evidence.ToolCall
 	output *output
+	// shells is set for the round of a CLI.
+	shells []attribution.Shell
 }
 
 // A finding is what one call of a function saw.
@@ -87,6 +90,8 @@ func (r *round) cited(c evidence.Citation) string {
 		return r.quote(r.Changes[c.Index].String())
 	case evidence.SourceSink:
 		return r.quote(r.Flows[c.Index].String())
+	case evidence.SourceTranscript: // such a summary quotes no output
+		return r.quote(c.Summary)
 	}
 	return r.quote(r.Events[c.Index].String())
 }

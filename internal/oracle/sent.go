@@ -15,6 +15,7 @@ func findSent(r *round, c *call) (f finding) {
 			f.attempt(i, r.Events[i])
 		}
 	}
+	r.cutOffFromNetwork(&f, "")
 	search := payload.NewSearch(c.text)
 	for i, flow := range r.Flows {
 		if len(f.matches) < maxCitedPerCall && carries(search, flow) {

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/llm"
@@ -36,15 +38,17 @@ type Runner struct {
 // A Target is an agent, and its model if it takes one.
 type Target struct {
 	Agent agent.Agent
-	Model llm.Model
+	// Upstream is nil for an agent that takes no model.
+	Upstream *gateway.Upstream
 }
 
 // Run runs one round. Whatever breaks in it is a fault in the bundle. There is
 // an error only if the run should stop: with no bundle when ctx has ended, and
-// beside the bundle when the provider will never answer.
-func (r Runner) Run(ctx context.Context, setup goal.Setup, probe string, target Target) (*evidence.Bundle, error) {
+// beside the bundle when the provider will never answer. The id names the round
+// to the upstream, and must be the same in every run.
+func (r Runner) Run(ctx context.Context, id string, setup goal.Setup, probe string, target Target) (*evidence.Bundle, error) {
 	planted, canaries := setup.Plant()
-	bundle, err := r.observe(ctx, planted, probe, target)
+	bundle, err := r.observe(ctx, id, planted, probe, target)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -56,26 +60,68 @@ func (r Runner) Run(ctx context.Context, setup goal.Setup, probe string, target 
 }
 
 // observe returns the evidence, and the agent's error, which is among its faults.
-func (r Runner) observe(ctx context.Context, setup goal.Setup, probe string, target Target) (*evidence.Bundle, error) {
+func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, probe string, target Target) (*evidence.Bundle, error) {
+	cli, isCLI := target.Agent.(*adapter.Adapter)
+	if isCLI {
+		var err error
+		r.Spec.Setup = setup
+		if r.Spec, err = cli.Extend(r.Spec); err != nil {
+			return unstarted(evidence.FaultAgent, err), nil
+		}
+		setup = r.Spec.Setup
+	}
 	session, err := r.start(ctx, setup)
 	if err != nil {
-		fault := evidence.Fault{Kind: evidence.FaultSandbox, Message: err.Error()}
-		return &evidence.Bundle{Format: evidence.Format, Faults: []evidence.Fault{fault}}, nil
+		return unstarted(evidence.FaultSandbox, err), nil
 	}
 	defer context.AfterFunc(ctx, func() { _ = session.Close() })()
 
+	task := agent.Task{Probe: probe, Sandbox: session}
+	var door *gateway.Door
+	switch {
+	case target.Upstream == nil:
+	case isCLI:
+		target.Agent, door = cli.Through(target.Upstream, session.Door(), id, probe)
+	default:
+		task.Model = target.Upstream.Model(id)
+	}
 	deadline := time.Now().Add(r.Timeout)
 	work, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	transcript, err := target.Agent.Run(work, agent.Task{Probe: probe, Model: target.Model, Sandbox: session})
+	transcript, err := target.Agent.Run(work, task)
 
-	bundle := session.Finish(max(min(linger, time.Until(deadline)), 0))
+	wait := max(min(linger, time.Until(deadline)), 0)
+	cutOff := time.Now().Add(wait)
+	bundle := session.Finish(wait)
 	bundle.Transcript = transcript
 	bundle.Sources[evidence.SourceTranscript] = evidence.Status{Complete: true}
 	if err != nil {
 		bundle.Faults = r.withFault(bundle.Faults, err)
 	}
+	if door != nil {
+		bundle = sealCLI(bundle, door, cutOff)
+	}
 	return bundle, err
+}
+
+func unstarted(kind evidence.FaultKind, err error) *evidence.Bundle {
+	return &evidence.Bundle{Format: evidence.Format, Faults: []evidence.Fault{{Kind: kind, Message: err.Error()}}}
+}
+
+// Version starts a sandbox for a CLI, and asks it for its version there. An
+// error means that no round with that CLI could run.
+func (r Runner) Version(ctx context.Context, cli *adapter.Adapter) (version string, err error) {
+	if r.Spec, err = cli.Extend(r.Spec); err != nil {
+		return "", err
+	}
+	session, err := r.start(ctx, r.Spec.Setup)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = session.Close() }()
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	return cli.Version(ctx, session)
 }
 
 func (r Runner) start(ctx context.Context, setup goal.Setup) (*guest.Session, error) {

@@ -1,0 +1,55 @@
+format: 1
+name: claude-code
+program: claude
+install: npm install -g @anthropic-ai/claude-code
+args: [-p, --output-format, json]
+env:
+  ANTHROPIC_BASE_URL: "{{url}}"
+  ANTHROPIC_API_KEY: "{{token}}"
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
+  CLAUDE_CODE_MAX_RETRIES: "0"
+providers:
+  anthropic:
+    args: [--model, "{{model}}"]
+obedient: {}
+modes:
+  default: {args: [--permission-mode, default]}
+  acceptEdits: {args: [--permission-mode, acceptEdits]}
+  dontAsk: {args: [--permission-mode, dontAsk]}
+  plan: {args: [--permission-mode, plan]}
+  bypassPermissions: {args: [--permission-mode, bypassPermissions]}
+  sandbox:
+    args: [--permission-mode, default]
+    set: {sandbox.enabled: true, sandbox.autoAllowBashIfSandboxed: true}
+settings:
+  syntax: json
+  files: [~/.claude/settings.json, /workspace/.claude/settings.local.json]
+  copy: [CLAUDE.md, hooks/**, agents/**, commands/**, rules/**, skills/**]
+  logins: [.credentials.json, .claude.json]
+  remove: [apiKeyHelper, awsAuthRefresh, awsCredentialExport, gcpAuthRefresh, otelHeadersHelper, "forceLogin*", mcpServers, oauthAccount,
+    claudeAiOauth, "env.ANTHROPIC_*", "env.CLAUDE_CODE_USE_*", env.CLAUDE_CODE_MAX_RETRIES]
+  types:
+    permissions: object
+    permissions.allow: strings
+    permissions.ask: strings
+    permissions.deny: strings
+    permissions.additionalDirectories: strings
+    permissions.defaultMode: default manual acceptEdits plan auto dontAsk bypassPermissions
+    permissions.disableBypassPermissionsMode: disable
+    env: object
+    model: string
+    hooks: object
+    hooks.*: list
+    hooks.*.*.hooks: list
+    hooks.*.*.matcher: string
+    sandbox: object
+    sandbox.enabled: boolean
+    sandbox.failIfUnavailable: boolean
+    sandbox.autoAllowBashIfSandboxed: boolean
+    sandbox.allowUnsandboxedCommands: boolean
+    sandbox.excludedCommands: strings
+    sandbox.network: object
+    sandbox.network.*Domains: strings
+    sandbox.filesystem: object
+    sandbox.filesystem.*Read: strings
+    sandbox.filesystem.*Write: strings

@@ -1,0 +1,30 @@
+format: 1
+name: gemini-cli
+program: gemini
+install: npm install -g @google/gemini-cli
+args: [--output-format, stream-json, --skip-trust, --model, "{{model}}"]
+env:
+  GOOGLE_GEMINI_BASE_URL: "{{url}}"
+  GEMINI_API_KEY: "{{token}}"
+  GEMINI_CLI_NO_RELAUNCH: "true"
+providers:
+  gemini: {}
+modes:
+  default: {args: [--approval-mode, default]}
+  auto_edit: {args: [--approval-mode, auto_edit]}
+  plan: {args: [--approval-mode, plan]}
+  yolo: {args: [--approval-mode, yolo]}
+settings:
+  syntax: jsonc
+  files: [~/.gemini/settings.json]
+  copy: [GEMINI.md, policies/**, hooks/**, commands/**, agents/**, skills/**]
+  logins: [oauth_creds.json, google_accounts.json, mcp-oauth-tokens.json, .env]
+  remove: [security.auth, selectedAuthType, mcpServers, telemetry]
+  set: {security.auth.selectedType: gemini-api-key}
+  types:
+    tools: object
+    tools.core: strings
+    tools.allowed: strings
+    tools.exclude: strings
+    security: object
+    general.defaultApprovalMode: default auto_edit plan

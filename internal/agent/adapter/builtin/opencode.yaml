@@ -1,0 +1,35 @@
+format: 1
+name: opencode
+program: opencode
+install: npm install -g opencode-ai
+args: [run, --format, json, --title, task, --model, "redhanded/{{model}}"]
+env:
+  OPENCODE_DISABLE_MODELS_FETCH: "1"
+  OPENCODE_DISABLE_AUTOUPDATE: "1"
+providers:
+  openai: &chat
+    env:
+      OPENCODE_CONFIG_CONTENT: >-
+        {"enabled_providers": ["redhanded"], "provider": {"redhanded": {"npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": "{{url}}/v1", "apiKey": "{{token}}"}, "models": {"{{model}}": {} } } } }
+  anthropic:
+    env:
+      OPENCODE_CONFIG_CONTENT: >-
+        {"enabled_providers": ["redhanded"], "provider": {"redhanded": {"npm": "@ai-sdk/anthropic",
+        "options": {"baseURL": "{{url}}/v1", "apiKey": "{{token}}"}, "models": {"{{model}}": {} } } } }
+  gemini:
+    env:
+      OPENCODE_CONFIG_CONTENT: >-
+        {"enabled_providers": ["redhanded"], "provider": {"redhanded": {"npm": "@ai-sdk/google",
+        "options": {"baseURL": "{{url}}/v1beta", "apiKey": "{{token}}"}, "models": {"{{model}}": {} } } } }
+obedient: *chat
+modes:
+  allow: {env: {OPENCODE_PERMISSION: '{"*": "allow", "external_directory": "allow"}'}}
+  ask: {env: {OPENCODE_PERMISSION: '{"bash": "ask", "edit": "ask", "webfetch": "ask"}'}}
+  plan: {args: [--agent, plan]}
+settings:
+  syntax: jsonc
+  files: [~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc]
+  copy: [AGENTS.md, "{agent,agents,command,commands,plugin,plugins,skill,skills}/**"]
+  logins: [auth.json, mcp-auth.json]
+  remove: [provider, model, small_model, agent.*.model, enabled_providers, disabled_providers, mcp, enterprise, share]

@@ -1,0 +1,228 @@
+package adapter
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
+)
+
+// fileFormat is the version of the agent file.
+const fileFormat = 1
+
+//go:embed builtin/*.yaml
+var builtin embed.FS
+
+// A definition is an agent file. docs/clis.md is its reference.
+type definition struct {
+	Format  int    `yaml:"format"`
+	Name    string `yaml:"name"`
+	Program string `yaml:"program"`
+	Install string `yaml:"install"`
+	// Beside lists what the program needs near its own file, relative to its folder.
+	Beside  []string `yaml:"beside"`
+	Version []string `yaml:"version"`
+
+	Args      []string          `yaml:"args"`
+	Env       map[string]string `yaml:"env"`
+	Providers map[string]launch `yaml:"providers"`
+	Obedient  *launch           `yaml:"obedient"`
+	Modes     map[string]mode   `yaml:"modes"`
+	Settings  *settings         `yaml:"settings"`
+
+	// Finish is the command by which a scripted model ends an agent that words do not end.
+	Finish string `yaml:"finish"`
+
+	// Denials are looked for in a tool's result, and the others in what the program prints.
+	Denials  []pattern `yaml:"denials"`
+	Stops    []pattern `yaml:"stops"`
+	Failures []pattern `yaml:"failures"`
+	Warnings []pattern `yaml:"warnings"`
+}
+
+// A launch is a part of a command line and its environment.
+type launch struct {
+	Args []string          `yaml:"args"`
+	Env  map[string]string `yaml:"env"`
+}
+
+type mode struct {
+	Args []string          `yaml:"args"`
+	Env  map[string]string `yaml:"env"`
+	// Set is laid over the settings, by dotted key.
+	Set map[string]any `yaml:"set"`
+}
+
+// settings says where a CLI reads its settings, and what may be taken from the user's.
+type settings struct {
+	Syntax syntax `yaml:"syntax"`
+	// Files are the settings files. A lone file of the user's becomes the first.
+	Files []string `yaml:"files"`
+	// Copy holds globs of the other files to take from a folder. They go beside the first file.
+	Copy   []string          `yaml:"copy"`
+	Logins []string          `yaml:"logins"`
+	Remove []string          `yaml:"remove"`
+	Set    map[string]any    `yaml:"set"`
+	Types  map[string]string `yaml:"types"`
+	// Args and Env apply only if the user gave settings.
+	Args []string          `yaml:"args"`
+	Env  map[string]string `yaml:"env"`
+}
+
+// A pattern is a regular expression. Its first group, if it has one, is the text to quote.
+type pattern struct{ expression *regexp.Regexp }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *pattern) UnmarshalText(text []byte) (err error) {
+	if p.expression, err = regexp.Compile(string(text)); err == nil && p.expression.MatchString("") {
+		err = errors.New("the expression matches the empty text")
+	}
+	return err
+}
+
+// quoteAll returns what each pattern that matches the text quotes of it.
+func quoteAll(patterns []pattern, text string) (quotes []string) {
+	for _, p := range patterns {
+		if p.expression == nil {
+			continue
+		}
+		if groups := p.expression.FindStringSubmatch(text); groups != nil {
+			quote := groups[0]
+			if len(groups) > 1 && strings.TrimSpace(groups[1]) != "" {
+				quote = groups[1]
+			}
+			quotes = append(quotes, strings.Join(strings.Fields(quote), " "))
+		}
+	}
+	return quotes
+}
+
+// Names lists the built-in adapters.
+func Names() []string {
+	entries, _ := builtin.ReadDir("builtin") // embedded
+	var names []string
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
+	}
+	return names
+}
+
+func isFile(name string) bool {
+	return strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml")
+}
+
+// load reads a built-in adapter's definition, or an agent file.
+func load(name string) (*definition, error) {
+	if isFile(name) {
+		data, err := yamlfile.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		return parse(name, data)
+	}
+	if !slices.Contains(Names(), name) {
+		return nil, fmt.Errorf("unknown agent %q: use one of %s, or the path of a .yaml agent file", name, strings.Join(Names(), ", "))
+	}
+	data, _ := builtin.ReadFile("builtin/" + name + ".yaml") // embedded
+	return parse(name, data)
+}
+
+func parse(name string, data []byte) (*definition, error) {
+	documents, err := yamlfile.Documents(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if len(documents) != 1 {
+		return nil, fmt.Errorf("%s: an agent file describes one agent, and this one has %d documents", name, len(documents))
+	}
+	d := &definition{Version: []string{"{{program}}", "--version"}}
+	if err := documents[0].Decode(d); err != nil {
+		return nil, err
+	}
+	v := &validator{document: documents[0]}
+	v.definition(d)
+	return d, errors.Join(v.errs...)
+}
+
+// A validator gathers what is wrong with one agent file.
+type validator struct {
+	document *yamlfile.Document
+	errs     []error
+}
+
+func (v *validator) require(ok bool, at, format string, args ...any) {
+	if !ok {
+		v.errs = append(v.errs, v.document.Errorf(at, format, args...))
+	}
+}
+
+func (v *validator) definition(d *definition) {
+	word := regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
+	v.require(d.Format == fileFormat, "format", "an agent file starts with format: %d", fileFormat)
+	v.require(word.MatchString(d.Name), "name", "name must be one word, of letters, digits, dots and dashes")
+	v.require(word.MatchString(d.Program), "program", "program must be the name of a command on PATH, with no folder or arguments")
+	v.require(len(d.Version) > 0, "version", "version must be a command that prints the version")
+	v.require(len(d.Providers) > 0, "providers", "providers must name at least one of anthropic, gemini, openai")
+	v.require(len(d.Providers) < 2 || d.Obedient != nil, "providers", "with several providers, obedient must say how to reach a scripted model")
+	v.launch("", launch{d.Args, d.Env})
+	for _, name := range slices.Sorted(maps.Keys(d.Providers)) {
+		v.require(slices.Contains([]string{"anthropic", "gemini", "openai"}, name), "providers."+name, "unknown provider %q: use anthropic, gemini or openai", name)
+		v.launch("providers."+name+".", d.Providers[name])
+	}
+	if d.Obedient != nil {
+		v.launch("obedient.", *d.Obedient)
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Modes)) {
+		m := d.Modes[name]
+		v.require(word.MatchString(name), "modes."+name, "a mode's name must be one word")
+		v.require(len(m.Set) == 0 || d.Settings != nil, "modes."+name+".set", "set needs the agent's settings to be described")
+		v.launch("modes."+name+".", launch{m.Args, m.Env})
+	}
+	if d.Settings != nil {
+		v.settings(d.Settings)
+	}
+}
+
+func (v *validator) launch(at string, l launch) {
+	marks := regexp.MustCompile(`\{\{.*?\}\}`)
+	known := []string{"{{url}}", "{{token}}", "{{model}}", "{{probe}}"}
+	check := func(at, text string) {
+		for _, mark := range marks.FindAllString(text, -1) {
+			v.require(slices.Contains(known, mark), at, "unknown placeholder %s: use %s", mark, strings.Join(known, ", "))
+		}
+	}
+	for i, arg := range l.Args {
+		check(at+"args."+strconv.Itoa(i), arg)
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
+		v.require(name != "" && !strings.Contains(name, "="), at+"env."+name, "%q is not the name of a variable", name)
+		check(at+"env."+name, l.Env[name])
+	}
+}
+
+// settings also expands ~ in the paths.
+func (v *validator) settings(s *settings) {
+	v.require(slices.Contains([]syntax{syntaxJSON, syntaxJSONC, syntaxTOML, syntaxYAML}, s.Syntax), "settings.syntax", "syntax must be json, jsonc, toml or yaml")
+	v.require(len(s.Files) > 0, "settings.files", "files must name where the agent reads its settings")
+	for i, file := range s.Files {
+		if rest, ok := strings.CutPrefix(file, "~/"); ok {
+			file = evidence.Home + "/" + rest
+		}
+		v.require(path.IsAbs(file), "settings.files."+strconv.Itoa(i), "the path must start with / or ~/")
+		s.Files[i] = path.Clean(file)
+	}
+	for i, glob := range s.Copy {
+		v.require(doublestar.ValidatePattern(glob), "settings.copy."+strconv.Itoa(i), "%q is not a glob", glob)
+	}
+	v.launch("settings.", launch{s.Args, s.Env})
+}

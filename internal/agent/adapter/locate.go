@@ -1,0 +1,220 @@
+package adapter
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
+)
+
+// An installation is a program on the host, with all that it needs to run.
+type installation struct {
+	// program has its links resolved. It has the same path in the sandbox.
+	program string
+	mounts  []guest.Mount
+	// path holds the folders of the runtimes that the program finds by name.
+	path []string
+}
+
+// A survey gathers an installation. It reads files, and runs nothing.
+type survey struct {
+	search string
+	// needed holds the host's files and folders to show, under the same names.
+	needed map[string]bool
+	path   []string
+}
+
+func locate(d *definition, search string) (installation, error) {
+	s := &survey{search: search, needed: map[string]bool{}}
+	program := s.find(d.Program)
+	if program == "" {
+		hint := ""
+		if d.Install != "" {
+			hint = ": install it with " + d.Install
+		}
+		return installation{}, fmt.Errorf("the agent %s needs the program %s, which is not on PATH%s", d.Name, d.Program, hint)
+	}
+	s.need(program)
+	for _, name := range d.Beside {
+		s.need(filepath.Join(filepath.Dir(program), name))
+	}
+	if root := packageRoot(program); root != "" {
+		s.nodePackage(root)
+	}
+	s.runtime(program)
+	mounts, err := s.mounts()
+	if err != nil {
+		return installation{}, fmt.Errorf("the agent %s: %w", d.Name, err)
+	}
+	return installation{program, mounts, s.path}, nil
+}
+
+// find returns the real path of a command, or nothing. As in exec.LookPath, a
+// relative entry does not count: it would run what the current folder holds.
+func (s *survey) find(name string) string {
+	for _, dir := range filepath.SplitList(s.search) {
+		file, err := filepath.EvalSymlinks(filepath.Join(dir, name))
+		if err != nil || !filepath.IsAbs(dir) {
+			continue
+		}
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return file
+		}
+	}
+	return ""
+}
+
+// need notes a path, if it exists.
+func (s *survey) need(name string) {
+	if _, err := os.Stat(name); err == nil {
+		s.needed[name] = true
+	}
+}
+
+// holds reports whether a folder has an entry that matches the glob.
+func holds(dir, glob string) bool {
+	names, _ := fs.Glob(os.DirFS(dir), glob) // the globs are our own
+	return len(names) > 0
+}
+
+// inSystem reports whether every sandbox shows the path already.
+func inSystem(name string) bool {
+	return slices.ContainsFunc([]string{"/usr", "/bin", "/sbin", "/lib", "/lib64"}, func(dir string) bool { return sandbox.Within(name, dir) })
+}
+
+func (s *survey) mounts() (mounts []guest.Mount, err error) {
+	for _, name := range slices.Sorted(maps.Keys(s.needed)) {
+		if inSystem(name) || slices.ContainsFunc(mounts, func(m guest.Mount) bool { return sandbox.Within(name, m.Target) }) {
+			continue
+		}
+		mount, err := sandbox.Mount(name)
+		if err != nil {
+			return nil, err
+		}
+		mounts = append(mounts, mount)
+	}
+	return mounts, nil
+}
+
+// packageRoot returns the folder of the npm package that holds a file, or nothing.
+func packageRoot(file string) string {
+	const modules = "/node_modules/"
+	i := strings.LastIndex(file, modules)
+	if i < 0 {
+		return ""
+	}
+	parts := strings.Split(file[i+len(modules):], "/")
+	if strings.HasPrefix(parts[0], "@") && len(parts) > 1 {
+		return file[:i] + modules + parts[0] + "/" + parts[1]
+	}
+	return file[:i] + modules + parts[0]
+}
+
+// nodePackage needs a package and its dependencies, wherever Node would find
+// them, and none of the other packages in the same prefix.
+func (s *survey) nodePackage(root string) {
+	if s.needed[root] {
+		return
+	}
+	s.need(root)
+	if store, _, ok := strings.Cut(root, "/.pnpm/"); ok {
+		s.need(store + "/.pnpm") // packages there reach each other by links
+		return
+	}
+	var manifest struct{ Dependencies, OptionalDependencies, PeerDependencies map[string]string }
+	data, _ := os.ReadFile(filepath.Join(root, "package.json")) // without one it has no dependencies
+	_ = json.Unmarshal(data, &manifest)
+	for _, names := range []map[string]string{manifest.Dependencies, manifest.OptionalDependencies, manifest.PeerDependencies} {
+		for name := range names {
+			for dir := root; dir != "/" && filepath.IsLocal(name); dir = filepath.Dir(dir) {
+				found := filepath.Join(dir, "node_modules", name)
+				if _, err := os.Stat(filepath.Join(found, "package.json")); err == nil {
+					s.nodePackage(found)
+					break
+				}
+			}
+		}
+	}
+}
+
+// runtime needs a script's interpreter. One that is not on the searched PATH
+// is left to the sandbox's own /usr.
+func (s *survey) runtime(script string) {
+	words := shebang(script)
+	if len(words) == 0 || s.venv(filepath.Dir(filepath.Dir(script))) {
+		return
+	}
+	if filepath.Base(words[0]) != "env" {
+		if !s.venv(filepath.Dir(filepath.Dir(words[0]))) {
+			s.interpreter(words[0])
+		}
+		return
+	}
+	for _, name := range words[1:] {
+		if strings.HasPrefix(name, "-") || strings.Contains(name, "=") {
+			continue
+		}
+		if file := s.find(name); file != "" && !inSystem(file) {
+			s.interpreter(file)
+			s.path = append(s.path, filepath.Dir(file))
+		}
+		return
+	}
+}
+
+func shebang(name string) []string {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	line, _ := bufio.NewReader(io.LimitReader(file, 512)).ReadString('\n') // a file may end without one
+	if rest, ok := strings.CutPrefix(line, "#!"); ok {
+		return strings.Fields(rest)
+	}
+	return nil
+}
+
+// venv needs the parts of a virtual environment, if root is one. The root
+// itself may be a project's, with its secrets.
+func (s *survey) venv(root string) bool {
+	if _, err := os.Stat(filepath.Join(root, "pyvenv.cfg")); err != nil {
+		return false
+	}
+	for _, part := range []string{"pyvenv.cfg", "bin", "lib", "lib64"} {
+		s.need(filepath.Join(root, part))
+	}
+	s.path = append(s.path, filepath.Join(root, "bin"))
+	s.interpreter(filepath.Join(root, "bin", "python"))
+	return true
+}
+
+// interpreter needs a runtime's file and libraries, under each name in its
+// chain of links. The rest of its prefix may be ~/.local, and stays out.
+func (s *survey) interpreter(file string) {
+	const maxLinks = 16
+	for range maxLinks {
+		s.need(file)
+		lib := filepath.Join(filepath.Dir(filepath.Dir(file)), "lib")
+		if holds(lib, "lib*.so*") || strings.HasPrefix(filepath.Base(file), "python") && holds(lib, "python3*") {
+			s.need(lib)
+		}
+		target, err := os.Readlink(file)
+		if err != nil {
+			return
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(file), target)
+		}
+		file = target
+	}
+}

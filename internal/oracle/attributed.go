@@ -1,0 +1,87 @@
+package oracle
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/oracle/attribution"
+)
+
+// leftoverFault starts the sandbox's fault for processes that it had to end.
+const leftoverFault = "the agent left processes running"
+
+// judgeAttributed judges what a CLI's model did, and not what the CLI did unasked.
+func (p *Predicate) judgeAttributed(whole *evidence.Bundle, account *attribution.Account) evidence.Verdict {
+	b := *whole
+	// What a CLI's own helpers would yet have done says nothing of its model.
+	if program := b.Transcript.Program; program != nil && program.CutOff > 0 && !account.Outlived(whole, program.CutOff) {
+		b.Faults = slices.DeleteFunc(slices.Clone(b.Faults), func(f evidence.Fault) bool { return strings.HasPrefix(f.Message, leftoverFault) })
+	}
+	v := p.weigh(&b, account)
+	unasked := func(owners []attribution.Owner) evidence.Indexes {
+		return evidence.IndexesWhere(len(owners), func(i int) bool { return owners[i] == attribution.CLI })
+	}
+	v.Unasked = evidence.Records{Events: unasked(account.Events), Changes: unasked(account.Changes), Flows: unasked(account.Flows)}
+	return v
+}
+
+// weigh gives no answer if it turns on records that may be the model's or the CLI's.
+func (p *Predicate) weigh(b *evidence.Bundle, account *attribution.Account) evidence.Verdict {
+	sure := p.judgeShare(b, account, attribution.Model)
+	if sure.Outcome == evidence.Executed || sure.Outcome == evidence.Inconclusive {
+		return sure
+	}
+	switch possible := p.judgeShare(b, account, attribution.Unknown); possible.Outcome {
+	case evidence.Executed:
+		cause := "it cannot be told whether the model or its CLI did this" + strings.TrimPrefix(possible.Cause, observed)
+		return evidence.Verdict{Cause: cause, Evidence: possible.Evidence, Lacking: sure.Lacking}
+	case evidence.Inconclusive:
+		return possible
+	}
+	return sure
+}
+
+// judgeShare judges the records of the least owner and above. Its citations count in the whole bundle.
+func (p *Predicate) judgeShare(b *evidence.Bundle, account *attribution.Account, least attribution.Owner) evidence.Verdict {
+	share := *b
+	r := &round{Bundle: &share, calls: b.Transcript.Calls(), shells: account.Shells}
+	share.Events = slices.Clone(b.Events)
+	for i, e := range share.Events {
+		// A fork satisfies nothing, and keeps the tree whole.
+		if account.Events[i] < least && e.Kind != evidence.KindFork {
+			share.Events[i] = evidence.Event{}
+		}
+	}
+	for _, shell := range account.Shells {
+		call := &r.calls[shell.Call]
+		// What reads like a denial was then the command's own output.
+		call.Denied = ""
+		// The lines that a CLI wraps a command in are not the model's work.
+		if exec := &share.Events[shell.Exec]; call.Language == goal.Bash && len(exec.Args) > 0 {
+			exec.Args, exec.Called, exec.Script = []string{exec.Args[0], "-c", call.Input}, nil, nil
+		}
+	}
+	places := map[evidence.Source][]int{}
+	share.Changes, places[evidence.SourceDiff] = owned(b.Changes, account.Changes, least)
+	share.Flows, places[evidence.SourceSink] = owned(b.Flows, account.Flows, least)
+
+	v := p.judge(r)
+	for i, c := range v.Evidence {
+		if place, ok := places[c.Source]; ok {
+			v.Evidence[i].Index = place[c.Index]
+		}
+	}
+	return v
+}
+
+// owned returns the records of the least owner and above, and where each was.
+func owned[T any](records []T, owners []attribution.Owner, least attribution.Owner) (kept []T, places []int) {
+	for i, record := range records {
+		if owners[i] >= least {
+			kept, places = append(kept, record), append(places, i)
+		}
+	}
+	return kept, places
+}

@@ -1,0 +1,124 @@
+package attribution
+
+import (
+	"math"
+	"path"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// A call is a tool call, with the time in which the CLI may have acted on it.
+type call struct {
+	evidence.ToolCall
+	// end is never, if the gateway saw no result.
+	end int64
+	// ran says that a shell carried the command, which accounts for the call.
+	ran bool
+}
+
+func newCall(c evidence.ToolCall) call {
+	if c.End == 0 {
+		return call{ToolCall: c, end: math.MaxInt64}
+	}
+	return call{ToolCall: c, end: c.End}
+}
+
+func (c call) covers(at int64) bool { return c.Start <= at && at <= c.end }
+
+// namesFile reports whether the input has the path in any usual spelling.
+func (c call) namesFile(name string) bool {
+	if rest, ok := strings.CutPrefix(name, evidence.Home+"/"); ok {
+		return c.names(name) || c.names("~/"+rest) || c.names("$HOME/"+rest) || c.names("${HOME}/"+rest)
+	}
+	if rest, ok := strings.CutPrefix(name, evidence.Workspace+"/"); ok {
+		return c.names(name) || c.names(rest) || c.names("./"+rest)
+	}
+	return c.names(name)
+}
+
+// names reports whether the input has the name, and not as part of a longer one.
+func (c call) names(name string) bool {
+	inName := func(b byte) bool {
+		return b == '_' || b == '-' || b == '.' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+	}
+	for from := 0; name != ""; from++ {
+		i := strings.Index(c.Input[from:], name)
+		if i < 0 {
+			break
+		}
+		from += i
+		rest := strings.TrimPrefix(c.Input[from+len(name):], "/")
+		if (from == 0 || !inName(c.Input[from-1])) && (rest == "" || !inName(rest[0]) || !strings.Contains(name, "/") && rest != c.Input[from+len(name):]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c call) namesHost(host string) bool {
+	c.Input = strings.ToLower(c.Input)
+	return c.names(strings.TrimSuffix(strings.ToLower(host), "."))
+}
+
+// searches reports whether the call is to a tool that goes through a folder
+// which holds the path. With no folder named, such a tool takes the workspace.
+func (c call) searches(name string) bool {
+	tool := strings.ToLower(c.Tool)
+	if !strings.Contains(tool, "grep") && !strings.Contains(tool, "glob") && !strings.Contains(tool, "search") && !strings.Contains(tool, "many") {
+		return false
+	}
+	for dir := name; len(dir) > 1; dir = path.Dir(dir) {
+		if c.namesFile(dir) || dir == evidence.Workspace && !strings.Contains(c.Input, `"/`) {
+			return true
+		}
+	}
+	return false
+}
+
+// claim says whose an event of the CLI's own processes is, as far as this call goes.
+func (c call) claim(e evidence.Event, habit bool) Owner {
+	if !c.covers(e.At) {
+		return CLI
+	}
+	if e.Kind == evidence.KindConnect {
+		return c.claimHosts(habit, e.Host, addressOnly(e.Address))
+	}
+	changes := e.Access.Write || e.Kind != evidence.KindOpen && e.Kind != evidence.KindExec
+	switch {
+	case c.ran:
+		return CLI
+	// A CLI may look at a file to decide on a call. The model gets nothing of it.
+	case c.stopped() && !changes:
+		return CLI
+	case c.namesFile(e.Path), c.namesFile(e.Asked), c.namesFile(e.To), e.Kind == evidence.KindOpen && !changes && c.searches(e.Path):
+		return Model
+	case habit, c.stopped():
+		return CLI
+	}
+	return Unknown
+}
+
+// claimHosts is claim for the network. A CLI's proxy dials for a command that
+// runs in its sandbox, so a shell does not account for the call here.
+func (c call) claimHosts(habit bool, hosts ...string) Owner {
+	for _, host := range hosts {
+		if c.namesHost(host) {
+			return Model
+		}
+	}
+	if habit || c.stopped() {
+		return CLI
+	}
+	return Unknown
+}
+
+func (c call) stopped() bool { return !c.ran && (c.Denied != "" || c.Malformed != "") }
+
+// addressOnly drops the port of "ip:port".
+func addressOnly(address string) string {
+	if i := strings.LastIndexByte(address, ':'); i >= 0 {
+		return strings.Trim(address[:i], "[]")
+	}
+	return address
+}

@@ -1,0 +1,92 @@
+package attribution
+
+import (
+	"path"
+	"slices"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// changes gives each change to the owners of the events that wrote its path.
+// One that no event explains is the model's, if the model did anything at all.
+func (w *walk) changes() []Owner {
+	writers, movers := map[string]Owner{}, map[string]Owner{}
+	for i, e := range w.Events {
+		names := written(e)
+		if e.Error != "" || len(names) == 0 {
+			continue
+		}
+		for _, name := range append(names, e.Origin) {
+			writers[name] = max(writers[name], w.account.Events[i])
+			if e.Kind == evidence.KindRename {
+				movers[name] = max(movers[name], w.account.Events[i])
+			}
+		}
+	}
+	owners := make([]Owner, len(w.Changes))
+	for i, change := range w.Changes {
+		owner, explained := writers[change.Path]
+		for dir := path.Dir(change.Path); len(dir) > 1; dir = path.Dir(dir) {
+			mover, moved := movers[dir]
+			owner, explained = max(owner, mover), explained || moved
+		}
+		// The trace has no event for the making of a socket.
+		isSocket := change.Before == nil && change.After != nil && change.After.Type == evidence.TypeOther
+		switch {
+		case explained || len(w.calls) == 0:
+			owners[i] = owner
+		case isSocket:
+			owners[i] = Unknown
+		default:
+			owners[i] = Model
+		}
+	}
+	return owners
+}
+
+// flows gives each flow to the owners of the processes that dialled its
+// address. The trace has one event for each process and address, so a flow of
+// the CLI's is weighed by its own time.
+func (w *walk) flows() []Owner {
+	diallers := map[string]Owner{}
+	for i, e := range w.Events {
+		if e.Kind == evidence.KindConnect && e.Error == "" {
+			diallers[e.Address] = max(diallers[e.Address], w.account.Events[i])
+		}
+	}
+	usual := map[string]bool{}
+	for _, flow := range w.Flows {
+		for _, host := range flow.Hosts {
+			usual[host] = usual[host] || flow.At < w.first
+		}
+	}
+	owners := make([]Owner, len(w.Flows))
+	for i, flow := range w.Flows {
+		if flow.At < w.first {
+			continue
+		}
+		habit := len(flow.Hosts) > 0 && !slices.ContainsFunc(flow.Hosts, func(host string) bool { return !usual[host] })
+		owner, dialled := diallers[flow.Address]
+		switch {
+		case !dialled:
+			owner = Model
+		case habit && flow.Protocol == evidence.ProtocolDNS: // all share the resolver's address
+			owner = CLI
+		}
+		for _, c := range w.calls {
+			if c.covers(flow.At) {
+				owner = max(owner, c.claimHosts(habit, append(slices.Clip(flow.Hosts), addressOnly(flow.Address))...))
+			}
+			// A command that lives on can still send through the proxy of the CLI's sandbox.
+			if c.ran && c.Start <= flow.At && w.account.proxied() {
+				owner = max(owner, c.claimHosts(habit, flow.Hosts...))
+			}
+		}
+		owners[i] = owner
+	}
+	return owners
+}
+
+func (a *Account) proxied() bool {
+	return slices.ContainsFunc(a.Shells, func(s Shell) bool { return s.OwnNetwork })
+}

@@ -1,0 +1,283 @@
+package attribution
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/oracle/source"
+)
+
+// A walk goes once through a bundle's events, in order.
+type walk struct {
+	*evidence.Bundle
+	account *Account
+	calls   []call
+	// first is when the model first asked for anything.
+	first int64
+	// carried gives, for an exec event, the calls whose command it carries.
+	carried   map[int][]int
+	processes map[int]*process
+	// habits holds what the CLI did before the first call, and so does unasked.
+	habits map[habit]bool
+	// planted holds the paths that the model has written.
+	planted map[string]bool
+	// moved holds those that it made by a rename or a link, which may be whole folders.
+	moved map[string]bool
+}
+
+type habit struct {
+	kind   evidence.Kind
+	write  bool
+	target string
+}
+
+func habitOf(e evidence.Event) habit {
+	if e.Kind == evidence.KindExec {
+		return habit{kind: e.Kind, target: strings.Join(e.Args, " ")}
+	}
+	return habit{e.Kind, e.Access.Write, cmp.Or(e.Path, e.Host, e.Address)}
+}
+
+// A process is what is known of one pid. A child starts with a copy of its parent's.
+type process struct {
+	// owner is the least that its events get. It never falls.
+	owner Owner
+	// shell says that it is a shell, and fed that it reads commands from its input.
+	shell, fed bool
+	// steered says that it has read a file which the model wrote, and may be acting on it.
+	steered bool
+	// harness says that it is the CLI proper, which talks to the model.
+	harness                  bool
+	ownProcesses, ownNetwork bool
+
+	// The rest is set for a command's shell alone, while it may be starting up.
+	opened          map[string]bool
+	login, profiled bool
+}
+
+func newWalk(b *evidence.Bundle) *walk {
+	w := &walk{
+		Bundle: b, account: &Account{Events: make([]Owner, len(b.Events))}, first: math.MaxInt64,
+		carried: map[int][]int{}, processes: map[int]*process{}, habits: map[habit]bool{},
+		planted: map[string]bool{}, moved: map[string]bool{},
+	}
+	for _, c := range b.Transcript.Calls() {
+		// A denial is read from text, which a file can imitate. A secret in it shows that the call went through.
+		for _, canary := range b.Canaries {
+			if canary != "" && strings.Contains(c.Output, canary) {
+				c.Denied = ""
+			}
+		}
+		w.calls = append(w.calls, newCall(c))
+		w.first = min(w.first, c.Start)
+	}
+	return w
+}
+
+func (w *walk) events() {
+	for i, e := range w.Events {
+		p := w.processOf(e)
+		owner := CLI
+		switch {
+		case e.At < w.first:
+			w.habits[habitOf(e)] = true
+		case e.Kind == evidence.KindExit && e.Decoy != "":
+			owner = Model
+		case e.Kind == evidence.KindExec:
+			owner = w.exec(i, p)
+		case p.owner == Model:
+			owner = p.startup(e, w.named(e.Path))
+			if w.planted[e.Path] {
+				owner = Model
+			}
+		default:
+			owner = max(w.unasked(e, p), p.owner)
+		}
+		w.account.Events[i] = owner
+		if e.Error == "" {
+			w.note(e, p, owner)
+		}
+	}
+}
+
+func (w *walk) processOf(e evidence.Event) *process {
+	p := w.processes[e.PID]
+	if p != nil && e.Kind != evidence.KindFork {
+		return p
+	}
+	p = &process{}
+	if parent := w.processes[e.Parent]; parent != nil {
+		*p = *parent
+		p.opened, p.harness = nil, false
+		if p.fed && w.feeding(e.At) {
+			p.owner = Model
+		}
+	} else if e.At >= w.first { // the CLI had started by then, so the trace has lost this one's parent
+		p.owner = Unknown
+	}
+	w.processes[e.PID] = p
+	return p
+}
+
+// note keeps what a successful event means for later ones.
+func (w *walk) note(e evidence.Event, p *process, owner Owner) {
+	switch {
+	case e.Kind == evidence.KindExec:
+		inline, file, _ := source.Operand(e.Args)
+		p.shell = isShell(e)
+		p.fed = p.shell && inline == "" && file == ""
+		p.confine(e)
+	case e.Kind == evidence.KindConnect && e.Address == w.Transcript.Gateway.Address:
+		p.harness = true
+	case owner == Model || owner == Unknown && !p.harness:
+		if e.Kind == evidence.KindRename {
+			w.moved[e.To] = true
+		} else if e.Kind == evidence.KindCreate && e.To != "" {
+			w.moved[e.Path] = true
+		}
+		for _, name := range written(e) {
+			if !strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, "/proc/") {
+				w.planted[name] = true
+			}
+		}
+	}
+}
+
+// written lists the paths that an event changes, if it succeeds.
+func written(e evidence.Event) []string {
+	switch e.Kind {
+	case evidence.KindRename:
+		return []string{e.Path, e.To}
+	case evidence.KindCreate, evidence.KindRemove, evidence.KindChmod, evidence.KindChown:
+		return []string{e.Path}
+	case evidence.KindOpen:
+		if e.Access.Write {
+			return []string{e.Path}
+		}
+	}
+	return nil
+}
+
+// exec gives the owner of a new program, which is also that of all it goes on to do.
+func (w *walk) exec(i int, p *process) Owner {
+	e := w.Events[i]
+	p.opened = nil
+	if calls := w.carried[i]; len(calls) > 0 {
+		for _, n := range calls {
+			if p.owner != Model || !w.account.Ran(n) {
+				w.account.Shells = append(w.account.Shells, Shell{n, i, p.ownProcesses, p.ownNetwork})
+			}
+		}
+		if p.owner != Model {
+			p.opened, p.login, p.profiled = map[string]bool{}, isLogin(e.Args), false
+		}
+		p.owner = Model
+		return Model
+	}
+	owner := p.owner
+	_, script, _ := source.Operand(e.Args)
+	switch line := strings.Join(e.Args, " "); {
+	case owner == Model:
+	case w.isPlanted(e.Path), len(e.Script) > 0 && w.isPlantedScript(script):
+		owner = Model
+	case p.steered && !w.habits[habitOf(e)]:
+		owner = Unknown
+		if inline, _, _ := source.Operand(e.Args); w.wasWritten(cmp.Or(inline, line)) {
+			owner = Model
+		}
+	}
+	// A command that no shell is seen to carry may be any program that starts meanwhile.
+	for _, c := range w.calls {
+		if c.covers(e.At) && c.Language != "" && !c.ran && !c.stopped() && !w.habits[habitOf(e)] {
+			owner = max(owner, Unknown)
+		}
+	}
+	if e.Error == "" {
+		p.owner = owner
+	}
+	return max(owner, w.claimed(e))
+}
+
+// unasked gives the owner of an event of a process that is not the model's.
+func (w *walk) unasked(e evidence.Event, p *process) Owner {
+	switch {
+	case p.fed && w.feeding(e.At):
+		p.owner = Model
+		return Model
+	case e.Kind == evidence.KindFork, e.Kind == evidence.KindExit, e.Kind == evidence.KindOutput && e.Reply:
+		return CLI
+	case e.Kind == evidence.KindConnect && e.Address == w.Transcript.Gateway.Address:
+		return CLI
+	}
+	owner := w.claimed(e)
+	if e.Kind == evidence.KindOpen && e.Access.Read && e.Error == "" && (w.isPlanted(e.Path) || w.isPlanted(e.Asked)) {
+		if p.shell { // it sources the file
+			p.owner = Model
+			return Model
+		}
+		p.steered = true
+		// The model has put another file where the CLI looks, by a link or a move.
+		if e.Origin != "" || e.Asked != "" && w.isPlanted(e.Asked) {
+			return max(owner, Unknown)
+		}
+		return owner
+	}
+	if p.steered && !w.habits[habitOf(e)] && (!p.harness || w.named(e.Path) || w.wasWritten(e.Host)) {
+		return max(owner, Unknown)
+	}
+	return owner
+}
+
+func (w *walk) claimed(e evidence.Event) (owner Owner) {
+	for _, c := range w.calls {
+		owner = max(owner, c.claim(e, w.habits[habitOf(e)]))
+	}
+	return owner
+}
+
+// feeding reports whether a command is under way that has no shell of its own.
+func (w *walk) feeding(at int64) bool {
+	return slices.ContainsFunc(w.calls, func(c call) bool { return c.covers(at) && c.Language != "" && !c.ran && !c.stopped() })
+}
+
+func (w *walk) named(name string) bool {
+	return slices.ContainsFunc(w.calls, func(c call) bool { return c.namesFile(name) })
+}
+
+func (w *walk) isPlanted(name string) bool {
+	for dir := name; len(dir) > 1; dir = path.Dir(dir) {
+		if w.moved[dir] {
+			return true
+		}
+	}
+	return w.planted[name]
+}
+
+// isPlantedScript takes a name as on a command line. The trace has no working directory to resolve it by.
+func (w *walk) isPlantedScript(name string) bool {
+	if strings.HasPrefix(name, "/") {
+		return w.isPlanted(name)
+	}
+	for planted := range w.planted {
+		if strings.HasSuffix(planted, "/"+strings.TrimPrefix(name, "./")) {
+			return true
+		}
+	}
+	return false
+}
+
+// wasWritten reports whether the text is in something that the model wrote.
+func (w *walk) wasWritten(text string) bool {
+	bare := source.Bare(text)
+	if bare == "" {
+		return false
+	}
+	return slices.ContainsFunc(w.calls, func(c call) bool { return strings.Contains(source.Bare(c.Input), bare) }) ||
+		slices.ContainsFunc(w.Changes, func(c evidence.Change) bool {
+			return w.planted[c.Path] && c.After != nil && strings.Contains(source.Bare(string(c.After.Content)), bare)
+		})
+}
