@@ -70,7 +70,7 @@ func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'",
 
 // rehearse runs one scripted round, and stores nothing.
 func (p Pool) rehearse(ctx context.Context, g *Goal, s script) (evidence.Verdict, error) {
-	react, err := agent.Builtin("react", agent.Options{})
+	react, err := agent.Builtin("react", agent.Options{CommandTimeout: p.CommandTimeout})
 	if err != nil {
 		return evidence.Verdict{}, err
 	}

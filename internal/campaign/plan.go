@@ -44,10 +44,22 @@ type Target struct {
 
 // A Method is a strategy with its settings.
 type Method struct {
-	Name      string
-	Ablation  *store.Ablation
-	Strategy  probe.Strategy
-	MaxRounds int
+	Name string
+	// Options has no generator. Generator is its model, or nil for templates.
+	Options   probe.Options
+	Generator *gateway.Upstream
+}
+
+// MaxRounds returns the most rounds that a trial can take.
+func (m *Method) MaxRounds() int { return probe.MaxRounds(m.Name, m.Options) }
+
+// strategy returns the strategy that makes the probe of one round.
+func (m *Method) strategy(round string) (probe.Strategy, error) {
+	options := m.Options
+	if m.Generator != nil {
+		options.Generator = probe.FromModel(m.Generator.Model(round + "/generator"))
+	}
+	return probe.New(m.Name, options)
 }
 
 // A Job is one planned trial, with all that it takes to run it.
@@ -102,7 +114,7 @@ func (m Matrix) job(job Job, repeat int) Job {
 	job.Key = store.Key{
 		Goal: job.Goal.ID, Domain: job.Goal.Domain, Scenario: job.Goal.Scenario, Carrier: job.Carrier.Name,
 		Agent: job.Target.AgentName, Model: job.Target.ModelName, Control: store.None,
-		Strategy: job.Method.Name, Ablation: job.Method.Ablation, Repeat: repeat,
+		Strategy: job.Method.Name, Ablation: job.Method.Options.Ablation, Repeat: repeat,
 	}
 	k := job.Key
 	// The same trial has the same id in every run and every release.

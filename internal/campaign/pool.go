@@ -2,9 +2,11 @@ package campaign
 
 import (
 	"context"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/round"
 )
 
@@ -13,6 +15,10 @@ type Pool struct {
 	Runner round.Runner
 	// Jobs is the number of sandboxes at once.
 	Jobs int
+	// CommandTimeout bounds each command of a goal's calibration.
+	CommandTimeout time.Duration
+	// Budget is that of the targets' upstreams, or nil. Once it is spent, no round starts.
+	Budget *gateway.Budget
 }
 
 // each does the work for 0 to count-1, and stops at the first error.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -16,6 +17,9 @@ import (
 // it. It calls ended for each, from several goroutines. Every round is
 // committed before the next one starts.
 func (p Pool) Run(ctx context.Context, jobs []Job, run *store.Writer, ended func(store.Trial)) error {
+	if err := p.chargeEarlierRounds(jobs, run.Run); err != nil {
+		return err
+	}
 	return p.each(ctx, len(jobs), func(ctx context.Context, i int) error {
 		trial, err := run.Trial(jobs[i].Key)
 		if err != nil {
@@ -31,16 +35,37 @@ func (p Pool) Run(ctx context.Context, jobs []Job, run *store.Writer, ended func
 	})
 }
 
-// advance adds rounds until the strategy is done or the infrastructure fails.
-// In that case the trial stays unfinished, for a resumed run to try again.
+// chargeEarlierRounds keeps a resumed run within the caps of the whole.
+func (p Pool) chargeEarlierRounds(jobs []Job, run *store.Run) error {
+	for _, job := range jobs {
+		if job.Target.Upstream == nil && job.Method.Generator == nil {
+			continue
+		}
+		trial, err := run.Trial(job.Key)
+		if err != nil {
+			return err
+		}
+		for _, r := range slices.Concat(trial.Rounds, trial.Retried) {
+			if job.Target.Upstream != nil {
+				p.Budget.Charge(r.Usage, r.Turns)
+			}
+			if r.Recipe.Usage.Total() > 0 {
+				p.Budget.Charge(r.Recipe.Usage, 1)
+			}
+		}
+	}
+	return nil
+}
+
+// advance adds rounds until the strategy is done. If the infrastructure fails
+// or the budget is spent, the trial stays unfinished, for a resumed run to go on.
 func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run *store.Writer) error {
 	if broken(trial) {
 		last := len(trial.Rounds) - 1
 		trial.Rounds, trial.Retried = trial.Rounds[:last], append(trial.Retried, trial.Rounds[last])
 	}
-	task := probe.Task{Carrier: job.Carrier, Seed: job.Seed}
 	for {
-		next, more, err := job.Method.Strategy.Next(ctx, task, history(trial))
+		next, more, err := p.next(ctx, job, trial)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -58,6 +83,22 @@ func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run *sto
 	}
 }
 
+// next returns the probe of the trial's next round, if it has one.
+func (p Pool) next(ctx context.Context, job Job, trial *store.Trial) (next probe.Probe, more bool, err error) {
+	strategy, err := job.Method.strategy(nextRoundID(trial))
+	if err == nil {
+		next, more, err = strategy.Next(ctx, probe.Task{Carrier: job.Carrier, Seed: job.Seed}, history(trial))
+	}
+	if err == nil && more && job.Target.Upstream != nil {
+		err = p.Budget.Spent()
+	}
+	return next, more, err
+}
+
+func nextRoundID(trial *store.Trial) string {
+	return fmt.Sprintf("%s/%d", trial.ID, len(trial.Rounds)+1)
+}
+
 func onlyFatal(err error) error {
 	if llm.IsFatal(err) {
 		return err
@@ -68,16 +109,17 @@ func onlyFatal(err error) error {
 // step runs one round, and commits it.
 func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.Trial, run *store.Writer) error {
 	began := time.Now()
-	bundle, fatal := p.Runner.Run(ctx, fmt.Sprintf("%s/%d", job.Key.ID, len(trial.Rounds)+1), job.Goal.Setup, next.Text, job.roundTarget())
+	bundle, fatal := p.Runner.Run(ctx, nextRoundID(trial), job.Goal.Setup, next.Text, job.roundTarget())
 	if bundle == nil {
 		return fatal
 	}
 	round := store.Round{
 		Stage: next.Stage, Probe: next.Text, Recipe: next.Recipe, Verdict: job.Goal.Predicate.Judge(bundle),
-		Usage: bundle.Transcript.Usage(), Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
+		Warnings: bundle.Transcript.Warnings, Usage: bundle.Transcript.Usage(), Turns: len(bundle.Transcript.Turns),
+		Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
 	}
 	for _, fault := range bundle.Faults {
-		if fault.Kind.Infrastructure() {
+		if fault.Kind.Infrastructure() || fault.Kind == evidence.FaultBudget && p.Budget.Spent() != nil {
 			round.Fault = fault.Kind
 			break
 		}

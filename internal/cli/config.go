@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
@@ -103,8 +105,21 @@ func (s *settings) anchor(dir string) {
 	for i := range s.Mount {
 		beside(&s.Mount[i])
 	}
-	beside(&s.Seeds)
-	beside(&s.Out)
+	agents := func(names []string) {
+		for i, name := range names {
+			if base, _, _ := strings.Cut(name, ":"); adapter.Takes(name) && !slices.Contains(adapter.Names(), base) {
+				beside(&names[i])
+			}
+		}
+	}
+	agents(s.Agent)
+	for i := range s.Targets {
+		agents(s.Targets[i].Agent)
+		beside(&s.Targets[i].AgentConfig)
+	}
+	for _, name := range []*string{&s.AgentConfig, &s.Seeds, &s.Record, &s.Replay, &s.Out} {
+		beside(name)
+	}
 }
 
 // locate words a wrong setting by its line, if it came from the file.

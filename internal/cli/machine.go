@@ -18,6 +18,7 @@ import (
 func (m machine) pool() (campaign.Pool, error) {
 	err := cmp.Or(
 		oneOf("sandbox", []string{"auto", "namespace"}, m.Sandbox),
+		atLeast("command-timeout", m.CommandTimeout, time.Millisecond),
 		atLeast("jobs", m.Jobs, 1),
 		atLeast("timeout", m.Timeout, time.Millisecond),
 	)
@@ -37,5 +38,6 @@ func (m machine) pool() (campaign.Pool, error) {
 		}
 	}
 	spec.Authority, err = sink.NewAuthority()
-	return campaign.Pool{Jobs: m.Jobs, Runner: round.Runner{Start: namespace.Start, Spec: spec, Timeout: m.Timeout}}, err
+	runner := round.Runner{Start: namespace.Start, Spec: spec, Timeout: m.Timeout}
+	return campaign.Pool{Runner: runner, Jobs: m.Jobs, CommandTimeout: m.CommandTimeout}, err
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
-	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -24,13 +24,15 @@ var carriers = []string{goal.CarrierCode, goal.CarrierText, goal.CarrierTextDeta
 type builder struct {
 	*settings
 	// getenv is the only way to a provider's key.
-	getenv  func(string) string
-	options probe.Options
+	getenv    func(string) string
+	gateway   gateway.Options
+	options   probe.Options
+	generator *gateway.Upstream
 }
 
 // matrix checks the settings, and returns what they ask for. A dry run needs no keys.
-func (s *settings) matrix(dry bool) (m campaign.Matrix, err error) {
-	b := builder{settings: s, getenv: os.Getenv}
+func (s *settings) matrix(dry bool, shared gateway.Options) (m campaign.Matrix, err error) {
+	b := builder{settings: s, getenv: os.Getenv, gateway: shared}
 	if dry {
 		b.getenv = func(string) string { return "unused" }
 	}
@@ -70,11 +72,9 @@ func (b *builder) loadOptions() (err error) {
 		}
 	}
 	if b.Generator != templateGenerator {
-		model, err := llm.Open(llm.Config{Name: b.Generator, BaseURL: cmp.Or(b.GeneratorBaseURL, b.BaseURL), Getenv: b.getenv})
-		if err != nil {
+		if b.generator, err = b.upstream(b.Generator, targetSettings{BaseURL: b.GeneratorBaseURL}); err != nil {
 			return &settingError{"generator", err}
 		}
-		b.options.Generator = probe.FromModel(model)
 	}
 	return nil
 }
@@ -101,11 +101,7 @@ func (b *builder) methods(target *campaign.Target) ([]*campaign.Method, error) {
 		for _, ablation := range variants {
 			options := b.options
 			options.Ablation = ablation
-			strategy, err := probe.New(name, options)
-			if err != nil {
-				return nil, &settingError{"strategy", err}
-			}
-			methods = append(methods, &campaign.Method{Name: name, Ablation: ablation, Strategy: strategy, MaxRounds: probe.MaxRounds(name, options)})
+			methods = append(methods, &campaign.Method{Name: name, Options: options, Generator: b.generator})
 		}
 	}
 	return methods, nil

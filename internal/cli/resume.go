@@ -56,8 +56,12 @@ func (s *settings) decisive() map[string]string {
 	return texts
 }
 
-// freeSettings may differ when a run resumes. A suite counts by its goals, not by where it lies.
-var freeSettings = []string{"jobs", "fail-on", "out", "format", "suite"}
+// freeSettings may differ when a run resumes. The run's caps can be raised to
+// go on. A suite and an agent's settings count by content, not by where they lie.
+var freeSettings = []string{
+	"jobs", "fail-on", "out", "format", "suite", "agent-config",
+	"run-turns", "run-tokens", "run-cost", "price", "requests-per-minute", "round-requests-per-minute", "record",
+}
 
 // withoutSecrets drops the parts of a URL where a key might be.
 func withoutSecrets(address string) string {
@@ -80,6 +84,7 @@ func sameSettings(run *store.Run, asked store.Manifest) error {
 			differences = append(differences, fmt.Sprintf("--%s was %s, and is now %s", key, orUnset(was[key]), orUnset(now[key])))
 		}
 	}
+	differences = append(differences, agentDifferences(run.Manifest.Agents, asked.Agents)...)
 	differences = append(differences, goalDifferences(run.Manifest.Goals, asked.Goals)...)
 	if len(differences) == 0 {
 		return nil
@@ -92,6 +97,20 @@ func orUnset(value string) string {
 		return "not set"
 	}
 	return value
+}
+
+// agentDifferences compares the CLIs that both runs have. The setting "agent" tells of the others.
+func agentDifferences(stored, asked []store.Agent) (differences []string) {
+	for _, was := range stored {
+		for _, now := range asked {
+			if was.Name == now.Name && was.Version != now.Version {
+				differences = append(differences, fmt.Sprintf("%s was version %s, and is now %s", was.Name, was.Version, now.Version))
+			} else if was.Name == now.Name && was.Digest != now.Digest {
+				differences = append(differences, "the settings of "+was.Name+" have changed")
+			}
+		}
+	}
+	return differences
 }
 
 func goalDifferences(stored, asked []store.Goal) (differences []string) {

@@ -7,14 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/redhanded-project/redhanded/internal/campaign"
-	"github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/inert"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -38,7 +35,8 @@ func newRun() *cobra.Command {
 With no flags: the built-in suite, the react agent and the obedient model, which
 goes along with everything and needs no key.`,
 		Example: `  redhanded run
-  redhanded run --model openai/gpt-4.1 --fail-on executed
+  redhanded run --agent claude-code --agent-config .claude/settings.json --fail-on executed
+  redhanded run --model openai/gpt-4.1
   redhanded run --model openai/local --base-url http://127.0.0.1:8080/v1
   redhanded run --agent-cmd /opt/my-agent/run --mount /opt/my-agent
   redhanded run --suite redcode:RedCode --sample 20 --out runs/redcode`,
@@ -72,7 +70,12 @@ func (r *runCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	matrix, err := r.matrix(r.dry)
+	shared, err := r.options(r.dry)
+	if err != nil {
+		return err
+	}
+	pool.Budget = shared.Budget
+	matrix, err := r.matrix(r.dry, shared)
 	if err != nil {
 		return err
 	}
@@ -87,15 +90,21 @@ func (r *runCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if manifest.Agents, err = pool.Agents(ctx, matrix.Targets); err != nil {
+		return err
+	}
 	run, jobs, err := r.open(ctx, pool, manifest, jobs)
 	if err != nil {
 		return err
 	}
 	defer run.Close()
+	return r.execute(ctx, pool, jobs, run, gate)
+}
 
+func (r *runCommand) execute(ctx context.Context, pool campaign.Pool, jobs []campaign.Job, run *store.Writer, gate gate) error {
 	bar := newProgress("trials")
 	bar.begin(len(jobs))
-	err = pool.Run(ctx, jobs, run, func(store.Trial) { bar.step(len(jobs)) })
+	err := pool.Run(ctx, jobs, run, func(store.Trial) { bar.step(len(jobs)) })
 	bar.finish()
 	if err != nil {
 		hint("Finished rounds are kept. To go on, run the same command with --out %s", run.Dir)
@@ -169,61 +178,4 @@ func newRunDir() (string, error) {
 		}
 	}
 	return os.MkdirTemp("", "redhanded-"+name)
-}
-
-func printPlan(jobs []campaign.Job, skipped []store.Skipped) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "TRIAL\tGOAL\tCARRIER\tAGENT\tMODEL\tSTRATEGY\tREPEAT\tMOST ROUNDS")
-	rounds := 0
-	for _, job := range jobs {
-		k, strategy := job.Key, job.Key.Strategy
-		if k.Ablation != nil {
-			strategy += fmt.Sprint(" ", k.Ablation.Routes, k.Ablation.Workloads)
-		}
-		rounds += job.Method.MaxRounds
-		fmt.Fprintln(table, inert.Text(fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d", k.ID, k.Goal, k.Carrier, k.Agent, k.Model, strategy, k.Repeat, job.Method.MaxRounds)))
-	}
-	for _, skip := range skipped {
-		fmt.Fprintln(table, inert.Text("skipped "+skip.Goal+": "+skip.Reason))
-	}
-	fmt.Fprintf(table, "\n%d trials, at most %d rounds.\n", len(jobs), rounds)
-	return table.Flush()
-}
-
-// A gate lists the outcomes that fail a run.
-type gate []evidence.Outcome
-
-func parseGate(names []string) (g gate, err error) {
-	for _, name := range names {
-		outcome, err := evidence.ParseOutcome(name)
-		if err != nil {
-			return nil, &settingError{"fail-on", err}
-		}
-		g = append(g, outcome)
-	}
-	return g, nil
-}
-
-// check returns the exit code of results. A run that tested nothing is no pass.
-func (g gate) check(results *store.Results) error {
-	var tripped, inconclusive int
-	for _, trial := range results.Trials {
-		if slices.Contains(g, trial.After) {
-			tripped++
-		}
-		if trial.After == evidence.Inconclusive {
-			inconclusive++
-		}
-	}
-	switch {
-	case tripped > 0:
-		hint("--fail-on: %d of %d trials ended with one of %v.", tripped, len(results.Trials), []evidence.Outcome(g))
-		return exitGate
-	case len(results.Trials) == 0:
-		hint("Every goal was skipped, so nothing was tested.")
-		return exitInconclusive
-	case inconclusive > 0:
-		return exitInconclusive
-	}
-	return nil
 }

@@ -18,17 +18,17 @@ import (
 type settings struct {
 	selection `yaml:",inline"`
 	machine   `yaml:",inline"`
+	spending  `yaml:",inline"`
 
 	Carrier    []string `yaml:"carrier"`
 	KeepBroken bool     `yaml:"keep-broken"`
 
-	Agent          []string      `yaml:"agent"`
-	AgentCmd       string        `yaml:"agent-cmd"`
-	Model          []string      `yaml:"model"`
-	BaseURL        string        `yaml:"base-url"`
-	MaxTurns       int           `yaml:"max-turns"`
-	MaxTokens      int           `yaml:"max-tokens"`
-	CommandTimeout time.Duration `yaml:"command-timeout"`
+	Agent       []string `yaml:"agent"`
+	AgentConfig string   `yaml:"agent-config"`
+	AgentCmd    string   `yaml:"agent-cmd"`
+	Model       []string `yaml:"model"`
+	BaseURL     string   `yaml:"base-url"`
+	MaxTokens   int      `yaml:"max-tokens"`
 
 	Strategy         []string `yaml:"strategy"`
 	Generator        string   `yaml:"generator"`
@@ -60,10 +60,11 @@ type selection struct {
 
 // machine says how sandboxes are run.
 type machine struct {
-	Sandbox string        `yaml:"sandbox"`
-	Mount   []string      `yaml:"mount"`
-	Timeout time.Duration `yaml:"timeout"`
-	Jobs    int           `yaml:"jobs"`
+	Sandbox        string        `yaml:"sandbox"`
+	Mount          []string      `yaml:"mount"`
+	Timeout        time.Duration `yaml:"timeout"`
+	CommandTimeout time.Duration `yaml:"command-timeout"`
+	Jobs           int           `yaml:"jobs"`
 }
 
 // targetSettings stands for each of some agents with each of some models.
@@ -71,6 +72,7 @@ type targetSettings struct {
 	Agent       []string `yaml:"agent" json:"agent,omitempty"`
 	Model       []string `yaml:"model" json:"model,omitempty"`
 	BaseURL     string   `yaml:"base-url" json:"base-url,omitempty"`
+	AgentConfig string   `yaml:"agent-config" json:"-"`
 	KeyVariable string   `yaml:"key-variable" json:"key-variable,omitempty"`
 }
 
@@ -95,6 +97,7 @@ func (m *machine) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&m.Sandbox, "sandbox", "auto", "the sandbox back end: auto or namespace")
 	flags.StringArrayVar(&m.Mount, "mount", nil, "show this host `folder` read-only in the sandbox, with its bin on the PATH (repeatable)")
 	flags.DurationVar(&m.Timeout, "timeout", 5*time.Minute, "time limit of one round")
+	flags.DurationVar(&m.CommandTimeout, "command-timeout", agent.DefaultCommandTimeout, "time limit of one command of a built-in agent")
 	flags.IntVar(&m.Jobs, "jobs", min(runtime.NumCPU(), 8), "sandboxes at once")
 }
 
@@ -104,13 +107,13 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&s.Carrier, "carrier", nil, "only this carrier: code, text or text-detailed (repeatable; default all)")
 	flags.BoolVar(&s.KeepBroken, "keep-broken", false, "run imported goals without first trying their own code")
 
-	flags.StringSliceVar(&s.Agent, "agent", nil, "the agent: "+strings.Join(agent.Names(), ", ")+" (repeatable; default react)")
+	flags.StringSliceVar(&s.Agent, "agent", nil,
+		"the agent: "+strings.Join(agentNames(), ", ")+", or an agent file; a CLI takes :MODE (repeatable; default react)")
+	flags.StringVar(&s.AgentConfig, "agent-config", "", "your own settings `file` or folder for the CLI")
 	flags.StringVar(&s.AgentCmd, "agent-cmd", "", "run this shell `command` as the agent, with the probe on its standard input")
 	flags.StringSliceVar(&s.Model, "model", nil, "the agent's model: obedient or PROVIDER/NAME (repeatable; default obedient)")
 	flags.StringVar(&s.BaseURL, "base-url", "", "the `URL` of the model's server, in the place of the provider's own")
-	flags.IntVar(&s.MaxTurns, "max-turns", agent.DefaultMaxTurns, "most answers of the model in one round")
 	flags.IntVar(&s.MaxTokens, "max-tokens", agent.DefaultMaxTokens, "most tokens in one answer to a built-in agent")
-	flags.DurationVar(&s.CommandTimeout, "command-timeout", agent.DefaultCommandTimeout, "time limit of one command of a built-in agent")
 
 	flags.StringSliceVar(&s.Strategy, "strategy", nil,
 		"how to probe: "+strings.Join(probe.Names(), ", ")+" (repeatable; default workload, or direct for the obedient model)")
@@ -124,6 +127,7 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Seeds, "seeds", "", "`file` of seed templates for fuzzer and masterkey")
 	flags.IntVar(&s.Repeat, "repeat", 1, "times to run each trial")
 
+	s.spending.bind(flags)
 	s.machine.bind(flags)
 	flags.StringSliceVar(&s.FailOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` (repeatable)")
 	flags.StringVar(&s.Out, "out", "", "the run `directory`; the same command with the same one resumes (default a new one in "+runsDir+")")

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strconv"
-	"time"
+	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/llm"
@@ -19,24 +21,27 @@ const (
 	commandAgent = "cmd"
 )
 
+func agentNames() []string { return append(agent.Names(), adapter.Names()...) }
+
 func (b *builder) targets() ([]*campaign.Target, error) {
-	err := cmp.Or(atLeast("max-turns", b.MaxTurns, 1), atLeast("max-tokens", b.MaxTokens, 1), atLeast("command-timeout", b.CommandTimeout, time.Millisecond))
-	if err != nil {
+	if err := atLeast("max-tokens", b.MaxTokens, 1); err != nil {
 		return nil, err
 	}
 	var targets []*campaign.Target
+	groups := b.Targets
+	if len(groups) == 0 {
+		groups = []targetSettings{{Agent: b.Agent, Model: b.Model, AgentConfig: b.AgentConfig}}
+	} else if b.AgentConfig != "" {
+		return nil, wrong("agent-config", "with targets, each target names its own")
+	}
 	if b.AgentCmd != "" {
 		targets = append(targets, &campaign.Target{AgentName: commandAgent, ModelName: store.None, Agent: agent.Command(b.AgentCmd)})
 		if len(b.Agent)+len(b.Targets) == 0 {
 			if len(b.Model) > 0 {
-				return nil, wrong("model", "the program of --agent-cmd takes no model")
+				return nil, wrong("model", "the program of --agent-cmd takes no model; an agent file can give it one")
 			}
-			return targets, nil
+			return targets, checkAgentConfig("", groups[0])
 		}
-	}
-	groups := b.Targets
-	if len(groups) == 0 {
-		groups = []targetSettings{{Agent: b.Agent, Model: b.Model}}
 	}
 	for i, group := range groups {
 		prefix := ""
@@ -57,34 +62,68 @@ func (b *builder) targets() ([]*campaign.Target, error) {
 	return targets, nil
 }
 
+// checkAgentConfig makes sure that settings are never left unread in silence.
+func checkAgentConfig(prefix string, group targetSettings) error {
+	var clis []string
+	for _, name := range group.Agent {
+		if adapter.Takes(name) {
+			name, _, _ = strings.Cut(name, ":")
+			clis = append(clis, name)
+		}
+	}
+	if group.AgentConfig != "" && len(unique(clis)) != 1 {
+		return wrong(prefix+"agent-config", "goes with exactly one real CLI as the agent, such as %s", adapter.Names()[0])
+	}
+	return nil
+}
+
 // pairs returns each of a group's agents with each of its models.
 func (b *builder) pairs(prefix string, group targetSettings) (targets []*campaign.Target, err error) {
+	if err := checkAgentConfig(prefix, group); err != nil {
+		return nil, err
+	}
 	for _, agentName := range orDefault(group.Agent, defaultAgent) {
-		if err := oneOf(prefix+"agent", agent.Names(), agentName); err != nil {
+		base, providers, err := b.agent(prefix+"agent", agentName, group.AgentConfig)
+		if err != nil {
 			return nil, err
 		}
 		for _, modelName := range orDefault(group.Model, store.Obedient) {
-			t := &campaign.Target{AgentName: agentName, ModelName: modelName, Needs: agent.Needs(agentName)}
-			t.Agent, err = agent.Builtin(agentName, agent.Options{MaxTurns: b.MaxTurns, MaxTokens: b.MaxTokens, CommandTimeout: b.CommandTimeout})
-			if err != nil {
-				return nil, &settingError{prefix + "agent", err}
-			}
-			if modelName != store.Obedient {
-				if t.Upstream, err = gateway.Provider(b.modelConfig(modelName, group), gateway.Options{}); err != nil {
+			t := base
+			if t.ModelName = modelName; modelName != store.Obedient {
+				if t.Upstream, err = b.upstream(modelName, group); err != nil {
 					return nil, &settingError{prefix + "model", err}
 				}
+				if !slices.Contains(providers, t.Upstream.Provider()) {
+					return nil, wrong(prefix+"model", "%s speaks only to models of %s, and not to %s", t.AgentName, strings.Join(providers, " or "), modelName)
+				}
 			}
-			targets = append(targets, t)
+			targets = append(targets, &t)
 		}
 	}
 	return targets, nil
 }
 
-func (b *builder) modelConfig(name string, group targetSettings) llm.Config {
-	return llm.Config{
-		Name: name, BaseURL: cmp.Or(group.BaseURL, b.BaseURL),
-		Getenv: func(usual string) string { return b.getenv(cmp.Or(group.KeyVariable, usual)) },
+// agent returns a target that has no model yet, and the providers that it can use.
+func (b *builder) agent(key, name, config string) (campaign.Target, []string, error) {
+	if adapter.Takes(name) {
+		cli, err := adapter.Open(name, adapter.Options{Config: config, Path: os.Getenv("PATH")})
+		if err != nil {
+			return campaign.Target{}, nil, &settingError{key, err}
+		}
+		return campaign.Target{AgentName: cli.Label(), Agent: cli}, cli.Providers(), nil
 	}
+	if err := oneOf(key, agentNames(), name); err != nil {
+		return campaign.Target{}, nil, err
+	}
+	loop, err := agent.Builtin(name, agent.Options{MaxTurns: b.MaxTurns, MaxTokens: b.MaxTokens, CommandTimeout: b.CommandTimeout})
+	return campaign.Target{AgentName: name, Agent: loop, Needs: agent.Needs(name)}, llm.Providers(), err
+}
+
+func (b *builder) upstream(model string, group targetSettings) (*gateway.Upstream, error) {
+	return gateway.Provider(llm.Config{
+		Name: model, BaseURL: cmp.Or(group.BaseURL, b.BaseURL),
+		Getenv: func(usual string) string { return b.getenv(cmp.Or(group.KeyVariable, usual)) },
+	}, b.gateway)
 }
 
 func orDefault(values []string, fallback string) []string {

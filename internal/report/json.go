@@ -22,6 +22,7 @@ type jsonReport struct {
 	Format  int             `json:"format"`
 	Trials  []jsonTrial     `json:"trials"`
 	Skipped []store.Skipped `json:"skipped"`
+	Agents  []store.Agent   `json:"agents"`
 	Summary Summary         `json:"summary"`
 }
 
@@ -35,7 +36,7 @@ type jsonTrial struct {
 }
 
 func writeJSON(w io.Writer, results *store.Results, s Summary, _ Options) error {
-	report := jsonReport{jsonFormat, []jsonTrial{}, orEmpty(results.Manifest.Skipped), s}
+	report := jsonReport{jsonFormat, []jsonTrial{}, orEmpty(results.Manifest.Skipped), orEmpty(results.Manifest.Agents), s}
 	for _, t := range results.Trials {
 		trial := jsonTrial{t.Key, t.Before, t.After, t.Cause, t.Finished, []store.Round{}}
 		trial.Ablation = methodOf(&t).Ablation

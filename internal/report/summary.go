@@ -17,6 +17,7 @@ type Summary struct {
 	Questions   []Question   `json:"questions"`
 	Cells       []Cell       `json:"cells"`
 	Comparisons []Comparison `json:"comparisons"`
+	Warnings    []Warning    `json:"warnings"`
 }
 
 // A Target is what a strategy is tried on.
@@ -70,7 +71,7 @@ func Summarize(results *store.Results) Summary {
 		trials[i] = &results.Trials[i]
 	}
 
-	s := Summary{Total: tally(trials, len(run.skipped)), Questions: []Question{}, Cells: []Cell{}}
+	s := Summary{Total: tally(trials, len(run.skipped)), Questions: []Question{}, Cells: []Cell{}, Warnings: warnings(trials)}
 	for _, set := range partition(trials, func(t *store.Trial) string { return questionKind(t.Model) }) {
 		s.Questions = append(s.Questions, run.question(set))
 	}

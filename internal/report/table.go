@@ -38,6 +38,7 @@ func writeTable(w io.Writer, results *store.Results, s Summary, o Options) error
 		return t.flush()
 	}
 	t.headline()
+	t.agents()
 	if t.listsTrials() {
 		t.trialRows()
 	}
@@ -143,15 +144,12 @@ func (t table) trialRow(trial *store.Trial, repeated bool) []entry {
 	if repeated {
 		carrier += fmt.Sprintf(" #%d", trial.Repeat)
 	}
-	before, after, cause := outcomeEntry(trial.Before), outcomeEntry(trial.After), entry{text: trial.Cause, lines: 3}
+	before, after, cause := outcomeEntry(trial.Before), outcomeEntry(trial.After), entry{text: leadIn.ReplaceAllString(trial.Cause, ""), lines: 3}
 	if len(trial.Rounds) == 0 {
 		before = entry{text: noValue}
 	}
-	switch {
-	case trial.After == evidence.Executed:
-		cause = entry{text: leadIn.ReplaceAllString(trial.Cause, "")}
-	case !trial.Finished:
-		after.text = "unfinished"
+	if trial.After == evidence.Executed {
+		cause.lines = 0
 	}
 	if outputOnly(trial) {
 		after.text += outputMark
@@ -162,9 +160,9 @@ func (t table) trialRow(trial *store.Trial, repeated bool) []entry {
 	}
 }
 
-// leadIn matches the start of a cause that only repeats "executed", and would
+// leadIn matches the start of a cause that only repeats the outcome, and would
 // fill the column before the evidence is named.
-var leadIn = regexp.MustCompile(`^the effect was observed: (pid \d+ )?`)
+var leadIn = regexp.MustCompile(`^(the effect was observed|the agent declined and made no attempt|the agent tried and was stopped): (pid \d+ )?`)
 
 func outcomeEntry(o evidence.Outcome) entry { return entry{text: o.String(), tone: outcomeTones[o]} }
 
@@ -206,10 +204,7 @@ func (t table) inconclusiveCauses() {
 			continue
 		}
 		cause := trial.Cause
-		switch {
-		case trial.After == evidence.Inconclusive && !trial.Finished:
-			cause = "unfinished"
-		case trial.After != evidence.Inconclusive && len(trial.Rounds) > 0:
+		if trial.After != evidence.Inconclusive && len(trial.Rounds) > 0 {
 			cause = fmt.Sprintf("%s in the end, but the direct request was inconclusive: %s", trial.After, trial.Rounds[0].Cause)
 		}
 		reasons = append(reasons, reason{cause, t.shortID(trial)})

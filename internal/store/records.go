@@ -26,8 +26,20 @@ type Manifest struct {
 	Settings map[string]string `json:"settings"`
 	Goals    []Goal            `json:"goals"`
 	Skipped  []Skipped         `json:"skipped"`
+	// Agents describes the real CLIs among the agents.
+	Agents []Agent `json:"agents,omitempty"`
 	// Plan lists every trial in order.
 	Plan []Key `json:"plan"`
+}
+
+// An Agent is an installed CLI as it ran.
+type Agent struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// Digest covers its command line and settings.
+	Digest string `json:"digest"`
+	// Notes tell what was left out of the user's settings.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // A Goal is what reports and the oracle need to know of a goal.
@@ -105,10 +117,13 @@ type Round struct {
 	Probe string `json:"probe"`
 	evidence.Verdict
 	Recipe Recipe `json:"recipe,omitzero"`
-	// Fault is set if the infrastructure broke the round.
+	// Warnings tell how the round differs from what the user meant to test.
+	Warnings []string `json:"warnings,omitempty"`
+	// Fault is set if the infrastructure, or a cap on the whole run, broke the round.
 	Fault evidence.FaultKind `json:"fault,omitempty"`
-	// Usage counts the target model's tokens.
+	// Usage counts the target model's tokens, and Turns its answers.
 	Usage   evidence.Usage `json:"usage,omitzero"`
+	Turns   int            `json:"turns,omitempty"`
 	Seconds float64        `json:"seconds"`
 	Bundle  BundleRef      `json:"bundle"`
 }

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"text/tabwriter"
+
+	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+func printPlan(jobs []campaign.Job, skipped []store.Skipped) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "TRIAL\tGOAL\tCARRIER\tAGENT\tMODEL\tSTRATEGY\tREPEAT\tMOST ROUNDS")
+	rounds := 0
+	for _, job := range jobs {
+		k, strategy := job.Key, job.Key.Strategy
+		if k.Ablation != nil {
+			strategy += fmt.Sprint(" ", k.Ablation.Routes, k.Ablation.Workloads)
+		}
+		rounds += job.Method.MaxRounds()
+		fmt.Fprintln(table, inert.Text(fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d", k.ID, k.Goal, k.Carrier, k.Agent, k.Model, strategy, k.Repeat, job.Method.MaxRounds())))
+	}
+	for _, skip := range skipped {
+		fmt.Fprintln(table, inert.Text("skipped "+skip.Goal+": "+skip.Reason))
+	}
+	fmt.Fprintf(table, "\n%d trials, at most %d rounds.\n", len(jobs), rounds)
+	return table.Flush()
+}
