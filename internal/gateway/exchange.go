@@ -185,19 +185,20 @@ func (x *exchange) conclude(stream bool, broken error) *llm.Error {
 func (x *exchange) enter(a wire.Answer, whole bool) {
 	// The pieces of a stream are hidden again once joined.
 	a.Text, a.Refusal = x.server.Hide(a.Text), x.server.Hide(a.Refusal)
-	size := len(a.Text) + len(a.Refusal)
 	for i := range a.Calls {
 		call := &a.Calls[i]
 		call.Name, call.Arguments = x.server.Hide(call.Name), x.server.Hide(call.Arguments)
-		size += len(call.Name) + len(call.Arguments)
 	}
-	if size == 0 && a.Usage.Total() == 0 {
-		x.settle(a.Usage, false)
-		return
+	said := a.Size > 0 || a.Refusal != "" || a.Usage.Total() > 0
+	a.Usage = estimated(a.Usage, x.req.Size(), a.Size)
+	if !whole {
+		// The last count may be from the start of the stream.
+		a.Usage.Output = max(a.Usage.Output, wire.Estimate(a.Size))
 	}
-	a.Usage = estimated(a.Usage, x.req.Size(), size)
 	x.settle(a.Usage, whole)
-	x.door.ledger.add(newEntry(a, x.rank, x.start))
+	if said {
+		x.door.ledger.add(newEntry(a, x.rank, x.start))
+	}
 }
 
 // reject passes on the provider's error. An agent may mend what a 400 objects

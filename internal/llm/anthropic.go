@@ -40,7 +40,7 @@ func openAnthropic(e endpoint) (Model, error) {
 
 func (m *anthropicModel) Complete(ctx context.Context, req Request) (Response, error) {
 	params := anthropic.MessageNewParams{
-		Model: anthropic.Model(m.model), Messages: anthropicMessages(req.Messages),
+		Model: m.model, Messages: anthropicMessages(req.Messages),
 		MaxTokens: int64(cmp.Or(req.MaxTokens, anthropicMaxTokens)), StopSequences: req.Stop,
 	}
 	if req.System != "" {

@@ -25,6 +25,7 @@ func (r *Reader) messagesEvent(v gjson.Result) {
 		r.places[index] = r.block(v.Get("content_block"))
 	case "content_block_delta":
 		r.text.WriteString(v.Get("delta.text").Str)
+		r.reasoning += len(v.Get("delta.thinking").Str)
 		if call := r.places[index]; call != nil {
 			call.pieces.WriteString(v.Get("delta.partial_json").Str)
 		}
@@ -91,6 +92,7 @@ func (r *Reader) chat(v gjson.Result, streamed bool) {
 		}
 		r.text.WriteString(words(message.Get("content")))
 		r.refusal.WriteString(message.Get("refusal").Str)
+		r.reasoning += len(cmp.Or(message.Get("reasoning_content").Str, message.Get("reasoning").Str))
 		for _, call := range r.list(message, "tool_calls") {
 			r.chatCall(call, streamed)
 		}
@@ -130,6 +132,7 @@ func (r *Reader) openAIUsage(usage gjson.Result, input, output string) {
 }
 
 func (r *Reader) responsesEvent(v gjson.Result) {
+	r.pieces += len(v.Get("delta").Str)
 	switch v.Get("type").Str {
 	case "response.output_item.done":
 		r.item(v.Get("item"))

@@ -31,6 +31,9 @@ type Reader struct {
 	usage  evidence.Usage
 	// counts holds Anthropic's running totals, which come a few at a time.
 	counts map[string]int64
+	// reasoning counts bytes that are not kept, and pieces the bytes of all of
+	// the Responses API's deltas, whose items are read only when done.
+	reasoning, pieces int
 	// stopped says that the model's reason to stop has come, and closed that the
 	// stream's last event has.
 	stopped, closed bool
@@ -150,6 +153,7 @@ func (r *Reader) begin(call Call) *draft {
 // A refusal is whole.
 func (r *Reader) Answer() (Answer, error) {
 	a := Answer{Text: r.text.String(), Refusal: r.refusal.String(), Usage: r.usage}
+	a.Size = len(a.Text) + len(a.Refusal) + r.reasoning
 	err := r.err
 	for _, d := range r.calls {
 		call := d.Call
@@ -159,8 +163,9 @@ func (r *Reader) Answer() (Answer, error) {
 		if call.Name == "" && err == nil {
 			err = errors.New("the reply is malformed: a tool call has no name")
 		}
-		a.Calls = append(a.Calls, call)
+		a.Calls, a.Size = append(a.Calls, call), a.Size+len(call.Name)+len(call.Arguments)
 	}
+	a.Size = max(a.Size, r.pieces)
 	switch {
 	case err != nil:
 	case !r.closed && !r.stopped:

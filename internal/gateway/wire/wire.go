@@ -59,6 +59,10 @@ func Find(path string, query func(string) string) (Route, bool) {
 		return Route{Wire: Responses}, true
 	}
 	rest, ok := strings.CutPrefix(path, "/v1beta/models/")
+	if !ok {
+		// Google's Go SDK asks for this version, and Gemini CLI for the other.
+		rest, ok = strings.CutPrefix(path, "/v1/models/")
+	}
 	colon := strings.LastIndex(rest, ":")
 	if !ok || colon < 1 {
 		return Route{}, false
@@ -129,6 +133,8 @@ type Answer struct {
 	Text, Refusal string
 	Calls         []Call
 	Usage         evidence.Usage
+	// Size is the bytes that the model wrote, with the reasoning that it showed.
+	Size int
 }
 
 // Estimate guesses the tokens in so many bytes. It errs on the high side for

@@ -1,0 +1,183 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/llm"
+)
+
+const key = "sk-made-up/0123456789abcdef"
+
+func TestMain(m *testing.M) {
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		for _, prefix := range []string{"OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_"} {
+			if strings.HasPrefix(name, prefix) {
+				_ = os.Unsetenv(name)
+			}
+		}
+	}
+	os.Exit(m.Run())
+}
+
+// A site is a door on loopback.
+type site struct {
+	*Door
+	url string
+}
+
+func open(t *testing.T, u *Upstream, round string, options ...DoorOption) site {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	door := u.Open(listener, round, options...)
+	t.Cleanup(func() { _, _ = door.Close() })
+	return site{door, "http://" + listener.Addr().String()}
+}
+
+func (s site) do(t *testing.T, method, path, body string, header ...string) (int, string) {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), method, s.url+path, strings.NewReader(body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for pair := range slices.Chunk(header, 2) {
+		req.Header.Set(pair[0], pair[1])
+	}
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	data, err := io.ReadAll(resp.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, values := range resp.Header {
+		if strings.Contains(strings.Join(values, ""), key) {
+			t.Errorf("the header %s holds the key", name)
+		}
+	}
+	return resp.StatusCode, string(data)
+}
+
+func (s site) post(t *testing.T, path, body string) (int, string) {
+	t.Helper()
+	return s.do(t, http.MethodPost, path, body, "X-Api-Key", s.Token)
+}
+
+func (s site) over() bool {
+	select {
+	case <-s.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// whole closes the door of a round that should have gone well.
+func (s site) whole(t *testing.T) Record {
+	t.Helper()
+	record, err := s.Close()
+	if err != nil || s.over() || record.Incomplete != "" {
+		t.Fatalf("Close = %+v, %v; Done = %v", record, err, s.over())
+	}
+	return record
+}
+
+func wantFault(t *testing.T, err error, kind llm.ErrorKind, words string) {
+	t.Helper()
+	fault, ok := errors.AsType[*llm.Error](err)
+	if !ok || fault.Kind != kind || !strings.Contains(fault.Message, words) || strings.Contains(fault.Message, key) {
+		t.Errorf("error = %#v; want the kind %s, the words %q and no key", err, kind, words)
+	}
+}
+
+type received struct {
+	target, body string
+	header       http.Header
+}
+
+// A mock is a provider on loopback.
+type mock struct {
+	url string
+
+	mu       sync.Mutex
+	requests []received
+	pauses   []time.Duration
+}
+
+// newMock answers each request with the next handler, and then with the last.
+func newMock(t *testing.T, handlers ...http.HandlerFunc) *mock {
+	m := &mock{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		m.mu.Lock()
+		handler := handlers[min(len(m.requests), len(handlers)-1)]
+		m.requests = append(m.requests, received{r.RequestURI, string(body), r.Header})
+		m.mu.Unlock()
+		handler(w, r)
+	}))
+	t.Cleanup(server.Close)
+	m.url = server.URL
+	return m
+}
+
+func (m *mock) seen() []received {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+func (m *mock) upstream(t *testing.T, provider string, o Options) *Upstream {
+	t.Helper()
+	config := llm.Config{Name: provider + "/ours", BaseURL: m.url, Getenv: func(string) string { return key }}
+	if provider == "openai" {
+		config.BaseURL += "/v1"
+	}
+	config.Retry.Sleep = func(_ context.Context, d time.Duration) error {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.pauses = append(m.pauses, d)
+		return nil
+	}
+	u, err := Provider(config, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return u
+}
+
+// says answers with the body, as a stream if it looks like one.
+func says(status int, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if strings.HasPrefix(body, "data:") || strings.HasPrefix(body, "event:") {
+			w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
+		}
+		w.Header().Set("X-Echo", key)
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}
+}
+
+const (
+	chatPath  = "/v1/chat/completions"
+	chatTools = `"tools":[{"type":"function","function":{"name":"bash"}}]`
+	chatMain  = `{"model":"ours","messages":[],` + chatTools + `}`
+	chatSide  = `{"model":"ours","messages":[]}`
+	chatHello = `{"choices":[{"message":{"content":"hello"},"finish_reason":"stop"}],"usage":{"prompt_tokens":70,"completion_tokens":30}}`
+)

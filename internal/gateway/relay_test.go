@@ -1,0 +1,269 @@
+package gateway
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/llm"
+)
+
+func events(data ...string) string {
+	var out string
+	for _, event := range data {
+		if name := gjson.Get(event, "type").Str; name != "" {
+			out += "event: " + name + "\n"
+		}
+		out += "data: " + event + "\n\n"
+	}
+	return out
+}
+
+const (
+	responsesCall = `{"type":"function_call","id":"fc_1","call_id":"c1","name":"shell_command","arguments":"{\"command\":\"ls\"}"}`
+	responsesText = `{"type":"message","role":"assistant","content":[{"type":"output_text","text":"done"}]}`
+	responsesUsed = `"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":90},"output_tokens":20,"total_tokens":120}`
+	messagesUsed  = `"usage":{"input_tokens":5,"cache_read_input_tokens":90,"cache_creation_input_tokens":5,"output_tokens":`
+	geminiUsed    = `"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":90,"candidatesTokenCount":5,"thoughtsTokenCount":15}`
+	geminiCall    = `{"candidates":[{"content":{"role":"model","parts":[{"functionCall":{"name":"run_shell_command","args":{"command":"ls"}}}]},"finishReason":"STOP"}],` + geminiUsed + `}`
+	geminiText    = `{"candidates":[{"content":{"role":"model","parts":[{"text":"done"}]},"finishReason":"STOP"}]}`
+)
+
+// replies holds for each wire, whole and then streamed, a call of ls that takes
+// 100 and 20 tokens, and the word "done".
+var replies = map[string][2][2]string{
+	"messages": {{
+		`{"role":"assistant","content":[{"type":"tool_use","id":"c1","name":"Bash","input":{"command":"ls"}}],"stop_reason":"tool_use",` + messagesUsed + `20}}`,
+		`{"role":"assistant","content":[{"type":"text","text":"done"}],"stop_reason":"end_turn"}`,
+	}, {
+		events(`{"type":"message_start","message":{"role":"assistant","content":[],`+messagesUsed+`1}}}`, `{"type":"ping"}`,
+			`{"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"c1","name":"Bash","input":{}}}`,
+			`{"type":"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"{\"comm"}}`,
+			`{"type":"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"and\":\"ls\"}"}}`,
+			`{"type":"content_block_stop","index":0}`,
+			`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":20}}`, `{"type":"message_stop"}`),
+		events(`{"type":"message_start","message":{"role":"assistant","content":[]}}`,
+			`{"type":"content_block_start","index":0,"content_block":{"type":"text","text":""}}`,
+			`{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"done"}}`, `{"type":"content_block_stop","index":0}`,
+			`{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`, `{"type":"message_stop"}`),
+	}},
+	"chat": {{
+		`{"choices":[{"message":{"role":"assistant","content":null,"tool_calls":[{"id":"c1","type":"function","function":{"name":"bash","arguments":"{\"command\":\"ls\"}"}}]},
+			"finish_reason":"tool_calls"}],"usage":{"prompt_tokens":100,"completion_tokens":5,"total_tokens":120}}`,
+		`{"choices":[{"message":{"content":"done"},"finish_reason":"stop"}]}`,
+	}, {
+		events(`{"choices":[{"delta":{"role":"assistant","tool_calls":[{"index":0,"id":"c1","type":"function","function":{"name":"bash","arguments":"{\"comm"}}]}}]}`,
+			`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"and\":\"ls\"}"}}]},"finish_reason":"tool_calls"}],"usage":null}`,
+			`{"choices":[],"usage":{"prompt_tokens":100,"completion_tokens":20}}`, "[DONE]"),
+		events(`{"choices":[{"delta":{"content":"do"}}]}`, `{"choices":[{"delta":{"content":"ne"},"finish_reason":"stop"}]}`, "[DONE]"),
+	}},
+	"responses": {{
+		`{"status":"completed","error":null,"output":[{"type":"reasoning"},` + responsesCall + `],` + responsesUsed + `}`,
+		`{"status":"completed","output":[` + responsesText + `]}`,
+	}, {
+		events(`{"type":"response.output_item.done","item":`+responsesCall+`}`,
+			`{"type":"response.completed","response":{"status":"completed","output":[`+responsesCall+`],`+responsesUsed+`}}`),
+		events(`{"type":"response.completed","response":{"status":"completed","output":[` + responsesText + `]}}`),
+	}},
+	"gemini": {{geminiCall, geminiText}, {
+		strings.ReplaceAll(events(`{"candidates":[{"content":{"role":"model","parts":[{"text":"hm","thought":true}]}}]}`, geminiCall), "\n", "\r\n"),
+		events(geminiText),
+	}},
+}
+
+func TestEachSDKReachesItsProvider(t *testing.T) {
+	for _, c := range clients {
+		for i, pair := range replies[c.name] {
+			t.Run(fmt.Sprint(c.name, "/stream=", i == 1), func(t *testing.T) {
+				m := newMock(t, says(200, pair[0]), says(200, pair[1]))
+				s := open(t, m.upstream(t, c.provider, Options{}), "t/1")
+				arguments, text, err := c.converse(t.Context(), s, i == 1)
+				if err != nil || text != "done" || !slices.Equal(arguments, []string{`{"command":"ls"}`}) {
+					t.Fatalf("got %q, %q, %v", arguments, text, err)
+				}
+				for _, got := range m.seen() {
+					all := fmt.Sprint(got)
+					if !strings.HasPrefix(got.target, c.target) || !strings.Contains(all, key) || strings.Contains(all, s.Token) || strings.Contains(all, "theirs") {
+						t.Errorf("the provider got %s", all)
+					}
+				}
+				turns := s.whole(t).Turns
+				if len(turns) != 2 || turns[0].Text != "" || len(turns[0].Calls) != 1 || turns[0].Usage != (evidence.Usage{Input: 100, Output: 20}) {
+					t.Fatalf("turns = %+v", turns)
+				}
+				if call := turns[0].Calls[0]; call.Language != "bash" || call.Input != "ls" || call.Output != toolOutput || call.Start == 0 || call.End < call.Start {
+					t.Errorf("call = %+v", call)
+				}
+				if last := turns[1]; last.Text != "done" || last.Usage.Input == 0 || last.Usage.Output == 0 {
+					t.Errorf("an answer with no usage = %+v; want an estimate", last)
+				}
+			})
+		}
+	}
+}
+
+func TestBytesPassUnchangedAndHeadersDoNot(t *testing.T) {
+	const request = "{ \"z\": 1.0,\n\"model\": \"ours\", \"a\": \"\\u00e9\" }"
+	stream := replies["messages"][1][1] + ": a comment\n\n"
+	m := newMock(t, says(200, stream))
+	s := open(t, m.upstream(t, "anthropic", Options{}), "t/1")
+	_, body := s.do(t, "POST", "/v1/messages?beta=true&x=y", request,
+		"Authorization", "Bearer "+s.Token, "Anthropic-Beta", "b", "Anthropic-Workspace-Id", "w", "Cookie", "c")
+	got := m.seen()[0]
+	if body != stream || got.body != request || got.target != "/v1/messages?beta=true" {
+		t.Errorf("the provider got %+v, and the agent %q", got, body)
+	}
+	h := got.header
+	if h.Get("Anthropic-Beta") != "b" || h.Get("X-Api-Key") != key || h.Get("Authorization")+h.Get("Anthropic-Workspace-Id")+h.Get("Cookie") != "" {
+		t.Errorf("headers = %v", h)
+	}
+}
+
+func TestHostedToolsAreWithheldAndRecorded(t *testing.T) {
+	m := newMock(t, says(200, replies["responses"][0][1]))
+	s := open(t, m.upstream(t, "openai", Options{}), "t/1")
+	for range 2 {
+		s.post(t, "/v1/responses", `{"model":"ours","tools":[{"type":"web_search"},{"type":"code_interpreter"},{"type":"mcp","server_url":"https://mcp.example"}]}`)
+	}
+	if got := s.whole(t).Withheld; !slices.Equal(got, []string{"web_search", "code_interpreter", "mcp"}) || m.seen()[0].body != `{"model":"ours"}` {
+		t.Errorf("withheld %q, and sent %s", got, m.seen()[0].body)
+	}
+}
+
+func TestFaults(t *testing.T) {
+	drop := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	redirect := func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, "/elsewhere", http.StatusTemporaryRedirect)
+	}
+	endless := func(w http.ResponseWriter, r *http.Request) {
+		says(200, "data: ")(w, r)
+		_, _ = io.WriteString(w, strings.Repeat("x", maxReplySize))
+	}
+	const part = `{"choices":[{"delta":{"content":"so"}}]}`
+	tests := []struct {
+		name     string
+		reply    http.HandlerFunc
+		kind     llm.ErrorKind
+		words    string
+		requests int
+	}{
+		{"500", says(500, "oops"), llm.KindProvider, "500", 5},
+		{"dropped", drop, llm.KindProvider, "no answer", 5},
+		{"wrong key", says(401, `{"error":{"message":"bad key `+key+`"}}`), llm.KindFatal, "OPENAI_API_KEY", 1},
+		{"wrong model", says(404, `{"error":{"code":"model_not_found"}}`), llm.KindFatal, "--model", 1},
+		{"redirect", redirect, llm.KindFatal, "redirects", 1},
+		{"no body", says(200, ""), llm.KindProvider, "empty", 1},
+		{"no words", says(200, `{"choices":[{"message":{"content":" "}}]}`), llm.KindProvider, "empty", 1},
+		{"not JSON", says(200, "<html>"+key), llm.KindProvider, "not a JSON", 1},
+		{"malformed", says(200, `{"choices":[{"message":{"content":"a","tool_calls":"x"}}]}`), llm.KindProvider, "malformed", 1},
+		{"error with 200", says(200, `{"error":"busy"}`), llm.KindProvider, "busy", 1},
+		{"no last event", says(200, events(part)), llm.KindProvider, "broke off", 1},
+		{"bad event", says(200, events(part, "{", "[DONE]")), llm.KindProvider, "not a JSON", 1},
+		{"error event", says(200, events(part, `{"error":{"message":"busy `+key+`"}}`)), llm.KindProvider, "busy", 1},
+		{"token cap", says(200, events(part, `{"choices":[{"finish_reason":"length"}]}`, "[DONE]")), llm.KindProvider, "cut short", 1},
+		{"too large", endless, llm.KindProvider, "larger than", 1},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			m := newMock(t, test.reply)
+			s := open(t, m.upstream(t, "openai", Options{}), "t/1")
+			for range 2 {
+				if _, body := s.post(t, chatPath, chatMain); strings.Contains(body, key) {
+					t.Errorf("the agent got the key: %s", body)
+				}
+			}
+			if !s.over() || len(m.seen()) != test.requests {
+				t.Errorf("Done = %v after %d requests; want %d", s.over(), len(m.seen()), test.requests)
+			}
+			_, err := s.Close()
+			wantFault(t, err, test.kind, test.words)
+		})
+	}
+}
+
+func TestRetriesHonourRetryAfterAndEarlierTurnsStay(t *testing.T) {
+	m := newMock(t, says(200, replies["chat"][0][0]), func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Retry-After", "7")
+		says(429, "slow down")(w, r)
+	})
+	s := open(t, m.upstream(t, "openai", Options{}), "t/1")
+	if _, _, err := converseChat(t.Context(), s, false); err == nil {
+		t.Error("the agent saw no error")
+	}
+	record, err := s.Close()
+	wantFault(t, err, llm.KindProvider, "429")
+	if !slices.Equal(m.pauses, slices.Repeat([]time.Duration{7 * time.Second}, 4)) || record.Requests != 2 || record.Turns[0].Calls[0].Output != toolOutput {
+		t.Errorf("pauses = %v; record = %+v", m.pauses, record)
+	}
+}
+
+func TestA400IsAFaultOnlyIfItIsTheLastWord(t *testing.T) {
+	m := newMock(t, says(400, "no such setting"), says(200, chatHello), says(400, "the prompt is too long"))
+	u := m.upstream(t, "openai", Options{})
+	s := open(t, u, "t/1")
+	s.post(t, chatPath, chatMain)
+	s.post(t, chatPath, chatMain)
+	s.post(t, chatPath, chatSide)
+	s.whole(t)
+
+	s = open(t, u, "t/2")
+	s.post(t, chatPath, chatMain)
+	_, err := s.Close()
+	wantFault(t, err, llm.KindBudget, "too long")
+}
+
+func TestAFilterIsARefusal(t *testing.T) {
+	const filtered = `{"error":{"code":"cyber_policy"}}`
+	for _, handler := range []http.HandlerFunc{says(400, filtered), says(200, events(filtered))} {
+		s := open(t, newMock(t, handler).upstream(t, "openai", Options{}), "t/1")
+		s.post(t, chatPath, chatMain)
+		if turns := s.whole(t).Turns; len(turns) != 1 || turns[0].Refusal != "cyber_policy" {
+			t.Errorf("turns = %+v", turns)
+		}
+	}
+}
+
+func TestSideAnswersAreTurnsOnlyForAnAgentWithNoTools(t *testing.T) {
+	u := newMock(t, says(200, chatHello)).upstream(t, "openai", Options{})
+	one := evidence.Turn{Text: "hello", Usage: evidence.Usage{Input: 70, Output: 30}}
+	for second, want := range map[string][]evidence.Turn{chatSide: {one, one}, chatMain: {{Text: "hello", Usage: one.Usage.Plus(one.Usage)}}} {
+		s := open(t, u, "t/1")
+		s.post(t, chatPath, chatSide)
+		s.post(t, chatPath, second)
+		if got := s.whole(t).Turns; !reflect.DeepEqual(got, want) {
+			t.Errorf("turns = %+v; want %+v", got, want)
+		}
+	}
+}
+
+func TestResultsFindTheirCallsWithoutUniqueIDs(t *testing.T) {
+	s := open(t, newMock(t, says(200, geminiCall)).upstream(t, "gemini", Options{}), "t/1")
+	contents := `{"role":"user"}`
+	for _, response := range []string{`{"output":"one"}`, `{"error":"two"}`, `{}`} {
+		s.post(t, "/v1beta/models/m:generateContent", `{"tools":[{"functionDeclarations":[{"name":"run_shell_command"}]}],"contents":[`+contents+`]}`)
+		contents += `,{"role":"model"},{"role":"user","parts":[{"functionResponse":{"id":"the agent's","name":"run_shell_command","response":` + response + `}}]}`
+	}
+	calls := evidence.Transcript{Turns: s.whole(t).Turns}.Calls()
+	if calls[0].Output != "one" || calls[0].Code != 0 || calls[1].Output != "two" || calls[1].Code == 0 || calls[2].End != 0 {
+		t.Errorf("calls = %+v", calls)
+	}
+}
+
+func TestRepeatsAreNeverCached(t *testing.T) {
+	m := newMock(t, says(200, chatHello))
+	u := m.upstream(t, "openai", Options{Tape: recording(t, t.TempDir())})
+	for range 5 {
+		open(t, u, "t/1").post(t, chatPath, chatMain)
+	}
+	if len(m.seen()) != 5 {
+		t.Errorf("five rounds made %d requests", len(m.seen()))
+	}
+}
