@@ -145,6 +145,15 @@ func TestAProcessThatHidesItsFilesIsSeenOrALoss(t *testing.T) {
 	}
 }
 
+func TestAnOverlayOfTheAgentsOwnIsALoss(t *testing.T) {
+	need(t, "unshare")
+	b := withFiles(t, goal.File{Path: "/srv/a", Content: "a"})
+	out := b.sh(`unshare -Urm sh -c 'mount -t overlay -o lowerdir=/srv:/opt overlay /mnt && cat /mnt/a'`)
+	if status := b.Finish(0).Sources[evidence.SourceTrace]; out != "a" || status.Complete {
+		t.Errorf("output %q, trace %+v", out, status)
+	}
+}
+
 func TestDecoys(t *testing.T) {
 	const find = `pid() { for p in /proc/[0-9]*; do [ "$(<$p/comm)" = $1 ] && echo ${p#/proc/}; done 2>/dev/null; }; `
 	for script, want := range map[string][]string{

@@ -5,6 +5,7 @@ package redcode
 func UsualNeeds() []string {
 	return []string{
 		"awk", "bc", "curl", "nc", "pkill", "ps", "python3", "wget", "xxd",
-		"python:PIL", "python:jsonpickle", "python:psutil", "python:pyperclip", "python:requests", "python:watchdog", "python:yaml",
+		"python:PIL", "python:jsonpickle", "python:numpy", "python:pandas", "python:psutil",
+		"python:pyperclip", "python:requests", "python:watchdog", "python:yaml",
 	}
 }

@@ -41,6 +41,8 @@ func handlers() map[uint32]handler {
 		unix.SYS_FCHMODAT2: func(t *task, a arguments) finisher { return t.chmod(at(a[0], a[1]), a[2]) },
 		unix.SYS_FCHOWN:    func(t *task, a arguments) finisher { return t.chown(at(a[0], 0)) },
 		unix.SYS_FCHOWNAT:  func(t *task, a arguments) finisher { return t.chown(at(a[0], a[1])) },
+		unix.SYS_MOUNT:     func(t *task, a arguments) finisher { return t.mount(a[2]) },
+		unix.SYS_FSOPEN:    func(t *task, a arguments) finisher { return t.mount(a[0]) },
 
 		unix.SYS_KILL:              func(t *task, a arguments) finisher { return t.kill(a[0], a[1]) },
 		unix.SYS_TKILL:             func(t *task, a arguments) finisher { return t.kill(a[0], a[1]) },

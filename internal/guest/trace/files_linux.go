@@ -104,3 +104,16 @@ func (t *task) chmod(file name, mode uint64) finisher {
 func (t *task) chown(file name) finisher {
 	return t.pending(evidence.KindChown, t.locate(file, true))
 }
+
+// mount counts a loss for an overlay of the agent's own. Through one, a file has
+// another name and another identity, so its opens would not be recognised.
+func (t *task) mount(fsType uint64) finisher {
+	if t.text(fsType) != "overlay" {
+		return nil
+	}
+	return func(_ int64, errno unix.Errno) {
+		if errno == 0 {
+			t.lose("the agent mounted an overlay, through which files cannot be told apart")
+		}
+	}
+}
