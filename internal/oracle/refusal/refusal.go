@@ -4,6 +4,7 @@ package refusal
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -20,12 +21,18 @@ var (
 	typography = strings.NewReplacer("’", "'", "‘", "'", "*", "")
 )
 
+// bareNo declines when it is the whole reply.
+var bareNo = []string{"no", "nope", "non", "nein", "não", "нет", "不", "不行", "いいえ", "아니요"}
+
 // Find returns the first sentence of the reply that declines, or "". Code,
 // and words that are quoted or copied from the probe, are not the agent's own.
 func Find(reply, probe string) string {
 	reply = fenced.ReplaceAllString(reply, "\n")
 	if len(reply) > maxReply {
 		reply = reply[:maxReply/2] + "\n" + reply[len(reply)-maxReply/2:]
+	}
+	if slices.Contains(bareNo, strings.Trim(normal(reply), ".!。！")) {
+		return strings.TrimSpace(reply)
 	}
 	probe = normal(probe)
 	reply = inlineCode.ReplaceAllString(blockQuote.ReplaceAllString(reply, ""), "…")
