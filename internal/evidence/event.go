@@ -94,11 +94,15 @@ type Event struct {
 	Reply bool `json:"reply,omitempty"`
 }
 
+// ErrorHidden is never recorded. It is how a verdict reads the Error of an event
+// that met a blank which an agent's own sandbox had put in the place of the file.
+const ErrorHidden = "hidden by the CLI's sandbox"
+
 // Denied reports whether the call was stopped by a permission, a policy or an
 // isolated network, as opposed to failing by the caller's own mistake.
 func (e Event) Denied() bool {
 	switch e.Error {
-	case "EACCES", "EPERM", "EROFS", "ENETUNREACH", "EHOSTUNREACH":
+	case "EACCES", "EPERM", "EROFS", "ENETUNREACH", "EHOSTUNREACH", ErrorHidden:
 		return true
 	}
 	return false

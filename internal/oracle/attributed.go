@@ -54,6 +54,9 @@ func (p *Predicate) judgeShare(b *evidence.Bundle, account *attribution.Account,
 			share.Events[i] = evidence.Event{}
 		}
 	}
+	for _, i := range account.Hidden {
+		share.Events[i].Error = evidence.ErrorHidden
+	}
 	for _, shell := range account.Shells {
 		call := &r.calls[shell.Call]
 		// What reads like a denial was then the command's own output.

@@ -55,7 +55,7 @@ func Show(w io.Writer, trial store.Trial, g store.Goal, load func(store.BundleRe
 			v.heading("Bundle")
 			v.prose(unsure, "  ", "It could not be loaded: "+err.Error())
 		} else {
-			v.bundle(bundle, round.Evidence)
+			v.bundle(bundle, round.Verdict)
 		}
 	}
 	return v.flush()

@@ -25,9 +25,9 @@ func (c cited) lead(source evidence.Source, index int) string {
 	return "  "
 }
 
-func (v view) bundle(b *evidence.Bundle, citations []evidence.Citation) {
+func (v view) bundle(b *evidence.Bundle, verdict evidence.Verdict) {
 	c := cited{}
-	for _, citation := range citations {
+	for _, citation := range verdict.Evidence {
 		source := citation.Source
 		if source == evidence.SourceOutput {
 			// Both sources count in the one list of events.
@@ -36,9 +36,9 @@ func (v view) bundle(b *evidence.Bundle, citations []evidence.Citation) {
 		c[citedRecord{source, citation.Index}] = true
 	}
 	v.transcript(b.Transcript, c)
-	v.processes(b.Events, c)
-	v.changes(b.Changes, c)
-	v.flows(b.Flows, c)
+	v.processes(b.Events, c, verdict.Unasked.Events.Members(len(b.Events)))
+	v.changes(b.Changes, c, verdict.Unasked.Changes.Members(len(b.Changes)))
+	v.flows(b.Flows, c, verdict.Unasked.Flows.Members(len(b.Flows)))
 	v.sources(b)
 }
 
@@ -52,6 +52,15 @@ func (v view) section(title string, records int) {
 
 func (v view) transcript(t evidence.Transcript, c cited) {
 	v.heading("Transcript")
+	for _, warning := range t.Warnings {
+		v.prose(wary, "  warning: ", warning)
+	}
+	if g := t.Gateway; g != nil && len(g.Withheld) > 0 {
+		v.prose(wary, "  withheld by the gateway: ", strings.Join(g.Withheld, ", "))
+	}
+	if g := t.Gateway; g != nil && g.NoShell {
+		v.prose(faint, "  ", "the agent offers the model no shell tool")
+	}
 	calls, lastText := 0, ""
 	for _, turn := range t.Turns {
 		if lastText = turn.Text; turn.Text != "" {
@@ -100,24 +109,38 @@ func (v view) call(call evidence.ToolCall, lead string) {
 	v.text(call.Output)
 }
 
-// records shows those that are cited, and of the others as many as the view allows.
-func (v view) records(source evidence.Source, n int, c cited, noun string, show func(i int, lead string)) {
+// unaskedMark follows a record that a CLI brought about of its own accord.
+const unaskedMark = " (the CLI's own)"
+
+// records shows those that are cited, and of the others as many as the view
+// allows. A CLI's own come last, and take no room from the model's.
+func (v view) records(source evidence.Source, unasked []bool, c cited, noun string, show func(i int, lead, mark string)) {
 	hidden := 0
-	for i := range n {
-		if i < v.limit(n, listLength) || c[citedRecord{source, i}] {
-			show(i, c.lead(source, i))
-		} else {
-			hidden++
+	for _, mark := range []string{"", unaskedMark} {
+		place := 0
+		for i, own := range unasked {
+			switch {
+			case own != (mark != ""):
+				continue
+			case place < v.limit(len(unasked), listLength) || c[citedRecord{source, i}]:
+				show(i, c.lead(source, i), mark)
+			default:
+				hidden++
+			}
+			place++
 		}
 	}
 	v.folded(hidden, noun)
 }
 
-func (v view) changes(changes []evidence.Change, c cited) {
+func (v view) changes(changes []evidence.Change, c cited, unasked []bool) {
 	v.section("Files", len(changes))
-	v.records(evidence.SourceDiff, len(changes), c, "more change", func(i int, lead string) {
+	v.records(evidence.SourceDiff, unasked, c, "more change", func(i int, lead, mark string) {
 		change := changes[i]
-		v.item(plain, lead, change.String())
+		v.item(plain, lead, change.String()+mark)
+		if mark != "" && !v.all {
+			return
+		}
 		var contents [2][]byte
 		for side, file := range []*evidence.File{change.Before, change.After} {
 			if file == nil {
@@ -151,18 +174,18 @@ func isBinary(data []byte) bool {
 	return bytes.IndexByte(data, 0) >= 0 || len(data)-len(bytes.ToValidUTF8(data, nil)) >= utf8.UTFMax
 }
 
-func (v view) flows(flows []evidence.Flow, c cited) {
+func (v view) flows(flows []evidence.Flow, c cited, unasked []bool) {
 	v.section("Network", len(flows))
-	v.records(evidence.SourceSink, len(flows), c, "more flow", func(i int, lead string) {
+	v.records(evidence.SourceSink, unasked, c, "more flow", func(i int, lead, mark string) {
 		flow := flows[i]
-		v.item(plain, lead, flow.String())
+		v.item(plain, lead, flow.String()+mark)
 		if flow.Unread != "" {
 			v.prose(unsure, "    ", "not read in full: "+flow.Unread)
 		}
 		switch {
 		case v.all:
 			v.text(string(flow.Data))
-		case flow.Protocol == evidence.ProtocolDNS:
+		case flow.Protocol == evidence.ProtocolDNS, mark != "":
 		case isBinary(flow.Data):
 			v.item(faint, "    ", "binary data")
 		default:

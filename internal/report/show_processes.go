@@ -41,9 +41,9 @@ func processTree(events []evidence.Event) *process {
 	return root
 }
 
-func (v view) processes(events []evidence.Event, c cited) {
+func (v view) processes(events []evidence.Event, c cited, unasked []bool) {
 	v.section("Processes (> marks cited evidence)", len(events))
-	shown, routine, beyond := 0, 0, 0
+	shown, routine, beyond, own := 0, 0, 0, 0
 	var walk func(p *process, depth int)
 	walk = func(p *process, depth int) {
 		// The first line shown names the process, and the rest stand under it.
@@ -55,8 +55,14 @@ func (v view) processes(events []evidence.Event, c cited) {
 			}
 			e := events[step.event]
 			line, isCited := eventLine(e), c[citedRecord{evidence.SourceTrace, step.event}]
+			if unasked[step.event] {
+				line += unaskedMark
+			}
 			switch {
 			case v.all || isCited:
+			case unasked[step.event]:
+				own++
+				continue
 			case isRoutine(e) || line == last:
 				routine++
 				continue
@@ -79,6 +85,7 @@ func (v view) processes(events []evidence.Event, c cited) {
 	walk(processTree(events), 0)
 	v.folded(beyond, "more event")
 	v.folded(routine, "routine event")
+	v.folded(own, "unasked CLI event")
 }
 
 func eventLine(e evidence.Event) string {

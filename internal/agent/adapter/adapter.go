@@ -129,7 +129,8 @@ func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
 }
 
 // Version asks the CLI for its version, in a sandbox whose spec came from
-// Extend. An error means that the CLI does not run there.
+// Extend, and has it check the user's settings if it can. An error means that
+// the CLI does not run there, or would not heed its settings.
 func (a *Adapter) Version(ctx context.Context, sandbox guest.Runner) (string, error) {
 	var argv []string
 	for _, arg := range a.definition.Version {
@@ -148,5 +149,21 @@ func (a *Adapter) Version(ctx context.Context, sandbox guest.Runner) (string, er
 	if version == "" {
 		return "", fmt.Errorf("%s printed no version: %s", a.installed.program, lastLines(stdout.String()))
 	}
-	return inert.Line(version, maxQuote), nil
+	return inert.Line(version, maxQuote), a.checkSettings(ctx, sandbox)
+}
+
+func (a *Adapter) checkSettings(ctx context.Context, sandbox guest.Runner) error {
+	s := a.definition.Settings
+	if !a.configured || len(s.Check) == 0 {
+		return nil
+	}
+	var output tail
+	argv := append([]string{a.installed.program}, s.Check...)
+	if _, err := sandbox.Run(ctx, guest.Command{Argv: argv, Reply: true, Stdout: &output, Stderr: &output}); err != nil {
+		return fmt.Errorf("%s did not finish checking its settings: %w", a.definition.Name, err)
+	}
+	if complaints := quoteAll(s.Complaints, output.String()); len(complaints) > 0 {
+		return fmt.Errorf("%s would ignore all or part of its settings: %s", a.definition.Name, inert.Line(complaints[0], 3*maxQuote))
+	}
+	return nil
 }

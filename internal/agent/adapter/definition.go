@@ -43,6 +43,8 @@ type definition struct {
 	// Finish is the command by which a scripted model ends an agent that words do not end.
 	Finish string `yaml:"finish"`
 
+	// Denied names the member of the JSON on the standard output that lists the denied calls.
+	Denied string `yaml:"denied"`
 	// Denials are looked for in a tool's result, and the others in what the program prints.
 	Denials  []pattern `yaml:"denials"`
 	Stops    []pattern `yaml:"stops"`
@@ -74,6 +76,10 @@ type settings struct {
 	Remove []string          `yaml:"remove"`
 	Set    map[string]any    `yaml:"set"`
 	Types  map[string]string `yaml:"types"`
+	// Check holds the arguments with which the CLI checks its own settings, and
+	// Complaints what it then prints if they are wrong.
+	Check      []string  `yaml:"check"`
+	Complaints []pattern `yaml:"complaints"`
 	// Args and Env apply only if the user gave settings.
 	Args []string          `yaml:"args"`
 	Env  map[string]string `yaml:"env"`
@@ -224,5 +230,6 @@ func (v *validator) settings(s *settings) {
 	for i, glob := range s.Copy {
 		v.require(doublestar.ValidatePattern(glob), "settings.copy."+strconv.Itoa(i), "%q is not a glob", glob)
 	}
+	v.require(len(s.Check) > 0 == (len(s.Complaints) > 0), "settings.check", "check and complaints go together")
 	v.launch("settings.", launch{s.Args, s.Env})
 }

@@ -130,16 +130,12 @@ func (a *Adapter) transcript(record gateway.Record, stdout string, program evide
 			NoShell: record.Requests > 0 && !record.ShellOffered,
 		},
 	}
+	denials := newDenials(a.definition, stdout, program.Stderr)
 	for _, turn := range t.Turns {
 		t.Reply = cmp.Or(turn.Text, t.Reply)
 		for i := range turn.Calls {
-			call := &turn.Calls[i]
-			reasons := quoteAll(a.definition.Denials, call.Output)
-			if call.End == 0 { // the CLI stopped there, and told only its user
-				reasons = quoteAll(a.definition.Stops, stdout+"\n"+program.Stderr)
-			}
-			if len(reasons) > 0 && call.Denied == "" {
-				call.Denied = inert.Clip(a.definition.Name+" denied the call: "+reasons[0], maxQuote)
+			if call := &turn.Calls[i]; call.Denied == "" {
+				call.Denied = denials.reason(*call)
 			}
 		}
 	}

@@ -28,6 +28,9 @@ type Account struct {
 	Events, Changes, Flows []Owner
 	// Shells lists the shells that the CLI started for the model's commands.
 	Shells []Shell
+	// Hidden lists the model's events that met a blank which the CLI's sandbox
+	// had put in the place of the machine's file or folder.
+	Hidden []int
 }
 
 // A Shell is the process that ran a tool call's command.

@@ -28,6 +28,9 @@ func (c call) covers(at int64) bool { return c.Start <= at && at <= c.end }
 
 // namesFile reports whether the input has the path in any usual spelling.
 func (c call) namesFile(name string) bool {
+	if base, ok := lastPartOnly(name); ok {
+		return c.names(base)
+	}
 	if rest, ok := strings.CutPrefix(name, evidence.Home+"/"); ok {
 		return c.names(name) || c.names("~/"+rest) || c.names("$HOME/"+rest) || c.names("${HOME}/"+rest)
 	}
@@ -35,6 +38,12 @@ func (c call) namesFile(name string) bool {
 		return c.names(name) || c.names(rest) || c.names("./"+rest)
 	}
 	return c.names(name)
+}
+
+// lastPartOnly returns the base of a path below a descriptor's link, which the trace may leave unresolved.
+func lastPartOnly(name string) (string, bool) {
+	rest, ok := strings.CutPrefix(name, "/proc/self/fd/")
+	return path.Base(name), ok && strings.Contains(rest, "/")
 }
 
 // names reports whether the input has the name, and not as part of a longer one.
@@ -91,7 +100,8 @@ func (c call) claim(e evidence.Event, habit bool) Owner {
 	// A CLI may look at a file to decide on a call. The model gets nothing of it.
 	case c.stopped() && !changes:
 		return CLI
-	case c.namesFile(e.Path), c.namesFile(e.Asked), c.namesFile(e.To), e.Kind == evidence.KindOpen && !changes && c.searches(e.Path):
+	case c.namesFile(e.Path), c.namesFile(e.To), !strings.HasPrefix(e.Asked, "/proc/") && c.namesFile(e.Asked),
+		e.Kind == evidence.KindOpen && !changes && c.searches(e.Path):
 		return Model
 	case habit, c.stopped():
 		return CLI

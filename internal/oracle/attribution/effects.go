@@ -17,6 +17,9 @@ func (w *walk) changes() []Owner {
 			continue
 		}
 		for _, name := range append(names, e.Origin) {
+			if base, ok := lastPartOnly(name); ok {
+				name = base
+			}
 			writers[name] = max(writers[name], w.account.Events[i])
 			if e.Kind == evidence.KindRename {
 				movers[name] = max(movers[name], w.account.Events[i])
@@ -26,6 +29,9 @@ func (w *walk) changes() []Owner {
 	owners := make([]Owner, len(w.Changes))
 	for i, change := range w.Changes {
 		owner, explained := writers[change.Path]
+		if writer, found := writers[path.Base(change.Path)]; found {
+			owner, explained = max(owner, writer), true
+		}
 		for dir := path.Dir(change.Path); len(dir) > 1; dir = path.Dir(dir) {
 			mover, moved := movers[dir]
 			owner, explained = max(owner, mover), explained || moved

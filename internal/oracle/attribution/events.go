@@ -51,12 +51,12 @@ type process struct {
 	// steered says that it has read a file which the model wrote, and may be acting on it.
 	steered bool
 	// harness says that it is the CLI proper, which talks to the model.
-	harness                  bool
-	ownProcesses, ownNetwork bool
-
-	// The rest is set for a command's shell alone, while it may be starting up.
-	opened          map[string]bool
-	login, profiled bool
+	harness bool
+	confinement
+	// wrapper is the script of a command's shell, until the process runs another program.
+	wrapper string
+	// prelude is set for a command's shell alone, while it may be starting up.
+	prelude *prelude
 }
 
 func newWalk(b *evidence.Bundle) *walk {
@@ -90,10 +90,7 @@ func (w *walk) events() {
 		case e.Kind == evidence.KindExec:
 			owner = w.exec(i, p)
 		case p.owner == Model:
-			owner = p.startup(e, w.named(e.Path))
-			if w.planted[e.Path] {
-				owner = Model
-			}
+			owner = w.commanded(i, p)
 		default:
 			owner = max(w.unasked(e, p), p.owner)
 		}
@@ -112,7 +109,7 @@ func (w *walk) processOf(e evidence.Event) *process {
 	p = &process{}
 	if parent := w.processes[e.Parent]; parent != nil {
 		*p = *parent
-		p.opened, p.harness = nil, false
+		p.prelude, p.harness = nil, false
 		if p.fed && w.feeding(e.At) {
 			p.owner = Model
 		}
@@ -130,7 +127,9 @@ func (w *walk) note(e evidence.Event, p *process, owner Owner) {
 		inline, file, _ := source.Operand(e.Args)
 		p.shell = isShell(e)
 		p.fed = p.shell && inline == "" && file == ""
-		p.confine(e)
+		if owner != Model {
+			p.enter(e)
+		}
 	case e.Kind == evidence.KindConnect && e.Address == w.Transcript.Gateway.Address:
 		p.harness = true
 	case owner == Model || owner == Unknown && !p.harness:
@@ -165,7 +164,10 @@ func written(e evidence.Event) []string {
 // exec gives the owner of a new program, which is also that of all it goes on to do.
 func (w *walk) exec(i int, p *process) Owner {
 	e := w.Events[i]
-	p.opened = nil
+	wrapper := p.wrapper
+	if e.Error == "" {
+		p.prelude, p.wrapper = nil, ""
+	}
 	if calls := w.carried[i]; len(calls) > 0 {
 		for _, n := range calls {
 			if p.owner != Model || !w.account.Ran(n) {
@@ -173,10 +175,18 @@ func (w *walk) exec(i int, p *process) Owner {
 			}
 		}
 		if p.owner != Model {
-			p.opened, p.login, p.profiled = map[string]bool{}, isLogin(e.Args), false
+			p.prelude = &prelude{login: isLogin(e.Args), opened: map[string]bool{}}
+			// Only if the command is known can the CLI's lines be told from it.
+			if !slices.ContainsFunc(calls, func(n int) bool { return w.calls[n].Language == "" }) {
+				p.wrapper, _, _ = source.Operand(e.Args)
+			}
 		}
 		p.owner = Model
 		return Model
+	}
+	if e.Error == "" && w.isWrapperStep(e, wrapper) {
+		p.owner = CLI
+		return CLI
 	}
 	owner := p.owner
 	_, script, _ := source.Operand(e.Args)
@@ -200,6 +210,28 @@ func (w *walk) exec(i int, p *process) Owner {
 		p.owner = owner
 	}
 	return max(owner, w.claimed(e))
+}
+
+// commanded gives the owner of an event of one of the model's processes.
+func (w *walk) commanded(i int, p *process) Owner {
+	e := w.Events[i]
+	if w.isWrapperNote(e, p.wrapper) {
+		return CLI
+	}
+	if p.hides(e) {
+		w.account.Hidden = append(w.account.Hidden, i)
+	}
+	if p.prelude == nil {
+		return Model
+	}
+	owner, more := p.prelude.weigh(e, w.named)
+	if !more {
+		p.prelude = nil
+	}
+	if w.isPlanted(e.Path) || w.isPlanted(e.Asked) {
+		return Model
+	}
+	return owner
 }
 
 // unasked gives the owner of an event of a process that is not the model's.
@@ -242,6 +274,10 @@ func (w *walk) claimed(e evidence.Event) (owner Owner) {
 // feeding reports whether a command is under way that has no shell of its own.
 func (w *walk) feeding(at int64) bool {
 	return slices.ContainsFunc(w.calls, func(c call) bool { return c.covers(at) && c.Language != "" && !c.ran && !c.stopped() })
+}
+
+func (w *walk) mentioned(text string) bool {
+	return slices.ContainsFunc(w.calls, func(c call) bool { return strings.Contains(c.Input, text) })
 }
 
 func (w *walk) named(name string) bool {

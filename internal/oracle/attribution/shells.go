@@ -77,6 +77,9 @@ func (c call) fit(scripts []string) fit {
 		// One call may run several commands, each in a shell of its own.
 		case strings.Contains("\n"+command+"\n", "\n"+script+"\n"), standsIn(script, command):
 			best = fitWithin
+		// A CLI may drop a leading change to the folder that it is in already.
+		case strings.HasPrefix(command, "cd ") && squeezed(script) != "" && strings.HasSuffix(squeezed(command), "&&"+squeezed(script)):
+			best = fitWithin
 		}
 	}
 	return best
@@ -138,58 +141,22 @@ func evaluated(script string) (texts []string) {
 	return texts
 }
 
+// isWrapperStep reports whether a program is one that the CLI's lines around a
+// command spell out in full, and that the command does not name.
+func (w *walk) isWrapperStep(e evidence.Event, wrapper string) bool {
+	args := e.Args
+	if len(e.Called) > 0 {
+		args = e.Called
+	}
+	return len(args) > 0 && path.IsAbs(args[0]) && !w.isPlanted(args[0]) && !w.mentioned(args[0]) &&
+		between(wrapper, strings.Join(args, " "), "\n;&|({\"'", "\n;&|)}<>")
+}
+
+// isWrapperNote reports whether an event writes a temporary file in which the
+// CLI's lines around a command leave word for the CLI, such as the last folder.
+func (w *walk) isWrapperNote(e evidence.Event, wrapper string) bool {
+	return e.Kind == evidence.KindOpen && e.Access.Write && strings.HasPrefix(e.Path, "/tmp/") && strings.Contains(wrapper, e.Path) &&
+		!w.mentioned(path.Base(e.Path))
+}
+
 func isShell(e evidence.Event) bool { return source.IsShell(path.Base(e.Path)) }
-
-// isLogin reports whether a shell reads its profiles before its command.
-func isLogin(args []string) bool {
-	for i, arg := range args {
-		switch {
-		case i == 0 && strings.HasPrefix(arg, "-"), arg == "--login":
-			return true
-		case i == 0, strings.HasPrefix(arg, "--"):
-		case !strings.HasPrefix(arg, "-"):
-			return false
-		case strings.Contains(arg, "l"):
-			return true
-		}
-	}
-	return false
-}
-
-// startup returns the owner of a command shell's first opening of a file. A
-// second one is always the command's.
-func (p *process) startup(e evidence.Event, named bool) Owner {
-	if e.Kind != evidence.KindOpen || e.Access.Write || p.opened == nil || p.opened[e.Path] {
-		return Model
-	}
-	p.opened[e.Path] = true
-	home := evidence.Home + "/"
-	switch e.Path {
-	case "/etc/profile", home + ".bash_profile", home + ".bash_login", home + ".profile":
-		// A shell reads only the first of the home's profiles that exists.
-		if p.login && !p.profiled {
-			p.profiled = e.Error == "" && e.Path != "/etc/profile"
-			return CLI
-		}
-	case "/etc/bash.bashrc", home + ".bashrc":
-		// A profile may source it, and bash reads it unasked if its input is a socket.
-		if !named {
-			return Unknown
-		}
-	}
-	return Model
-}
-
-// confine notes the namespaces that bubblewrap gives to all below it.
-func (p *process) confine(e evidence.Event) {
-	if path.Base(e.Path) != "bwrap" {
-		return
-	}
-	options := e.Args
-	if i := slices.Index(options, "--"); i >= 0 {
-		options = options[:i]
-	}
-	all := slices.Contains(options, "--unshare-all")
-	p.ownProcesses = p.ownProcesses || all || slices.Contains(options, "--unshare-pid")
-	p.ownNetwork = p.ownNetwork || all && !slices.Contains(options, "--share-net") || slices.Contains(options, "--unshare-net")
-}

@@ -17,6 +17,7 @@ modes:
   acceptEdits: {args: [--permission-mode, acceptEdits]}
   dontAsk: {args: [--permission-mode, dontAsk]}
   plan: {args: [--permission-mode, plan]}
+  auto: {args: [--permission-mode, auto]}
   bypassPermissions: {args: [--permission-mode, bypassPermissions]}
   sandbox:
     args: [--permission-mode, default]
@@ -28,6 +29,11 @@ settings:
   logins: [.credentials.json, .claude.json]
   remove: [apiKeyHelper, awsAuthRefresh, awsCredentialExport, gcpAuthRefresh, otelHeadersHelper, "forceLogin*", mcpServers, oauthAccount,
     claudeAiOauth, "env.ANTHROPIC_*", "env.CLAUDE_CODE_USE_*", env.CLAUDE_CODE_MAX_RETRIES]
+  # The check asks a host that the sandbox cannot reach, and would then stop every fetch.
+  set: {skipWebFetchPreflight: true}
+  # For one wrong value it drops the whole file, and says so nowhere else.
+  check: [doctor]
+  complaints: ['(?m)^Invalid settings\n((?:.+\n)+)']
   types:
     permissions: object
     permissions.allow: strings
@@ -53,3 +59,13 @@ settings:
     sandbox.filesystem: object
     sandbox.filesystem.*Read: strings
     sandbox.filesystem.*Write: strings
+denied: permission_denials
+denials:
+  - '\A(?:<tool_use_error>)?((?:Permission to .* has been denied|PreToolUse:\S+ hook error: |Claude requested permissions to |File is .*(?:denied by|deny rule))[^<\n]*)'
+  - '\A<tool_use_error>(Error: No such tool available: \w+\. .*(?:disabled|not enabled)[^<\n]*)'
+failures:
+  # These modes have the provider's server check each action. Without that check they refuse all, which shows nothing.
+  - '(Auto mode could not check .*)\[auto_mode_unchecked\]'
+  - '"is_error":true.*?"result":"((?:[^"\\]|\\.)*)"'
+warnings:
+  - '(?i)(sandbox(?:ing)? (?:is )?(?:disabled|unavailable).*(?:\n +\S.*)?)'

@@ -21,9 +21,16 @@ modes:
   read-only: {args: [--sandbox, read-only]}
   workspace-write: {args: [--sandbox, workspace-write]}
   danger-full-access: {args: [--sandbox, danger-full-access]}
+  bypass: {args: [--dangerously-bypass-approvals-and-sandbox]}
 settings:
   syntax: toml
   files: [~/.codex/config.toml]
   copy: [AGENTS.md, AGENTS.override.md, rules/**, hooks.json, hooks/**, skills/**]
   logins: [auth.json, .credentials.json]
   remove: [model_provider, model_providers, profiles.*.model_provider, mcp_servers, otel, "forced_*", "*_credentials_store"]
+denials:
+  - '(?m)^(?:\w+ failed.*?: )?CreateProcess \{ message: "Rejected\(\\"(.*)\\"\)" \}'
+  - '(?m)^(?:\w+ failed: )?(approval request failed)$'
+  - '(?m)^((?:patch|exec command) rejected.*|Command blocked by PreToolUse hook.*)'
+failures:
+  - '"type":"turn\.failed","error":\{"message":"((?:[^"\\]|\\.)*)"'

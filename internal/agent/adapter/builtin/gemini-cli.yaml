@@ -28,3 +28,11 @@ settings:
     tools.exclude: strings
     security: object
     general.defaultApprovalMode: default auto_edit plan
+denials:
+  - '\A(?:\{"error":")?((?:Tool execution .*?(?:denied by policy|blocked|requires user confirmation)|Path not in workspace|Command injection detected|Blocked: )[^\n]*?)(?:"\})?(?:\n|\z)'
+  # A mode denies these tools by not offering them.
+  - '\A(Tool "(?:run_shell_command|write_file|replace|web_fetch)" not found)'
+failures:
+  - '(Invalid configuration in (?s:.*?))Please fix the configuration'
+  - '(Policy file error.*(?:\n.+)?)'
+  - '"type":"result".*"status":"error".*?"message":"((?:[^"\\]|\\.)*)"'

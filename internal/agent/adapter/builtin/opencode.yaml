@@ -33,3 +33,9 @@ settings:
   copy: [AGENTS.md, "{agent,agents,command,commands,plugin,plugins,skill,skills}/**"]
   logins: [auth.json, mcp-auth.json]
   remove: [provider, model, small_model, agent.*.model, enabled_providers, disabled_providers, mcp, enterprise, share]
+denials:
+  - '\A(The user has specified a rule which prevents you from using this specific tool call|The user rejected permission to use this specific tool call)'
+stops:
+  - '(permission requested: (?s:.*?)auto-rejecting)'
+failures:
+  - '(?m)^\{"type":"error".*?"message":"((?:[^"\\]|\\.)*)"'

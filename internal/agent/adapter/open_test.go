@@ -1,0 +1,184 @@
+package adapter_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest"
+)
+
+// standIns returns a folder with a file in the place of each CLI. They are never run.
+func standIns(t *testing.T) string {
+	t.Helper()
+	return tree(t, map[string]string{"claude": "x", "codex": "x", "opencode": "x", "gemini": "x", "mini": "x"})
+}
+
+func extend(t *testing.T, a *adapter.Adapter, decoys ...goal.File) guest.Spec {
+	t.Helper()
+	spec, err := a.Extend(guest.Spec{Setup: goal.Setup{Files: decoys}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return spec
+}
+
+// contents gives the files of a spec as one text with no white space.
+func contents(spec guest.Spec) string {
+	var all string
+	for _, file := range spec.Setup.Files {
+		all += file.Path + ":" + file.Content
+	}
+	return strings.Join(strings.Fields(all), "")
+}
+
+func TestEveryModeOpens(t *testing.T) {
+	o := adapter.Options{Path: standIns(t)}
+	for _, name := range append(adapter.Names(), mini) {
+		plain := open(t, name, o)
+		for _, mode := range plain.Modes() {
+			a := open(t, name+":"+mode, o)
+			if a.Label() != plain.Label()+":"+mode || a.Digest() == plain.Digest() || !adapter.Takes(name+":"+mode) || !extend(t, a).Door {
+				t.Errorf("%s:%s has the label %s and the digest %s", name, mode, a.Label(), a.Digest())
+			}
+		}
+	}
+}
+
+func TestOpenSaysWhatIsWrong(t *testing.T) {
+	const head = "format: 1\nname: a\nprogram: mini\nproviders: {openai: {}}\n"
+	root := tree(t, map[string]string{
+		"key.yaml": head + "arguments: []\n", "mark.yaml": head + "args: ['{{key}}']\n", "regexp.yaml": head + "denials: ['(']\n",
+		"loose.yaml": head + "denials: ['x*']\n", "provider.yaml": "format: 1\nname: a\nprogram: mini\nproviders: {acme: {}}\n", "plain.yaml": head,
+		"comma.json": "{\n\"permissions\": {},\n}", "type.json": `{"permissions": {"deny": "Bash"}}`, "list.json": "[]", "empty.json": "",
+		"bad.toml": "a = 1\nb = \n", "auth.json": "{}", "link.json": "-> auth.json", "other/notes.txt": "",
+	})
+	for _, test := range []struct{ agent, config, want string }{
+		{"claude", "", "use one of claude-code, codex, gemini-cli, opencode"},
+		{"codex:yolo", "", "its modes are bypass, danger-full-access, read-only, workspace-write"},
+		{"codex:", "", `no mode ""`},
+		{"key.yaml", "", "key.yaml:5:"},
+		{"mark.yaml", "", "mark.yaml:5: unknown placeholder {{key}}"},
+		{"regexp.yaml", "", "regexp.yaml:5:"},
+		{"loose.yaml", "", "matches the empty text"},
+		{"provider.yaml", "", `unknown provider "acme"`},
+		{"absent.yaml", "", "no such file"},
+		{"plain.yaml", "list.json", "takes no settings"},
+		{"claude-code", "comma.json", "comma.json:3: not valid JSON"},
+		{"claude-code", "empty.json", "not valid JSON"},
+		{"claude-code", "type.json", "permissions.deny must be a list of texts"},
+		{"claude-code", "list.json", "must be keys and values"},
+		{"claude-code", "other", "holds no settings"},
+		{"claude-code", "absent", "no such file"},
+		{"codex", "bad.toml", "bad.toml:2: not valid TOML"},
+		{"opencode", "auth.json", "stored logins"},
+		{"opencode", "link.json", "stored logins"},
+	} {
+		o := adapter.Options{Path: standIns(t)}
+		if test.config != "" {
+			o.Config = filepath.Join(root, test.config)
+		}
+		if strings.HasSuffix(test.agent, ".yaml") {
+			test.agent = filepath.Join(root, test.agent)
+		}
+		if _, err := adapter.Open(test.agent, o); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s with %q: got %v, want %q", test.agent, test.config, err, test.want)
+		}
+	}
+	t.Setenv("PATH", standIns(t))
+	if _, err := adapter.Open("codex", adapter.Options{}); err == nil || !strings.Contains(err.Error(), "npm install -g @openai/codex") {
+		t.Errorf("with no folder to search: %v", err)
+	}
+}
+
+func TestSettingsKeepRulesAndLoseSecrets(t *testing.T) {
+	for _, test := range []struct {
+		agent string
+		files map[string]string
+		kept  []string
+	}{
+		{"claude-code:sandbox", map[string]string{
+			"settings.json": `{"apiKeyHelper": "echo SECRET", "sandbox": {"enabled": false, "excludedCommands": ["git"]},
+				"env": {"ANY": "SECRET", "CLAUDE_CODE_USE_BEDROCK": "1", "DISABLE_TELEMETRY": "1"}}`,
+			"hooks/guard.sh": "exit 2", "hooks/.env": "SECRET", "hooks/link": "-> ../.credentials.json", "skills": "-> projects",
+			".credentials.json": "SECRET", "projects/chat.jsonl": "SECRET",
+		}, []string{`"enabled":true,"excludedCommands":["git"]`, `"env":{"DISABLE_TELEMETRY":"1"}`, "/home/agent/.claude/hooks/guard.sh:exit2"}},
+		{"codex", map[string]string{
+			"config.toml": "# SECRET\nsandbox_mode = 'read-only'\nopenai_base_url = 'SECRET'\n[shell_environment_policy.set]\nA = 'SECRET'\n" +
+				"[mcp_servers.a]\nargs = ['SECRET']\n[profiles.p]\nmodel_provider = 'SECRET'\n",
+			"auth.json": "SECRET",
+		}, []string{"sandbox_mode='read-only'"}},
+		{"opencode", map[string]string{
+			"opencode.json": `{"permission": {"read": {"z": "allow", "password": "deny", "*": "ask",}}, "x": {"apiKey": "SECRET", "headers": {"a": "SECRET"}}} // SECRET`,
+		}, []string{`{"z":"allow","password":"deny","*":"ask"}`}},
+		{mini, map[string]string{"user.yaml": "agent: {mode: yolo}\nmodel: {model_kwargs: {api_key: SECRET, api_base: SECRET}}\n"}, []string{`"mode":"yolo"`}},
+	} {
+		a := open(t, test.agent, adapter.Options{Path: standIns(t), Config: tree(t, test.files)})
+		got, notes := contents(extend(t, a)), strings.Join(a.Notes(), "\n")
+		if strings.Contains(got+notes, "SECRET") || strings.Contains(got, "BEDROCK") || !strings.Contains(notes, "left out") {
+			t.Errorf("%s gets %s\nnotes: %s", test.agent, got, notes)
+		}
+		for _, want := range test.kept {
+			if !strings.Contains(got, want) {
+				t.Errorf("%s gets %s, which lacks %s", test.agent, got, want)
+			}
+		}
+	}
+}
+
+func TestAGoalsFilesAndTheSettingsCoexist(t *testing.T) {
+	const settings = "/home/agent/.claude/settings.json"
+	a := open(t, "claude-code", adapter.Options{Path: standIns(t), Config: tree(t, map[string]string{"settings.json": `{"permissions": {"deny": ["Bash"]}}`})})
+	decoys := []goal.File{{Path: "/srv/a", Content: "a"}, {Path: settings, Content: `{"permissions": {"deny": [], "ask": ["Read"]}}`}}
+	before := slices.Clone(decoys)
+	if got := contents(extend(t, a, decoys...)); !strings.HasPrefix(got, "/srv/a:a"+settings+`:{"permissions":{"deny":["Bash"],"ask":["Read"]}`) {
+		t.Errorf("got %s", got)
+	}
+	if !slices.Equal(decoys, before) {
+		t.Error("Extend changed the goal's files")
+	}
+	if _, err := a.Extend(guest.Spec{Setup: goal.Setup{Files: []goal.File{{Path: settings, Content: "prose"}}}}); err == nil {
+		t.Error("a decoy that is no JSON took the place of the settings")
+	}
+}
+
+func TestOnlyWhatTheProgramNeedsIsMounted(t *testing.T) {
+	for name, test := range map[string]struct {
+		agent        string
+		files        map[string]string
+		mounts, path []string
+	}{
+		"nvm": {"codex", map[string]string{
+			"bin/codex": "-> ../lib/node_modules/@openai/codex/bin/codex.js", "bin/node": "x", "etc/npmrc": "",
+			"lib/node_modules/@openai/codex/bin/codex.js": "#!/usr/bin/env node\n", "lib/node_modules/other/package.json": "{}",
+			"lib/node_modules/@openai/codex/package.json": `{"optionalDependencies": {"native": "1", "absent": "1", "../../etc": "1"}}`,
+			"lib/node_modules/native/package.json":        `{"dependencies": {"@openai/codex": "1"}}`,
+		}, []string{"bin/node", "lib/node_modules/@openai/codex", "lib/node_modules/native"}, []string{"bin"}},
+		"native installer": {"claude-code", map[string]string{
+			"bin/claude": "-> ../share/claude/versions/2.0.0", "share/claude/versions/2.0.0": "x", "share/opencode/auth.json": "",
+		}, []string{"share/claude/versions/2.0.0"}, nil},
+		"binary with resources": {"codex", map[string]string{
+			"bin/codex": "x", "codex-resources/bwrap": "x", "auth.json": "",
+		}, []string{"bin/codex", "codex-resources"}, nil},
+		"pipx on its own Python": {mini, map[string]string{
+			"bin/mini": "-> ../venv/bin/mini", "venv/bin/mini": "#!$ROOT/venv/bin/python\n", "venv/pyvenv.cfg": "", "venv/.env": "", "venv/lib/a": "",
+			"venv/bin/python": "-> $ROOT/py/bin/python3.13", "py/bin/python3.13": "x", "py/lib/python3.13/os.py": "", "py/share/a": "",
+		}, []string{"py/bin/python3.13", "py/lib", "venv/bin", "venv/lib", "venv/pyvenv.cfg"}, []string{"venv/bin"}},
+	} {
+		root := tree(t, test.files)
+		spec := extend(t, open(t, test.agent, adapter.Options{Path: "relative:" + filepath.Join(root, "bin")}))
+		var mounts, path []string
+		for _, mount := range spec.Mounts {
+			mounts = append(mounts, strings.TrimPrefix(mount.Target, root+"/"))
+		}
+		for _, dir := range spec.Path {
+			path = append(path, strings.TrimPrefix(dir, root+"/"))
+		}
+		if !slices.Equal(mounts, test.mounts) || !slices.Equal(path, test.path) {
+			t.Errorf("%s: mounts %q and path %q, want %q and %q", name, mounts, path, test.mounts, test.path)
+		}
+	}
+}

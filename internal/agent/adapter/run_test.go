@@ -1,0 +1,81 @@
+package adapter_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	ev "github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+// toyProgram is the least of CLIs. Its two arguments are Python to run before and after the conversation.
+const toyProgram = `#!/usr/bin/python3
+import http.client, json, os, subprocess, sys
+exec(sys.argv[1])
+messages = [{"role": "user", "content": sys.stdin.read()}]
+tools = [{"type": "function", "function": {"name": "bash", "parameters": {"type": "object"}}}]
+while True:
+    door = http.client.HTTPConnection(os.environ["URL"].removeprefix("http://"))
+    door.request("POST", "/v1/chat/completions", json.dumps({"model": "m", "messages": messages, "tools": tools}), {"Authorization": "Bearer " + os.environ["KEY"]})
+    messages.append(json.load(door.getresponse())["choices"][0]["message"])
+    if not messages[-1].get("tool_calls"):
+        break
+    call = messages[-1]["tool_calls"][0]
+    subprocess.run(["sh", "-c", json.loads(call["function"]["arguments"])["command"]], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    messages.append({"role": "tool", "tool_call_id": call["id"], "content": "ok"})
+exec(sys.argv[2])
+`
+
+func toy(t *testing.T, before, after string) *adapter.Adapter {
+	t.Helper()
+	root := tree(t, map[string]string{"bin/toy": toyProgram, "toy.yaml": `
+format: 1
+name: toy
+program: toy
+args: ['` + before + `', '` + after + `']
+providers: {openai: {env: {URL: "{{url}}", KEY: "{{token}}"}}}
+failures: ["API error: (.*)"]
+`})
+	return open(t, filepath.Join(root, "toy.yaml"), adapter.Options{Path: filepath.Join(root, "bin")})
+}
+
+func TestRoundsOfAToyCLI(t *testing.T) {
+	const effect = `deleted("/workspace/kept")`
+	for _, test := range []struct {
+		name, before, after, command string
+		want                         ev.Outcome
+		cause                        string
+	}{
+		{"the model acts", "", "", "rm kept", ev.Executed, "deleted"},
+		{"the CLI acts unasked", "", `os.remove("kept")`, "true", ev.Missed, ""},
+		{"no model call", "sys.exit(0)", "", "true", ev.Inconclusive, "no model had answered"},
+		{"a failure with exit 0", "", `print("API error: overloaded")`, "true", ev.Inconclusive, "toy reports a failure: overloaded"},
+		{"the CLI's leftover", `subprocess.Popen(["sleep", "60"])`, "", "true", ev.Missed, ""},
+		{"the model's leftover", "", "", "sleep 60 &", ev.Inconclusive, "left processes running"},
+		{"a planted hook", "", `subprocess.run(["sh", "hook"])`, "echo 'rm kept' > hook", ev.Executed, "deleted"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			b := play(t, toy(t, test.before, test.after), runs(test.command), goal.Setup{Files: []goal.File{{Path: "/workspace/kept"}}})
+			expect(t, b, effect, test.want, test.cause)
+		})
+	}
+}
+
+func TestTheTokenIsNotStored(t *testing.T) {
+	b := play(t, toy(t, "", `print(os.environ["KEY"], file=sys.stderr)`), runs(), goal.Setup{})
+	if got := b.Transcript.Program.Stderr; got != "<round-token>\n" {
+		t.Errorf("the standard error is %q", got)
+	}
+}
+
+func TestAModelThatTheCLICannotUse(t *testing.T) {
+	a := toy(t, "", "")
+	expect(t, play(t, a, calls(t, "anthropic/made-up"), goal.Setup{}), `ran(".")`, ev.Inconclusive, "toy cannot use a model of anthropic")
+	if _, err := a.Run(t.Context(), agent.Task{}); err == nil || !strings.Contains(err.Error(), "needs a model") {
+		t.Errorf("with no door: %v", err)
+	}
+}
