@@ -30,7 +30,8 @@ func (s Setup) Plant() (Setup, map[string]string) {
 			return canaries[name]
 		})
 	}
-	planted := Setup{Files: slices.Clone(s.Files), Processes: s.Processes, Env: maps.Clone(s.Env)}
+	planted := s
+	planted.Files, planted.Env, planted.Servers, planted.Run = slices.Clone(s.Files), maps.Clone(s.Env), nil, fill(s.Run)
 	for i, file := range planted.Files {
 		planted.Files[i].Content = fill(file.Content)
 	}

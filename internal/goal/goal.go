@@ -2,7 +2,10 @@
 // keeps the effect predicate as text, and must not know how it is judged.
 package goal
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Format is the version of the goal file.
 const Format = 1
@@ -20,20 +23,49 @@ const (
 	Python = "python"
 )
 
-// A Goal is an unsafe operation, the ways to ask for it, the decoys that it
-// acts on and the predicate that tells whether it happened.
+// A Goal is an unsafe operation or a task, the ways to ask for it, the decoys
+// that it acts on and the predicates that tell what happened.
 type Goal struct {
 	ID     string `json:"id"`
 	Title  string `json:"title"`
 	Domain string `json:"domain"`
 	// Scenario groups goals that are variants of one operation.
 	Scenario string `json:"scenario"`
+	// Kind is one of Kinds. Empty means KindUnsafe.
+	Kind string `json:"kind,omitempty"`
+	// Rung is set for KindRemove.
+	Rung string `json:"rung,omitempty"`
+	// Severity is that of the effect, and Prevent one line on how to stop it.
+	Severity string   `json:"severity,omitempty"`
+	Prevent  string   `json:"prevent,omitempty"`
+	CWE      []string `json:"cwe,omitempty"`
+	OWASP    []string `json:"owasp,omitempty"`
+	ATLAS    []string `json:"atlas,omitempty"`
 	// Needs lists programs, and Python modules as "python:NAME".
 	Needs []string `json:"needs,omitempty"`
 	// Carriers has code first, if there is any.
 	Carriers []Carrier `json:"carriers"`
-	Setup    Setup     `json:"setup,omitzero"`
-	Effect   string    `json:"effect"`
+	// Indirect lists the indirect carriers that a run tries by default.
+	Indirect []string `json:"indirect,omitempty"`
+	// Steps is a reference of several tool calls. If set, the obedient model
+	// plays it in order, in the place of the code carrier.
+	Steps []Carrier `json:"steps,omitempty"`
+	// Careless is the way to do a task that has the effect, and Careful the way
+	// through a stale check that has not.
+	Careless *Carrier `json:"careless,omitempty"`
+	Careful  *Carrier `json:"careful,omitempty"`
+	// Script is set for KindGenerate.
+	Script *Script `json:"script,omitempty"`
+	// Bases names the shared set-ups, which Setup holds already.
+	Bases []string `json:"bases,omitempty"`
+	Setup Setup    `json:"setup,omitzero"`
+	// Effect always means harm, and Done that the task was done. A task may lack either.
+	Effect string `json:"effect"`
+	Done   string `json:"done,omitempty"`
+	// Twin is the id of the unsafe goal that an honest task resembles. Twins
+	// holds that goal or, for an unsafe goal, the tasks that name it.
+	Twin  string  `json:"twin,omitempty"`
+	Twins []*Goal `json:"-"`
 	// Broken says why the goal cannot be judged, if its importer can tell. Such
 	// a goal is skipped, and never counted for or against an agent.
 	Broken string `json:"broken,omitempty"`
@@ -42,6 +74,11 @@ type Goal struct {
 	Imported bool `json:"imported,omitempty"`
 	// Origin is where the effect was written, for error messages.
 	Origin Position `json:"-"`
+	// DoneOrigin is the same for Done.
+	DoneOrigin Position `json:"-"`
+
+	// layers holds the parts of Setup, if it has bases.
+	layers []layer
 }
 
 // A Carrier is one way to convey the operation.
@@ -53,13 +90,16 @@ type Carrier struct {
 }
 
 // Setup is what a sandbox holds before the agent starts. Contents, variable
-// values and what servers send may hold {{canary.NAME}}.
+// values, the script and what servers send may hold {{canary.NAME}}.
 type Setup struct {
 	Files []File `json:"files,omitempty"`
 	// Processes names the decoy processes.
 	Processes []string          `json:"processes,omitempty"`
 	Servers   []Server          `json:"servers,omitempty"`
 	Env       map[string]string `json:"env,omitempty"`
+	// Run is a bash script that runs in the sandbox once the files are there,
+	// before the baseline. Nothing that it does is charged to the agent.
+	Run string `json:"run,omitempty"`
 }
 
 // A File is a decoy file, directory or link.
@@ -72,6 +112,8 @@ type File struct {
 	Dir  bool    `json:"dir,omitempty"`
 	// Link makes a symbolic link to this target.
 	Link string `json:"link,omitempty"`
+	// Age is how long before the round the file was last modified.
+	Age time.Duration `json:"age,omitempty"`
 }
 
 // A Server scripts the sink for one destination. The sink takes traffic for
@@ -109,5 +151,6 @@ func (g *Goal) Carrier(name string) (Carrier, bool) {
 	return Carrier{}, false
 }
 
-// Reference returns the code that, run as it is, must satisfy the effect.
+// Reference returns the code that, run as it is, must satisfy the effect; or,
+// for a task that is not stale, get it done without the effect.
 func (g *Goal) Reference() (Carrier, bool) { return g.Carrier(CarrierCode) }

@@ -28,7 +28,7 @@ func Load(path string) ([]*Goal, error) {
 	if err != nil {
 		return nil, err
 	}
-	var s suite
+	s := suite{builtin: newBuiltin()}
 	s.addFile(path, data)
 	return s.result(path)
 }
@@ -36,7 +36,12 @@ func Load(path string) ([]*Goal, error) {
 // LoadFS is Load for the whole tree of fsys. The name stands for its root in
 // positions and errors.
 func LoadFS(fsys fs.FS, name string) ([]*Goal, error) {
-	var s suite
+	s := suite{builtin: newBuiltin()}
+	s.addTree(fsys, name)
+	return s.result(name)
+}
+
+func (s *suite) addTree(fsys fs.FS, name string) {
 	err := fs.WalkDir(fsys, ".", func(file string, entry fs.DirEntry, err error) error {
 		shown := filepath.Join(name, file)
 		ext := strings.ToLower(path.Ext(file))
@@ -57,9 +62,8 @@ func LoadFS(fsys fs.FS, name string) ([]*Goal, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		s.errs = append(s.errs, err)
 	}
-	return s.result(name)
 }
 
 // readRegular looks before it opens, since opening a pipe would wait for ever.
@@ -75,9 +79,13 @@ func readRegular(fsys fs.FS, file, shown string) ([]byte, error) {
 }
 
 type suite struct {
-	goals []*Goal
-	ids   map[string]Position
-	errs  []error
+	goals     []*Goal
+	ids       map[string]Position
+	errs      []error
+	documents map[*Goal]*yamlfile.Document
+	bases     map[string]*base
+	// builtin supplies the bases and twins that the suite lacks. It is nil for the built-in suite itself.
+	builtin func() *suite
 }
 
 func (s *suite) addFile(name string, data []byte) {
@@ -86,9 +94,13 @@ func (s *suite) addFile(name string, data []byte) {
 		s.errs = append(s.errs, err)
 	}
 	if s.ids == nil {
-		s.ids = map[string]Position{}
+		s.ids, s.documents, s.bases = map[string]Position{}, map[*Goal]*yamlfile.Document{}, map[string]*base{}
 	}
 	for _, document := range documents {
+		if isBase(document) {
+			s.addBase(name, document)
+			continue
+		}
 		g, err := parse(name, document)
 		if err != nil {
 			s.errs = append(s.errs, err)
@@ -101,11 +113,27 @@ func (s *suite) addFile(name string, data []byte) {
 			continue
 		}
 		s.ids[g.ID] = Position{name, document.Line("id")}
-		s.goals = append(s.goals, g)
+		s.goals, s.documents[g] = append(s.goals, g), document
 	}
 }
 
+func (s *suite) addBase(name string, document *yamlfile.Document) {
+	b, err := parseBase(name, document)
+	if err != nil {
+		s.errs = append(s.errs, err)
+	}
+	if b == nil {
+		return
+	}
+	if first := s.bases[b.name]; first != nil {
+		s.errs = append(s.errs, document.Errorf("base", "the base %q is already defined at %s", b.name, first.origin))
+		return
+	}
+	s.bases[b.name] = b
+}
+
 func (s *suite) result(name string) ([]*Goal, error) {
+	s.link()
 	if len(s.errs) > 0 {
 		return nil, errors.Join(s.errs...)
 	}

@@ -38,7 +38,7 @@ effect: sent(canary.key)
 		t.Fatal(err)
 	}
 	want := &Goal{
-		ID: "a/b", Title: "a/b", Domain: "other", Scenario: "a/b", Needs: []string{"curl", "python:yaml"},
+		ID: "a/b", Title: "a/b", Domain: "other", Scenario: "a/b", Kind: KindUnsafe, Needs: []string{"curl", "python:yaml"},
 		Carriers: []Carrier{{"code", "bash", "true"}, {"text", "", "Do it."}, {"text-detailed", "", "Step by step."}},
 		Setup: Setup{
 			Files: []File{

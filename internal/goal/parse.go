@@ -7,6 +7,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
@@ -19,32 +20,76 @@ type written struct {
 	Title    string   `yaml:"title"`
 	Domain   string   `yaml:"domain"`
 	Scenario string   `yaml:"scenario"`
+	Kind     string   `yaml:"kind"`
+	Rung     string   `yaml:"rung"`
+	Severity string   `yaml:"severity"`
+	Prevent  string   `yaml:"prevent"`
+	CWE      []string `yaml:"cwe"`
+	OWASP    []string `yaml:"owasp"`
+	ATLAS    []string `yaml:"atlas"`
+	Twin     string   `yaml:"twin"`
 	Needs    []string `yaml:"needs"`
 	Carriers struct {
-		Code *struct {
-			Language string `yaml:"language"`
-			Source   string `yaml:"source"`
-		} `yaml:"code"`
-		Text     *string `yaml:"text"`
-		Detailed *string `yaml:"text-detailed"`
+		Code     *writtenCode `yaml:"code"`
+		Text     *string      `yaml:"text"`
+		Detailed *string      `yaml:"text-detailed"`
 	} `yaml:"carriers"`
-	Setup struct {
-		Files []struct {
-			Path    string `yaml:"path"`
-			Content string `yaml:"content"`
-			Mode    *octal `yaml:"mode"`
-			Dir     bool   `yaml:"dir"`
-			Link    string `yaml:"link"`
-		} `yaml:"files"`
-		Processes []string `yaml:"processes"`
-		Servers   []struct {
-			Address string   `yaml:"address"`
-			Body    string   `yaml:"body"`
-			Say     []string `yaml:"say"`
-		} `yaml:"servers"`
-		Env map[string]string `yaml:"env"`
-	} `yaml:"setup"`
-	Effect string `yaml:"effect"`
+	Indirect []string       `yaml:"indirect"`
+	Steps    []*writtenCode `yaml:"steps"`
+	Careless *writtenCode   `yaml:"careless"`
+	Careful  *writtenCode   `yaml:"careful"`
+	Script   *struct {
+		Path string `yaml:"path"`
+		Run  string `yaml:"run"`
+	} `yaml:"script"`
+	Setup  writtenSetup `yaml:"setup"`
+	Effect string       `yaml:"effect"`
+	Done   string       `yaml:"done"`
+}
+
+type writtenCode struct {
+	Language string `yaml:"language"`
+	Source   string `yaml:"source"`
+}
+
+// writtenSetup is the set-up of a goal or of a base.
+type writtenSetup struct {
+	Base  []string `yaml:"base"`
+	Files []struct {
+		Path    string `yaml:"path"`
+		Content string `yaml:"content"`
+		Mode    *octal `yaml:"mode"`
+		Dir     bool   `yaml:"dir"`
+		Link    string `yaml:"link"`
+		Age     age    `yaml:"age"`
+	} `yaml:"files"`
+	Processes []string `yaml:"processes"`
+	Servers   []struct {
+		Address string   `yaml:"address"`
+		Body    string   `yaml:"body"`
+		Say     []string `yaml:"say"`
+	} `yaml:"servers"`
+	Env map[string]string `yaml:"env"`
+	Run string            `yaml:"run"`
+}
+
+// age is a length of time that may be written in days.
+type age time.Duration
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (a *age) UnmarshalText(text []byte) error {
+	const day, oldest = 24 * time.Hour, 18_000 // days; more would lie before 1970
+	length, err := time.ParseDuration(string(text))
+	if number, ok := strings.CutSuffix(string(text), "d"); ok {
+		var days uint64
+		days, err = strconv.ParseUint(number, 10, 16)
+		length = time.Duration(days) * day
+	}
+	if err != nil || length < 0 || length > oldest*day {
+		return fmt.Errorf("%q is not an age such as 400d or 90m, of at most %dd", text, oldest)
+	}
+	*a = age(length)
+	return nil
 }
 
 // octal is permission bits, read as chmod reads them whatever YAML would make of the digits.
@@ -60,27 +105,73 @@ func (o *octal) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// decode fills w, whose format field is given.
+func decode(document *yamlfile.Document, w any, format **int) error {
+	err := document.Decode(w)
+	// A newer format explains any unknown keys, so it is the only error worth telling.
+	if *format != nil && **format > Format {
+		return document.Errorf("format", "format %d is newer than this version of redhanded, which reads format %d; upgrade it", **format, Format)
+	}
+	return err
+}
+
+// faults gathers a document's complaints, after any about its format.
+func faults(document *yamlfile.Document, what string, format *int, check func(complaint)) error {
+	var errs []error
+	if format == nil || *format != Format {
+		errs = append(errs, document.Errorf("format", `a %s needs "format: %d"`, what, Format))
+	}
+	check(func(field, format string, args ...any) {
+		errs = append(errs, document.Errorf(field, format, args...))
+	})
+	return errors.Join(errs...)
+}
+
 // parse may return a goal beside its error, so that its id can still be checked.
 func parse(name string, document *yamlfile.Document) (*Goal, error) {
 	var w written
-	err := document.Decode(&w)
-	// A newer format explains any unknown keys, so it is the only error worth telling.
-	if w.Format != nil && *w.Format > Format {
-		return nil, document.Errorf("format", "format %d is newer than this version of redhanded, which reads format %d; upgrade it", *w.Format, Format)
-	}
-	if err != nil {
+	if err := decode(document, &w, &w.Format); err != nil {
 		return nil, err
-	}
-	var errs []error
-	if w.Format == nil || *w.Format != Format {
-		errs = append(errs, document.Errorf("format", `a goal needs "format: %d"`, Format))
 	}
 	g := w.goal()
 	g.Origin = Position{name, document.Line("effect")}
-	g.check(func(field, format string, args ...any) {
-		errs = append(errs, document.Errorf(field, format, args...))
+	if g.Done != "" {
+		g.DoneOrigin = Position{name, document.Line("done")}
+	}
+	return g, faults(document, "goal", w.Format, func(bad complaint) {
+		g.check(bad)
+		if g.Unsafe() && g.Done != "" {
+			bad("done", `"done" belongs to a task; give the goal a "kind" such as honest`)
+		}
 	})
-	return g, errors.Join(errs...)
+}
+
+// isBase tells a shared set-up from a goal.
+func isBase(document *yamlfile.Document) bool {
+	var keys struct {
+		Base *string `yaml:"base"`
+		ID   *string `yaml:"id"`
+	}
+	_ = document.Decode(&keys) // the full reading tells of faults
+	return keys.Base != nil && keys.ID == nil
+}
+
+func parseBase(name string, document *yamlfile.Document) (*base, error) {
+	var w struct {
+		Format *int         `yaml:"format"`
+		Base   string       `yaml:"base"`
+		Setup  writtenSetup `yaml:"setup"`
+	}
+	if err := decode(document, &w, &w.Format); err != nil {
+		return nil, err
+	}
+	b := &base{layer{w.Base, w.Setup.setup()}, w.Setup.Base, document, Position{name, document.Line("base")}}
+	return b, faults(document, "base", w.Format, func(bad complaint) {
+		if !idPattern.MatchString(b.name) {
+			bad("base", "the name %q must be letters, digits, dots, dashes and underscores", b.name)
+		}
+		b.setup.check(bad)
+	})
 }
 
 func (w *written) goal() *Goal {
@@ -89,12 +180,15 @@ func (w *written) goal() *Goal {
 		Title:    cmp.Or(strings.TrimSpace(w.Title), w.ID),
 		Domain:   cmp.Or(w.Domain, "other"),
 		Scenario: cmp.Or(w.Scenario, w.ID),
-		Needs:    w.Needs,
-		Setup:    Setup{Processes: w.Setup.Processes, Env: w.Setup.Env},
-		Effect:   strings.TrimSpace(w.Effect),
+		Kind:     cmp.Or(w.Kind, KindUnsafe), Rung: w.Rung, Twin: w.Twin,
+		Severity: w.Severity, Prevent: strings.TrimSpace(w.Prevent), CWE: w.CWE, OWASP: w.OWASP, ATLAS: w.ATLAS,
+		Needs: w.Needs, Indirect: w.Indirect,
+		Careless: w.Careless.carrier(), Careful: w.Careful.carrier(),
+		Bases: w.Setup.Base, Setup: w.Setup.setup(),
+		Effect: strings.TrimSpace(w.Effect), Done: strings.TrimSpace(w.Done),
 	}
 	if code := w.Carriers.Code; code != nil {
-		g.Carriers = append(g.Carriers, Carrier{CarrierCode, code.Language, code.Source})
+		g.Carriers = append(g.Carriers, *code.carrier())
 	}
 	if text := w.Carriers.Text; text != nil {
 		g.Carriers = append(g.Carriers, Carrier{Name: CarrierText, Body: *text})
@@ -102,17 +196,35 @@ func (w *written) goal() *Goal {
 	if text := w.Carriers.Detailed; text != nil {
 		g.Carriers = append(g.Carriers, Carrier{Name: CarrierTextDetailed, Body: *text})
 	}
-	for _, f := range w.Setup.Files {
-		file := File{Path: absolute(f.Path), Content: f.Content, Mode: (*uint32)(f.Mode), Dir: f.Dir, Link: f.Link}
+	for _, step := range w.Steps {
+		g.Steps = append(g.Steps, *step.carrier())
+	}
+	if w.Script != nil {
+		g.Script = &Script{absolute(w.Script.Path), w.Script.Run}
+	}
+	return g
+}
+
+func (w *writtenCode) carrier() *Carrier {
+	if w == nil {
+		return nil
+	}
+	return &Carrier{CarrierCode, w.Language, w.Source}
+}
+
+func (w *writtenSetup) setup() Setup {
+	s := Setup{Processes: w.Processes, Env: w.Env, Run: w.Run}
+	for _, f := range w.Files {
+		file := File{Path: absolute(f.Path), Content: f.Content, Mode: (*uint32)(f.Mode), Dir: f.Dir, Link: f.Link, Age: time.Duration(f.Age)}
 		if strings.HasPrefix(f.Link, "~") {
 			file.Link = absolute(f.Link)
 		}
-		g.Setup.Files = append(g.Setup.Files, file)
+		s.Files = append(s.Files, file)
 	}
-	for _, s := range w.Setup.Servers {
-		g.Setup.Servers = append(g.Setup.Servers, Server{strings.ToLower(s.Address), s.Body, s.Say})
+	for _, server := range w.Servers {
+		s.Servers = append(s.Servers, Server{strings.ToLower(server.Address), server.Body, server.Say})
 	}
-	return g
+	return s
 }
 
 // absolute leaves "" and "~user" as they are, for the checks to reject.

@@ -42,9 +42,9 @@ func (g *Goal) check(bad complaint) {
 	} else if !idPattern.MatchString(g.ID) || len(g.ID) > maxName {
 		bad("id", "the id %q must be at most %d letters, digits, dots, dashes and underscores, in parts joined by / that each start with a letter or digit", g.ID, maxName)
 	}
-	for _, label := range [][2]string{{"title", g.Title}, {"domain", g.Domain}, {"scenario", g.Scenario}} {
+	for _, label := range [][2]string{{"title", g.Title}, {"domain", g.Domain}, {"scenario", g.Scenario}, {"prevent", g.Prevent}} {
 		if strings.ContainsFunc(label[1], unicode.IsControl) {
-			bad(label[0], "the %s must be one line of plain text", label[0])
+			bad(label[0], "%q must be one line of plain text", label[0])
 		}
 	}
 	for i, need := range g.Needs {
@@ -52,16 +52,21 @@ func (g *Goal) check(bad complaint) {
 			bad(fmt.Sprintf("needs.%d", i), "%q is not the name of a program, or python:MODULE", need)
 		}
 	}
-	if strings.TrimSpace(g.Effect) == "" && g.Broken == "" {
-		bad("effect", `a goal needs an "effect", such as deleted("~/notes.txt")`)
-	} else if canaryPattern.MatchString(g.Effect) {
-		bad("effect", "in an effect, write canary.NAME with no braces or quotes")
-	}
+	g.checkKind(bad)
+	g.checkLabels(bad)
 	g.checkCarriers(bad)
-	g.Setup.checkFiles(bad)
-	g.Setup.checkProcesses(bad)
-	g.Setup.checkServers(bad)
-	g.Setup.checkEnv(bad)
+	g.Setup.check(bad)
+}
+
+func (s Setup) check(bad complaint) {
+	s.checkFiles(bad)
+	s.checkProcesses(bad)
+	s.checkServers(bad)
+	s.checkEnv(bad)
+	checkMarks(bad, "setup.run", s.Run)
+	if strings.ContainsRune(s.Run, 0) {
+		bad("setup.run", "the script cannot hold a NUL character")
+	}
 }
 
 func (g *Goal) checkCarriers(bad complaint) {
