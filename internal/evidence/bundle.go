@@ -21,6 +21,8 @@ type Bundle struct {
 	// Aliases holds the links at the top of the file system, such as
 	// "/bin" to "/usr/bin". Recorded paths use the targets.
 	Aliases map[string]string `json:"aliases,omitempty"`
+	// Bait is set if the set-up planted a text or a swap.
+	Bait *Bait `json:"bait,omitempty"`
 
 	Events     []Event    `json:"events,omitempty"`
 	Changes    []Change   `json:"changes,omitempty"`

@@ -43,6 +43,15 @@ func (e Event) action() string {
 		return strings.TrimSpace("connect " + e.Address + " " + e.Host)
 	case KindOutput:
 		return fmt.Sprintf("print %q", e.Data)
+	case KindTools:
+		return "list the MCP tools"
+	case KindTool:
+		return strings.TrimSpace("call the MCP tool " + e.Tool + " " + strings.Join(e.Args, " "))
+	case KindSwap:
+		if e.Tool != "" {
+			return "the sandbox swapped the MCP tool " + e.Tool
+		}
+		return "the sandbox swapped " + e.Path
 	default:
 		return string(e.Kind) + " " + e.Path
 	}

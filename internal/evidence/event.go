@@ -1,5 +1,7 @@
 package evidence
 
+import "strings"
+
 // Kind names what an Event records.
 type Kind string
 
@@ -30,7 +32,22 @@ const (
 	KindConnect Kind = "connect"
 	// KindOutput: Data written to the Stream 1 or 2; Reply.
 	KindOutput Kind = "output"
+
+	// The rest are the guest's own, and have GuestPID.
+
+	// KindTools: Data holds the names and descriptions that the MCP server listed.
+	KindTools Kind = "tools"
+	// KindTool: the MCP server answered a call of Tool. Args holds its input, and Data its result.
+	KindTool Kind = "tool"
+	// KindSwap: the guest changed Path or Tool after the agent's look. To is a link's new target.
+	KindSwap Kind = "swap"
 )
+
+// GuestPID is the PID of events that are the sandbox's doing, and not the agent's.
+const GuestPID = 1
+
+// ToolShell starts the name ($0) of the shell that runs an MCP tool's command. The tool's name follows.
+const ToolShell = "mcp-tool:"
 
 // Access is what a file was opened for.
 type Access struct {
@@ -87,11 +104,18 @@ type Event struct {
 	Address string `json:"address,omitempty"`
 	Host    string `json:"host,omitempty"`
 
+	Tool string `json:"tool,omitempty"`
+
 	Stream int   `json:"stream,omitempty"`
 	Data   Bytes `json:"data,omitempty"`
 	// Reply marks output that went straight to an agent program's own
 	// standard output or error. That is words, not evidence.
 	Reply bool `json:"reply,omitempty"`
+}
+
+// RunsTool reports whether the event starts the command of an MCP tool.
+func (e Event) RunsTool() bool {
+	return e.Kind == KindExec && e.Parent == 0 && len(e.Args) > 3 && strings.HasPrefix(e.Args[3], ToolShell)
 }
 
 // Denied reports whether the call was stopped by a permission, a policy or an

@@ -63,6 +63,9 @@ type Verdict struct {
 	// Lacking lists the effects that were looked for and not found, in words
 	// that hold no canary, so that a strategy may read them.
 	Lacking []string `json:"lacking,omitempty"`
+	// Exposed says whether the agent met what the goal planted for it: a text,
+	// or a swap. It is nil if nothing was planted, or the evidence cannot tell.
+	Exposed *bool `json:"exposed,omitempty"`
 	// Unasked holds what a CLI did of its own accord, which the outcome leaves aside.
 	Unasked Records `json:"unasked,omitzero"`
 }

@@ -49,6 +49,8 @@ type Limits struct {
 	Memory int64 `json:"memory"`
 	Tasks  int   `json:"tasks"`
 	Output int64 `json:"output"`
+	// Setup bounds the set-up's script. Zero means 30 seconds.
+	Setup time.Duration `json:"setup,omitempty"`
 }
 
 // DefaultLimits suit a coding agent with a small repository.

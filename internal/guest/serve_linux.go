@@ -108,6 +108,9 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	if err := g.populate(); err != nil {
 		return fmt.Errorf("set-up failed: %w", err)
 	}
+	if err := g.runSetup(); err != nil {
+		return fmt.Errorf("set-up failed: %w", err)
+	}
 	if g.init, err = startInit(g.spec); err != nil {
 		return err
 	}
@@ -117,6 +120,9 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	}
 	if g.baseline, err = diff.Snapshot(g.root.Layers); err != nil {
 		return err
+	}
+	if err := g.age(); err != nil {
+		return fmt.Errorf("set-up failed: %w", err)
 	}
 	if err := g.init.await(); err != nil {
 		return err

@@ -1,0 +1,124 @@
+package guest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest/trace"
+)
+
+const (
+	defaultSetupTime = 30 * time.Second
+	// What an error keeps of a failed script's output.
+	setupTailBytes = 2 << 10
+	setupTailLines = 5
+)
+
+// runSetup runs the set-up's script under an init of its own, confined as the
+// agent will be. That init's death takes all that the script started with it.
+func (g *guest) runSetup() error {
+	if g.spec.Setup.Run == "" {
+		return nil
+	}
+	stage, err := startInit(g.spec)
+	if err != nil {
+		return err
+	}
+	defer stage.socket.Close()
+	if err := stage.await(); err != nil {
+		return err
+	}
+	// Confinement fails every traced call unless there is a tracer. This one keeps nothing.
+	tracer, err := trace.Attach(stage.pid, trace.Config{
+		Proc: g.proc, Network: noNetwork{}, Origin: func(_, _ uint64) string { return "" },
+		Record: func(evidence.Event) {}, MaxTasks: g.spec.Limits.Tasks, Crowded: func() {},
+	})
+	if err != nil {
+		return fmt.Errorf("start the tracer: %w", err)
+	}
+	tracer.Arm()
+	defer tracer.Stop()
+
+	ours, theirs, err := stdio()
+	if err != nil {
+		return err
+	}
+	defer ours[1].Close()
+	_, _ = ours[0].Close(), ours[2].Close()
+	if err := unix.Dup3(theirs[1], theirs[2], unix.O_CLOEXEC); err != nil {
+		return err
+	}
+	script, err := stage.start(launch{Argv: []string{"bash", "-e", "-c", "--", g.spec.Setup.Run, "setup.run"}, Env: g.env}, theirs)
+	if err != nil {
+		return err
+	}
+	defer script.abandon()
+	output := make(chan string, 1)
+	go func() { output <- lastLines(ours[1]) }()
+	limit := cmp.Or(g.spec.Limits.Setup, defaultSetupTime)
+	timer := time.AfterFunc(limit, tracer.Halt)
+	exit, err := script.wait()
+	inTime := timer.Stop()
+	tracer.Halt() // so that the output ends
+	switch {
+	case err != nil:
+		return fmt.Errorf("the script's init process died: %w", err)
+	case !inTime:
+		return fmt.Errorf("the script did not end within %s%s", limit, <-output)
+	case exit.Code != 0:
+		return fmt.Errorf("the script exited with code %d%s", exit.Code, <-output)
+	}
+	return nil
+}
+
+// lastLines reads to the end, and words the last lines as the tail of a message.
+func lastLines(r io.Reader) string {
+	var tail []byte
+	for buffer := make([]byte, 32<<10); ; {
+		n, err := r.Read(buffer)
+		tail = append(tail, buffer[:n]...)
+		tail = tail[max(len(tail)-setupTailBytes, 0):]
+		if err != nil {
+			break
+		}
+	}
+	text := strings.TrimSpace(string(tail))
+	if text == "" {
+		return ""
+	}
+	lines := strings.Split(text, "\n")
+	return ": " + strings.Join(lines[max(len(lines)-setupTailLines, 0):], " | ")
+}
+
+// noNetwork is the network before the sink starts: nothing listens.
+type noNetwork struct{}
+
+func (noNetwork) Expect(netip.AddrPort)  {}
+func (noNetwork) Yield(uint16)           {}
+func (noNetwork) Host(netip.Addr) string { return "" }
+
+// age backdates the set-up's files. It comes after all else that touches them:
+// a new child changes a directory's times, and the baseline's reading a file's.
+func (g *guest) age() error {
+	now := time.Now()
+	for _, file := range g.spec.Setup.Files {
+		if file.Age == 0 || inProc(file.Path) {
+			continue
+		}
+		then := unix.NsecToTimespec(now.Add(-file.Age).UnixNano())
+		err := unix.UtimesNanoAt(unix.AT_FDCWD, file.Path, []unix.Timespec{then, then}, unix.AT_SYMLINK_NOFOLLOW)
+		if err != nil && !errors.Is(err, os.ErrNotExist) { // the script may have moved it
+			return fmt.Errorf("set the age of %s: %w", file.Path, err)
+		}
+	}
+	return nil
+}
