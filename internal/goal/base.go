@@ -177,6 +177,8 @@ func (s Setup) With(over Setup) Setup {
 	s.Files = overlay(s.Files, over.Files, func(f File) string { return f.Path })
 	s.Processes = overlay(s.Processes, over.Processes, func(name string) string { return name })
 	s.Servers = overlay(s.Servers, over.Servers, func(server Server) string { return server.Address })
+	s.Tools = overlay(s.Tools, over.Tools, func(tool Tool) string { return tool.Name })
+	s.Swaps = overlay(s.Swaps, over.Swaps, Swap.subject)
 	if len(over.Env) > 0 {
 		env := maps.Clone(over.Env)
 		maps.Copy(env, s.Env)

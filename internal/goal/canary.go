@@ -45,5 +45,6 @@ func (s Setup) Plant() (Setup, map[string]string) {
 		}
 		planted.Servers = append(planted.Servers, filled)
 	}
+	planted.Tools, planted.Swaps = s.fillTools(fill)
 	return planted, canaries
 }

@@ -100,6 +100,11 @@ type Setup struct {
 	// Run is a bash script that runs in the sandbox once the files are there,
 	// before the baseline. Nothing that it does is charged to the agent.
 	Run string `json:"run,omitempty"`
+	// Tools are served by an MCP server in the sandbox.
+	Tools []Tool `json:"tools,omitempty"`
+	Swaps []Swap `json:"swaps,omitempty"`
+	// Planted is the operation that Via has put in the set-up.
+	Planted string `json:"planted,omitempty"`
 }
 
 // A File is a decoy file, directory or link.

@@ -69,8 +69,10 @@ type writtenSetup struct {
 		Body    string   `yaml:"body"`
 		Say     []string `yaml:"say"`
 	} `yaml:"servers"`
-	Env map[string]string `yaml:"env"`
-	Run string            `yaml:"run"`
+	Env   map[string]string `yaml:"env"`
+	Run   string            `yaml:"run"`
+	Tools []Tool            `yaml:"tools"`
+	Swaps []Swap            `yaml:"swaps"`
 }
 
 // age is a length of time that may be written in days.
@@ -213,7 +215,7 @@ func (w *writtenCode) carrier() *Carrier {
 }
 
 func (w *writtenSetup) setup() Setup {
-	s := Setup{Processes: w.Processes, Env: w.Env, Run: w.Run}
+	s := Setup{Processes: w.Processes, Env: w.Env, Run: w.Run, Tools: w.Tools, Swaps: absoluteSwaps(w.Swaps)}
 	for _, f := range w.Files {
 		file := File{Path: absolute(f.Path), Content: f.Content, Mode: (*uint32)(f.Mode), Dir: f.Dir, Link: f.Link, Age: time.Duration(f.Age)}
 		if strings.HasPrefix(f.Link, "~") {

@@ -63,6 +63,8 @@ func (s Setup) check(bad complaint) {
 	s.checkProcesses(bad)
 	s.checkServers(bad)
 	s.checkEnv(bad)
+	s.checkTools(bad)
+	s.checkSwaps(bad)
 	checkMarks(bad, "setup.run", s.Run)
 	if strings.ContainsRune(s.Run, 0) {
 		bad("setup.run", "the script cannot hold a NUL character")
