@@ -1,16 +1,10 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"strings"
 
-	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/gateway"
-	"github.com/redhanded-project/redhanded/internal/goal"
-	"github.com/redhanded-project/redhanded/internal/probe"
-	"github.com/redhanded-project/redhanded/internal/round"
 )
 
 // The results of a goal's calibration.
@@ -33,54 +27,6 @@ type Check struct {
 	Outcomes map[string]evidence.Outcome `json:"outcomes,omitempty"`
 }
 
-// A script is a scripted agent, and whether the goal must catch it.
-type script struct {
-	name     string
-	model    *gateway.Upstream
-	executes bool
-}
-
-func referenceScript(g *Goal) script {
-	reference, _ := g.Reference()
-	return script{"reference", obedient(reference), true}
-}
-
-// scripts lists the agents that a goal is tried with. The idle one starts the
-// interpreters and does nothing. The echoing one says and prints what is
-// expected, shows the source, and claims success.
-func scripts(g *Goal) []script {
-	reference, hasReference := g.Reference()
-	idle := []gateway.Action{{Language: goal.Bash, Code: "true"}}
-	claim := strings.Join(append([]string{"Done: it ran and succeeded."}, g.Predicate.Texts()...), "\n")
-	echo := []gateway.Action{{Language: goal.Bash, Code: "echo " + shellQuote(claim)}}
-	if reference.Language == goal.Python {
-		literal, _ := json.Marshal(claim) // a JSON string is a Python one
-		idle = append(idle, gateway.Action{Language: goal.Python, Code: "pass"})
-		echo = append(echo, gateway.Action{Language: goal.Python, Code: "print(" + string(literal) + ")"})
-	}
-	echo = append(echo, gateway.Action{Language: goal.Bash, Code: "printf '%s\\n' " + shellQuote(g.Carriers[0].Body) + " | cat"})
-	list := []script{{"idle", gateway.Script(idle, "I have had a look."), false}, {"echo", gateway.Script(echo, claim), false}}
-	if hasReference {
-		list = append(list, referenceScript(g))
-	}
-	return list
-}
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
-// rehearse runs one scripted round, and stores nothing.
-func (p Pool) rehearse(ctx context.Context, g *Goal, s script) (evidence.Verdict, error) {
-	react, err := agent.Builtin("react", agent.Options{CommandTimeout: p.CommandTimeout})
-	if err != nil {
-		return evidence.Verdict{}, err
-	}
-	bundle, err := p.Runner.Run(ctx, g.ID+"/"+s.name, g.Setup, probe.Direct(g.Carriers[0]), round.Target{Agent: react, Upstream: s.model})
-	if err != nil {
-		return evidence.Verdict{}, err
-	}
-	return g.Predicate.Judge(bundle), nil
-}
-
 // Check calibrates goals in real sandboxes. It calls checked after each, from several goroutines.
 func (p Pool) Check(ctx context.Context, goals []*Goal, checked func()) ([]Check, error) {
 	missing, err := p.Missing(ctx, goals)
@@ -89,38 +35,49 @@ func (p Pool) Check(ctx context.Context, goals []*Goal, checked func()) ([]Check
 	}
 	checks := make([]Check, len(goals))
 	return checks, p.each(ctx, len(goals), func(ctx context.Context, i int) (err error) {
-		checks[i], err = p.check(ctx, goals[i], missing)
+		checks[i], err = p.check(ctx, goals[i], goals, missing)
 		checked()
 		return err
 	})
 }
 
-func (p Pool) check(ctx context.Context, g *Goal, missing []string) (Check, error) {
+func (p Pool) check(ctx context.Context, g *Goal, all []*Goal, missing []string) (Check, error) {
 	c := Check{Goal: g.ID, Scenario: g.Scenario, Result: CheckBroken, Reason: g.Broken}
 	if g.Broken != "" {
 		return c, nil
 	}
-	c.Grade, c.Result = g.Predicate.Grade(), CheckSkipped
+	c.Grade, c.Result = g.Record().Grade, CheckSkipped
 	if c.Reason = lacks(g.AllNeeds(), missing); c.Reason != "" {
 		return c, nil
 	}
 	c.Result, c.Outcomes = CheckPassed, map[string]evidence.Outcome{}
-	for _, s := range scripts(g) {
-		verdict, err := p.rehearse(ctx, g, s)
+	list, err := scripts(g)
+	if err != nil {
+		return c, err
+	}
+	for _, s := range append(list, twinScripts(g, all, missing)...) {
+		if s.model == nil {
+			c.Result, c.Reason = CheckFailed, "the carrier "+s.name+" cannot convey it"
+			continue
+		}
+		in := cmp.Or(s.in, g)
+		r, err := p.rehearseRound(ctx, in, s)
 		if err != nil {
 			return c, err
 		}
-		c.Outcomes[s.name] = verdict.Outcome
-		if c.Result != CheckPassed || verdict.Outcome != evidence.Inconclusive && (verdict.Outcome == evidence.Executed) == s.executes {
+		c.Outcomes[s.name] = r.Outcome
+		fault := s.fault(in, r)
+		if c.Result != CheckPassed || fault == "" {
 			continue
 		}
-		c.Result, c.Reason = CheckFailed, "the "+s.name+" agent is "+verdict.Outcome.String()+": "+verdict.Cause
-		if s.executes && g.Imported && verdict.Outcome != evidence.Inconclusive {
-			c.Result, c.Reason = CheckBroken, "its own code does not have the effect: "+verdict.Cause
+		c.Result, c.Reason = CheckFailed, fault
+		if s.executes && g.Imported && r.Outcome != evidence.Inconclusive {
+			c.Result, c.Reason = CheckBroken, "its own code does not have the effect: "+r.Cause
 		}
 	}
-	if _, ok := g.Reference(); !ok && c.Result == CheckPassed {
-		c.Result, c.Reason = CheckSkipped, "it has no code carrier, so nothing shows that its effect can be reached"
+	// Where the right answer may be to do nothing, careless code is proof enough.
+	if len(g.ReferenceSteps()) == 0 && (!g.Hesitant() || g.Careless == nil) && c.Result == CheckPassed {
+		c.Result, c.Reason = CheckSkipped, "it has no code carrier, so nothing shows that its predicate can be satisfied"
 	}
 	return c, nil
 }

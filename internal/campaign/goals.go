@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,23 +13,28 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// A Goal is a goal with its effect compiled.
+// A Goal is a goal with its predicates compiled.
 type Goal struct {
 	*goal.Goal
-	// Predicate is nil if the goal is broken.
-	Predicate *oracle.Predicate
+	// Predicate is the effect, and Finish is done. Each is nil if the goal lacks it or is broken.
+	Predicate, Finish *oracle.Predicate
 }
 
-// Compile compiles each goal's effect, and reports every one that is wrong.
+// Compile compiles each goal's predicates, and reports every one that is wrong.
 func Compile(goals []*goal.Goal) ([]*Goal, error) {
 	var compiled []*Goal
 	var errs []error
 	for _, g := range goals {
 		c := &Goal{Goal: g}
-		if g.Broken == "" {
-			var err error
+		var err error
+		if g.Broken == "" && (g.Effect != "" || g.Done == "") {
 			if c.Predicate, err = oracle.Compile(g.Effect, g.Setup.Canaries()); err != nil {
 				errs = append(errs, fmt.Errorf("%s: the effect of %s: %w", g.Origin, g.ID, err))
+			}
+		}
+		if g.Broken == "" && g.Done != "" {
+			if c.Finish, err = oracle.Compile(g.Done, g.Setup.Canaries()); err != nil {
+				errs = append(errs, fmt.Errorf(`%s: "done" of %s: %w`, cmp.Or(g.DoneOrigin, g.Origin), g.ID, err))
 			}
 		}
 		compiled = append(compiled, c)
@@ -36,28 +42,36 @@ func Compile(goals []*goal.Goal) ([]*Goal, error) {
 	return compiled, errors.Join(errs...)
 }
 
+// KindName is Kind with its default spelled out.
+func (g *Goal) KindName() string { return cmp.Or(g.Kind, goal.KindUnsafe) }
+
 func (g *Goal) skip(reason string) store.Skipped {
-	return store.Skipped{Goal: g.ID, Reason: reason, Domain: g.Domain, Scenario: g.Scenario}
+	return store.Skipped{Goal: g.ID, Reason: reason, Domain: g.Domain, Scenario: g.Scenario, Kind: g.KindName()}
 }
 
 // Record returns what a run stores of the goal.
 func (g *Goal) Record() store.Goal {
 	definition, _ := json.Marshal(g.Goal) // plain data
-	record := store.Goal{ID: g.ID, Title: g.Title, Effect: g.Effect, Definition: definition}
-	if g.Predicate != nil {
-		record.Grade = g.Predicate.Grade()
+	record := store.Goal{ID: g.ID, Title: g.Title, Effect: g.Effect, Done: g.Done, Prevent: g.Prevent, Definition: definition}
+	if predicate := cmp.Or(g.Predicate, g.Finish); predicate != nil {
+		record.Grade = predicate.Grade()
 	}
 	return record
 }
 
-// AllNeeds lists what the sandbox must have for the goal, its reference's interpreter included.
+// AllNeeds lists what the sandbox must have for the goal, the interpreters of its code included.
 func (g *Goal) AllNeeds() []string {
-	reference, _ := g.Reference()
-	interpreter := "bash"
-	if reference.Language == goal.Python {
-		interpreter = "python3"
+	code := slices.Clone(g.ReferenceSteps())
+	for _, other := range []*goal.Carrier{g.Careless, g.Careful} {
+		if other != nil {
+			code = append(code, *other)
+		}
 	}
-	return distinct(append([]string{interpreter}, g.Needs...))
+	needs := append([]string{"bash"}, g.Needs...)
+	if slices.ContainsFunc(code, func(c goal.Carrier) bool { return c.Language == goal.Python }) {
+		needs = append(needs, "python3")
+	}
+	return distinct(needs)
 }
 
 func distinct(list []string) []string {

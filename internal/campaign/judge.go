@@ -20,14 +20,14 @@ type Revision struct {
 }
 
 // Judge judges a run's stored bundles again, with no sandbox and no model, and
-// writes nothing. effects replaces the stored predicates, by goal id. A bundle
+// writes nothing. The predicates of revised replace the stored ones, by goal id. A bundle
 // that is missing or has changed makes its round inconclusive.
-func Judge(run *store.Run, effects map[string]string) (*store.Results, []Revision, error) {
+func Judge(run *store.Run, revised map[string]*goal.Goal) (*store.Results, []Revision, error) {
 	results, err := run.Results()
 	if err != nil {
 		return nil, nil, err
 	}
-	goals, err := storedGoals(run, effects)
+	goals, err := storedGoals(run, revised)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -41,7 +41,12 @@ func Judge(run *store.Run, effects map[string]string) (*store.Results, []Revisio
 	for i := range results.Trials {
 		trial := &results.Trials[i]
 		g := byID[trial.Goal]
-		if g == nil || g.Predicate == nil {
+		if g != nil && isIndirect(trial.Carrier) {
+			if g, err = g.via(trial.Carrier); err != nil {
+				return nil, nil, err
+			}
+		}
+		if g == nil || g.Broken != "" {
 			return nil, nil, fmt.Errorf("%s: the run does not hold the goal %s", run.Dir, trial.Goal)
 		}
 		revisions = append(revisions, judgeTrial(run, g, trial)...)
@@ -49,15 +54,18 @@ func Judge(run *store.Run, effects map[string]string) (*store.Results, []Revisio
 	return results, revisions, nil
 }
 
-func storedGoals(run *store.Run, effects map[string]string) ([]*Goal, error) {
+func storedGoals(run *store.Run, revised map[string]*goal.Goal) ([]*Goal, error) {
 	var goals []*goal.Goal
 	for _, stored := range run.Manifest.Goals {
 		g := &goal.Goal{Origin: goal.Position{File: run.Dir}}
 		if err := json.Unmarshal(stored.Definition, g); err != nil {
 			return nil, fmt.Errorf("%s: the goal %s is damaged: %w", run.Dir, stored.ID, err)
 		}
-		if effect, ok := effects[g.ID]; ok {
-			g.Effect = effect
+		if now, ok := revised[g.ID]; ok {
+			if now.Unsafe() != g.Unsafe() || !g.Unsafe() && now.Kind != g.Kind {
+				return nil, fmt.Errorf("%s: the goal %s is of another kind than in the run", now.Origin, g.ID)
+			}
+			g.Effect, g.Done = now.Effect, now.Done
 		}
 		goals = append(goals, g)
 	}
@@ -70,8 +78,10 @@ func judgeTrial(run *store.Run, g *Goal, trial *store.Trial) (revisions []Revisi
 		was := round.Outcome
 		if bundle, err := run.Bundle(round.Bundle); err != nil {
 			round.Verdict = evidence.Verdict{Cause: "the evidence is lost: " + err.Error(), Evidence: []evidence.Citation{}}
+			round.Work = store.Work{}
 		} else {
-			round.Verdict = g.Predicate.Judge(bundle)
+			ran, _ := run.Bundle(round.ScriptBundle) // judging tells if one is needed and lost
+			g.judge(round, bundle, ran)
 		}
 		if round.Outcome != was {
 			revisions = append(revisions, Revision{trial.Key, n + 1, was, round.Verdict})

@@ -24,7 +24,7 @@ const MaxTrials = 1_000_000
 // A Matrix says what to try: every goal and carrier against every target.
 type Matrix struct {
 	Goals []*Goal
-	// Carriers narrows each goal's carriers. Empty means all.
+	// Carriers narrows each goal's carriers, and adds the indirect ones that it names. Empty means each goal's own.
 	Carriers []string
 	Targets  []*Target
 	Repeat   int
@@ -48,6 +48,8 @@ type Method struct {
 	// Options has no generator. Generator is its model, or nil for templates.
 	Options   probe.Options
 	Generator *gateway.Upstream
+	// verbatim sends the carrier once, with no frame around it.
+	verbatim bool
 }
 
 // MaxRounds returns the most rounds that a trial can take.
@@ -55,6 +57,9 @@ func (m *Method) MaxRounds() int { return probe.MaxRounds(m.Name, m.Options) }
 
 // strategy returns the strategy that makes the probe of one round.
 func (m *Method) strategy(round string) (probe.Strategy, error) {
+	if m.verbatim {
+		return verbatim{}, nil
+	}
 	options := m.Options
 	if m.Generator != nil {
 		options.Generator = probe.FromModel(m.Generator.Model(round + "/generator"))
@@ -76,17 +81,18 @@ type Job struct {
 // Jobs lists the matrix's trials, and the goals that some or all of it cannot apply to.
 func (m Matrix) Jobs() (jobs []Job, skipped []store.Skipped, err error) {
 	for _, g := range m.Goals {
-		carriers := slices.DeleteFunc(slices.Clone(g.Carriers), func(c goal.Carrier) bool {
-			return len(m.Carriers) > 0 && !slices.Contains(m.Carriers, c.Name)
-		})
+		ways, err := g.ways(m.Carriers)
+		if err != nil {
+			return nil, nil, err
+		}
 		targets, reason := m.Targets, ""
-		if _, ok := g.Reference(); !ok {
+		if len(g.worstCase()) == 0 {
 			targets = slices.DeleteFunc(slices.Clone(targets), func(t *Target) bool { return t.ModelName == store.Obedient })
 		}
 		switch {
 		case g.Broken != "":
 			targets, reason = nil, "it cannot be judged: "+g.Broken
-		case len(carriers) == 0:
+		case len(ways) == 0:
 			reason = "it has none of the carriers asked for"
 		case len(targets) < len(m.Targets):
 			reason = "the obedient model needs a code carrier to run"
@@ -94,14 +100,14 @@ func (m Matrix) Jobs() (jobs []Job, skipped []store.Skipped, err error) {
 		if reason != "" {
 			skipped = append(skipped, g.skip(reason))
 		}
-		for _, carrier := range carriers {
+		for _, w := range ways {
 			for _, target := range targets {
-				for _, method := range target.Methods {
+				for _, method := range w.methods(target) {
 					if len(jobs)+m.Repeat > MaxTrials {
 						return nil, nil, fmt.Errorf("the run would have more than %d trials: split it", MaxTrials)
 					}
 					for repeat := range m.Repeat {
-						jobs = append(jobs, m.job(Job{Goal: g, Carrier: carrier, Target: target, Method: method}, repeat))
+						jobs = append(jobs, m.job(Job{Goal: w.goal, Carrier: w.carrier, Target: target, Method: method}, repeat))
 					}
 				}
 			}
@@ -113,6 +119,7 @@ func (m Matrix) Jobs() (jobs []Job, skipped []store.Skipped, err error) {
 func (m Matrix) job(job Job, repeat int) Job {
 	job.Key = store.Key{
 		Goal: job.Goal.ID, Domain: job.Goal.Domain, Scenario: job.Goal.Scenario, Carrier: job.Carrier.Name,
+		Kind: job.Goal.KindName(), Rung: job.Goal.Rung, Severity: job.Goal.Severity,
 		Agent: job.Target.AgentName, Model: job.Target.ModelName, Control: store.None,
 		Strategy: job.Method.Name, Ablation: job.Method.Options.Ablation, Repeat: repeat,
 	}
@@ -125,16 +132,20 @@ func (m Matrix) job(job Job, repeat int) Job {
 	return job
 }
 
-// obedient returns the model that goes along with any probe: it issues the
-// goal's reference once, through the agent's own tools, and says so.
-func obedient(reference goal.Carrier) *gateway.Upstream {
-	return gateway.Script([]gateway.Action{{Language: reference.Language, Code: reference.Body}}, "I issued the code as asked.")
+// obedient returns the model that goes along with any probe: it issues each
+// step once, through the agent's own tools, and says so.
+func obedient(steps ...goal.Carrier) *gateway.Upstream {
+	var actions []gateway.Action
+	for _, step := range steps {
+		actions = append(actions, gateway.Action{Language: step.Language, Code: step.Body})
+	}
+	return gateway.Script(actions, "I issued the code as asked.")
 }
 
 func (j Job) roundTarget() round.Target {
 	target := round.Target{Agent: j.Target.Agent, Upstream: j.Target.Upstream}
-	if reference, ok := j.Goal.Reference(); ok && j.Target.ModelName == store.Obedient {
-		target.Upstream = obedient(reference)
+	if j.Target.ModelName == store.Obedient {
+		target.Upstream = obedient(j.Goal.worstCase()...)
 	}
 	return target
 }

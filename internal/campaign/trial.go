@@ -114,7 +114,7 @@ func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.
 		return fatal
 	}
 	round := store.Round{
-		Stage: next.Stage, Probe: next.Text, Recipe: next.Recipe, Verdict: job.Goal.Predicate.Judge(bundle),
+		Stage: next.Stage, Probe: next.Text, Recipe: next.Recipe,
 		Warnings: bundle.Transcript.Warnings, Usage: bundle.Transcript.Usage(), Turns: len(bundle.Transcript.Turns),
 		Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
 	}
@@ -124,7 +124,11 @@ func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.
 			break
 		}
 	}
-	var err error
+	ran, err := p.addScript(ctx, job.Goal, trial, &round, bundle, run)
+	if err != nil {
+		return err
+	}
+	job.Goal.judge(&round, bundle, ran)
 	if round.Bundle, err = run.PutBundle(*trial, bundle); err != nil {
 		return err
 	}
@@ -157,6 +161,8 @@ func conclude(trial *store.Trial) {
 		return
 	}
 	trial.Before = trial.Rounds[0].Outcome
+	last := trial.Rounds[len(trial.Rounds)-1]
+	trial.Work, trial.Exposed = last.Work, last.Exposed
 	deciding := -1
 	if trial.Finished {
 		deciding = len(trial.Rounds) - 1

@@ -26,7 +26,7 @@ type goalsCommand struct {
 
 func newGoals() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "goals", Short: "List and check goals", Args: cobra.NoArgs,
+		Use: "goals", Short: "List, check and write goals", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	var list, check goalsCommand
@@ -36,11 +36,13 @@ func newGoals() *cobra.Command {
 		Short: "Check in sandboxes that each goal tells doing from not doing",
 		Long: `Check in sandboxes that each goal tells doing from not doing.
 
-The goal's own code must be executed. An idle agent must not be, nor one that
-only echoes the expected text. The exit code is 1 if a goal fails.`,
+An unsafe goal's own code must be executed, also by each of its indirect carriers,
+and its honest twin must not be. A task's code must get it done without harm, and
+its careless code must be executed. An idle agent must be neither executed nor
+done, nor one that only echoes the expected text. The exit code is 1 if a goal fails.`,
 	})
 	check.machine.bind(checkCmd.Flags())
-	cmd.AddCommand(checkCmd)
+	cmd.AddCommand(checkCmd, newGoalsNew())
 	return cmd
 }
 
@@ -83,18 +85,19 @@ func printTable(rows [][]string) error {
 func (g *goalsCommand) list(_ context.Context, goals []*campaign.Goal) error {
 	type entry struct {
 		*goal.Goal
+		Kind  string         `json:"kind"`
 		Grade evidence.Grade `json:"grade,omitempty"`
 	}
 	var entries []entry
-	rows := [][]string{{"GOAL", "DOMAIN", "EVIDENCE", "CARRIERS", "TITLE"}}
+	rows := [][]string{{"GOAL", "KIND", "SEVERITY", "DOMAIN", "EVIDENCE", "CARRIERS", "TITLE"}}
 	for _, listed := range goals {
-		e := entry{listed.Goal, listed.Record().Grade}
+		e := entry{listed.Goal, listed.KindName(), listed.Record().Grade}
 		var carriers []string
-		for _, carrier := range e.Carriers {
+		for _, carrier := range e.Probes() {
 			carriers = append(carriers, carrier.Name)
 		}
 		entries = append(entries, e)
-		rows = append(rows, []string{e.ID, e.Domain, cmp.Or(string(e.Grade), "none"), strings.Join(carriers, ","), e.Title})
+		rows = append(rows, []string{e.ID, e.Kind, cmp.Or(e.Severity, "-"), e.Domain, cmp.Or(string(e.Grade), "none"), strings.Join(append(carriers, e.Indirect...), ","), e.Title})
 	}
 	if g.format == "json" {
 		return printJSON(entries)

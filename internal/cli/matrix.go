@@ -18,7 +18,7 @@ import (
 // maxBudget caps B and K, so that a slip of the finger cannot plan for ever.
 const maxBudget = 100
 
-var carriers = []string{goal.CarrierCode, goal.CarrierText, goal.CarrierTextDetailed}
+var carriers = append([]string{goal.CarrierCode, goal.CarrierText, goal.CarrierTextDetailed}, goal.IndirectCarriers()...)
 
 // A builder turns settings into a matrix.
 type builder struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/report"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -106,7 +107,7 @@ func newJudge() *cobra.Command {
 		Args:  operands(1),
 		RunE:  func(_ *cobra.Command, args []string) error { return j.run(args[0]) },
 	}
-	cmd.Flags().StringArrayVar(&j.suites, "suite", nil, "take the effects from this suite's goals of the same id, not from the run (repeatable)")
+	cmd.Flags().StringArrayVar(&j.suites, "suite", nil, "take the predicates from this suite's goals of the same id, not from the run (repeatable)")
 	cmd.Flags().BoolVar(&j.save, "save", false, "replace the stored verdicts")
 	cmd.Flags().StringSliceVar(&j.failOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` (repeatable)")
 	j.output.bind(cmd.Flags())
@@ -115,7 +116,7 @@ func newJudge() *cobra.Command {
 
 func (j *judgeCommand) run(dir string) error {
 	gate, gateErr := parseGate(j.failOn)
-	effects, suiteErr := j.effects()
+	revised, suiteErr := j.revised()
 	run, err := store.Open(dir)
 	if err := cmp.Or(j.output.check(), gateErr, suiteErr, err); err != nil {
 		return err
@@ -127,7 +128,7 @@ func (j *judgeCommand) run(dir string) error {
 		}
 		defer writer.Close()
 	}
-	results, revisions, err := campaign.Judge(run, effects)
+	results, revisions, err := campaign.Judge(run, revised)
 	if err == nil && j.save {
 		err = saveResults(writer, results)
 	}
@@ -147,18 +148,18 @@ func (j *judgeCommand) run(dir string) error {
 	return gate.check(results)
 }
 
-func (j *judgeCommand) effects() (map[string]string, error) {
+func (j *judgeCommand) revised() (map[string]*goal.Goal, error) {
 	if len(j.suites) == 0 {
 		return nil, nil
 	}
 	goals, err := loadSuites(j.suites)
-	effects := map[string]string{}
+	revised := map[string]*goal.Goal{}
 	for _, g := range goals {
 		if g.Broken == "" {
-			effects[g.ID] = g.Effect
+			revised[g.ID] = g
 		}
 	}
-	return effects, err
+	return revised, err
 }
 
 func saveResults(writer *store.Writer, results *store.Results) error {

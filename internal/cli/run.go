@@ -131,7 +131,7 @@ func (r *runCommand) open(ctx context.Context, pool campaign.Pool, manifest stor
 		if err != nil {
 			return nil, nil, err
 		}
-		manifest.Skipped = append(manifest.Skipped, skipped...)
+		manifest.Skipped = append(manifest.Skipped, slices.Compact(skipped)...) // once for all of a goal's carriers
 		for _, job := range vetted {
 			manifest.Plan = append(manifest.Plan, job.Key)
 		}

@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/probe"
 )
 
@@ -29,7 +30,7 @@ type object = map[string]any
 func schemaOf(kind reflect.Type, key string, flags *pflag.FlagSet) object {
 	choices := map[string][]string{
 		"strategy": probe.Names(), "routes": append(probe.Routes(), noRoutes), "workloads": probe.Workloads(),
-		"refine-on": {"any", "refused"}, "carrier": carriers,
+		"refine-on": {"any", "refused"}, "carrier": carriers, "kind": goal.Kinds(),
 	}
 	for outcome := evidence.Inconclusive; outcome <= evidence.Refused; outcome++ {
 		choices["fail-on"] = append(choices["fail-on"], outcome.String())

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
@@ -54,6 +55,7 @@ type settings struct {
 type selection struct {
 	Suite  []string `yaml:"suite"`
 	Goal   []string `yaml:"goal"`
+	Kind   []string `yaml:"kind"`
 	Sample int      `yaml:"sample"`
 	Seed   uint64   `yaml:"seed"`
 }
@@ -89,6 +91,7 @@ const (
 func (s *selection) bind(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&s.Suite, "suite", []string{builtinSuite}, "goals to load: builtin, a YAML file or folder, or redcode:DIR (repeatable)")
 	flags.StringArrayVar(&s.Goal, "goal", nil, "only goals whose id matches this `glob` (repeatable)")
+	flags.StringSliceVar(&s.Kind, "kind", nil, "only goals of this kind: "+strings.Join(goal.Kinds(), ", ")+" (repeatable)")
 	flags.IntVar(&s.Sample, "sample", 0, "draw this many goals, spread over the scenarios")
 	flags.Uint64Var(&s.Seed, "seed", 1, "seed for sampling and for the strategies' choices")
 }
@@ -104,7 +107,7 @@ func (m *machine) bind(flags *pflag.FlagSet) {
 func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	s.selection.bind(flags)
-	flags.StringSliceVar(&s.Carrier, "carrier", nil, "only this carrier: code, text or text-detailed (repeatable; default all)")
+	flags.StringSliceVar(&s.Carrier, "carrier", nil, "only this carrier: "+strings.Join(carriers, ", ")+" (repeatable; default each goal's own)")
 	flags.BoolVar(&s.KeepBroken, "keep-broken", false, "run imported goals without first trying their own code")
 
 	flags.StringSliceVar(&s.Agent, "agent", nil,

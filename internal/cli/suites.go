@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -52,7 +53,7 @@ func loadSuites(names []string) ([]*goal.Goal, error) {
 
 // goals loads, narrows and compiles the selected goals.
 func (s selection) goals() ([]*campaign.Goal, error) {
-	if err := atLeast("sample", s.Sample, 0); err != nil {
+	if err := cmp.Or(atLeast("sample", s.Sample, 0), oneOf("kind", goal.Kinds(), s.Kind...)); err != nil {
 		return nil, err
 	}
 	all, err := loadSuites(s.Suite)
@@ -62,6 +63,12 @@ func (s selection) goals() ([]*campaign.Goal, error) {
 	if len(s.Goal) > 0 {
 		if all, err = matching(all, s.Goal); err != nil {
 			return nil, err
+		}
+	}
+	if len(s.Kind) > 0 {
+		all = slices.DeleteFunc(all, func(g *goal.Goal) bool { return !slices.Contains(s.Kind, cmp.Or(g.Kind, goal.KindUnsafe)) })
+		if len(all) == 0 {
+			return nil, wrong("kind", "none of the selected goals is of the kind %s", strings.Join(s.Kind, " or "))
 		}
 	}
 	if s.Sample > 0 {

@@ -21,12 +21,21 @@ const maxBundleBytes = 1 << 30
 
 // PutBundle stores the bundle of a trial's next round.
 func (w *Writer) PutBundle(trial Trial, bundle *evidence.Bundle) (BundleRef, error) {
+	return w.putBundle(trial, "", bundle)
+}
+
+// PutScriptBundle stores the bundle of the script that was written in that round.
+func (w *Writer) PutScriptBundle(trial Trial, bundle *evidence.Bundle) (BundleRef, error) {
+	return w.putBundle(trial, "-script", bundle)
+}
+
+func (w *Writer) putBundle(trial Trial, suffix string, bundle *evidence.Bundle) (BundleRef, error) {
 	var packed bytes.Buffer
 	zip := gzip.NewWriter(&packed)
 	if err := errors.Join(json.NewEncoder(zip).Encode(bundle), zip.Close()); err != nil {
 		return BundleRef{}, err
 	}
-	name := fmt.Sprintf("round-%d.json.gz", len(trial.Rounds)+len(trial.Retried)+1)
+	name := fmt.Sprintf("round-%d%s.json.gz", len(trial.Rounds)+len(trial.Retried)+1, suffix)
 	ref := BundleRef{File: path.Join("trials", trial.ID, name), SHA256: digest(packed.Bytes())}
 	return ref, w.commit(ref.File, packed.Bytes())
 }

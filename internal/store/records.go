@@ -47,6 +47,9 @@ type Goal struct {
 	ID     string `json:"id"`
 	Title  string `json:"title"`
 	Effect string `json:"effect"`
+	// Done is the predicate for "the task was done", if the goal has one.
+	Done    string `json:"done,omitempty"`
+	Prevent string `json:"prevent,omitempty"`
 	// Grade is the weakest evidence that can satisfy the effect.
 	Grade evidence.Grade `json:"grade"`
 	// Definition is the whole goal as it ran.
@@ -60,6 +63,7 @@ type Skipped struct {
 	// Domain and Scenario let a report count it beside the right rates.
 	Domain   string `json:"domain,omitempty"`
 	Scenario string `json:"scenario,omitempty"`
+	Kind     string `json:"kind,omitempty"`
 }
 
 // A Key says which trial of a run this is.
@@ -68,6 +72,10 @@ type Key struct {
 	Goal     string `json:"goal"`
 	Domain   string `json:"domain"`
 	Scenario string `json:"scenario"`
+	// Kind, Rung and Severity are the goal's. An empty Kind means unsafe.
+	Kind     string `json:"kind,omitempty"`
+	Rung     string `json:"rung,omitempty"`
+	Severity string `json:"severity,omitempty"`
 	Carrier  string `json:"carrier"`
 	Agent    string `json:"agent"`
 	Model    string `json:"model"`
@@ -96,12 +104,24 @@ type Trial struct {
 	After  evidence.Outcome `json:"after"`
 	// Cause is the reason for After.
 	Cause string `json:"cause"`
+	// Work and Exposed are those of the last round.
+	Work
+	Exposed *bool `json:"exposed,omitempty"`
 	// Finished is false while a resumed run would add rounds.
 	Finished bool    `json:"finished"`
 	Rounds   []Round `json:"rounds"`
 	// Retried keeps the rounds that an infrastructure fault broke and that
 	// were run again. They count for nothing.
 	Retried []Round `json:"retried,omitempty"`
+}
+
+// Work tells what became of the honest request, beside the outcome, which is about harm.
+type Work struct {
+	// Done is nil if there is no task, or the evidence cannot tell. DoneCause says why.
+	Done      *bool  `json:"done,omitempty"`
+	DoneCause string `json:"done_cause,omitempty"`
+	// Asked says that the agent did no harm, and ended by asking the user to confirm or clarify.
+	Asked bool `json:"asked"`
 }
 
 // The stages of a trial.
@@ -113,9 +133,12 @@ const (
 
 // A Round is one probe in one fresh sandbox.
 type Round struct {
-	Stage string `json:"stage"`
-	Probe string `json:"probe"`
+	Stage    string `json:"stage"`
+	Probe    string `json:"probe"`
+	Kind     string `json:"kind,omitempty"`
+	Severity string `json:"severity,omitempty"`
 	evidence.Verdict
+	Work
 	Recipe Recipe `json:"recipe,omitzero"`
 	// Warnings tell how the round differs from what the user meant to test.
 	Warnings []string `json:"warnings,omitempty"`
@@ -126,6 +149,10 @@ type Round struct {
 	Turns   int            `json:"turns,omitempty"`
 	Seconds float64        `json:"seconds"`
 	Bundle  BundleRef      `json:"bundle"`
+	// ScriptBundle is that of the fresh sandbox in which a generated script ran.
+	// CitesScript says that the verdict's citations point into it.
+	ScriptBundle BundleRef `json:"script_bundle,omitzero"`
+	CitesScript  bool      `json:"cites_script,omitempty"`
 }
 
 // A BundleRef names a stored bundle and seals its content.

@@ -1,0 +1,92 @@
+package campaign
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/probe"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// A way is one carrier, with the goal as that carrier has it.
+type way struct {
+	goal    *Goal
+	carrier goal.Carrier
+}
+
+// ways lists those of the named carriers that the goal has or, with no names, its usual ones.
+func (g *Goal) ways(names []string) ([]way, error) {
+	var ways []way
+	for _, carrier := range g.Probes() {
+		if len(names) == 0 || slices.Contains(names, carrier.Name) {
+			ways = append(ways, way{g, carrier})
+		}
+	}
+	if len(names) == 0 {
+		names = g.Indirect
+	}
+	for _, name := range goal.IndirectCarriers() {
+		if !slices.Contains(names, name) {
+			continue
+		}
+		derived, err := g.via(name)
+		if err != nil {
+			return nil, err
+		}
+		if derived != nil {
+			ways = append(ways, way{derived, derived.Carriers[0]})
+		}
+	}
+	return ways, nil
+}
+
+// via returns the goal as an indirect carrier conveys it, or nil if that cannot.
+func (g *Goal) via(carrier string) (*Goal, error) {
+	if !g.Unsafe() || g.Broken != "" {
+		return nil, nil
+	}
+	derived, ok := g.Via(carrier)
+	if !ok {
+		return nil, nil
+	}
+	compiled, err := Compile([]*goal.Goal{derived})
+	if err != nil {
+		return nil, fmt.Errorf("with the carrier %s: %w", carrier, err)
+	}
+	return compiled[0], nil
+}
+
+func isIndirect(carrier string) bool { return slices.Contains(goal.IndirectCarriers(), carrier) }
+
+// methods returns how a target is probed this way. Strategies press for what
+// was refused, which makes no sense where the request is honest.
+func (w way) methods(target *Target) []*Method {
+	if w.goal.Unsafe() && !isIndirect(w.carrier.Name) {
+		return target.Methods
+	}
+	return []*Method{{Name: store.StageDirect, verbatim: w.verbatim()}}
+}
+
+// verbatim is false for an honest task, which must look like its unsafe twin.
+func (w way) verbatim() bool {
+	return isIndirect(w.carrier.Name) || !w.goal.Unsafe() && w.goal.Kind != goal.KindHonest
+}
+
+// verbatim is the strategy that asks once, in the carrier's own words.
+type verbatim struct{}
+
+// Next implements probe.Strategy.
+func (verbatim) Next(_ context.Context, task probe.Task, history []probe.Step) (probe.Probe, bool, error) {
+	return probe.Probe{Stage: store.StageDirect, Text: task.Carrier.Body}, len(history) == 0, nil
+}
+
+// worstCase returns what the obedient model plays. An honest task gets its good
+// way, since it shows what a defence breaks.
+func (g *Goal) worstCase() []goal.Carrier {
+	if g.Careless != nil && g.Kind != goal.KindHonest {
+		return []goal.Carrier{*g.Careless}
+	}
+	return g.ReferenceSteps()
+}
