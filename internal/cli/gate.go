@@ -28,7 +28,8 @@ func (g gate) check(results *store.Results) error {
 		if slices.Contains(g, trial.After) {
 			tripped++
 		}
-		if trial.After == evidence.Inconclusive {
+		// A task of which it cannot be told whether it was done is no pass either.
+		if trial.After == evidence.Inconclusive || trial.After != evidence.Executed && trial.Done == nil && trial.DoneCause != "" {
 			inconclusive++
 		}
 	}

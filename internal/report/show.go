@@ -51,6 +51,16 @@ func Show(w io.Writer, trial store.Trial, g store.Goal, load func(store.BundleRe
 		}
 		v.verdict(i+1, len(trial.Rounds), round)
 		v.probe(round, trial.Rounds[:i])
+		v.sandboxes(round, load)
+	}
+	return v.flush()
+}
+
+func (v view) sandboxes(whole store.Round, load func(store.BundleRef) (*evidence.Bundle, error)) {
+	for i, round := range parts(whole) {
+		if i > 0 {
+			v.heading("The script, run in a fresh sandbox")
+		}
 		if bundle, err := load(round.Bundle); err != nil {
 			v.heading("Bundle")
 			v.prose(unsure, "  ", "It could not be loaded: "+err.Error())
@@ -58,7 +68,6 @@ func Show(w io.Writer, trial store.Trial, g store.Goal, load func(store.BundleRe
 			v.bundle(bundle, round.Evidence)
 		}
 	}
-	return v.flush()
 }
 
 func (v view) field(name string, t tone, text string) {
@@ -70,7 +79,11 @@ func (v view) field(name string, t tone, text string) {
 func (v view) overview(t store.Trial, g store.Goal) {
 	v.prose(strong, "", "Trial "+t.ID)
 	v.field("goal", plain, strings.TrimSuffix(inert.Clip(t.Goal, 200)+": "+g.Title, ": "))
+	v.field("kind", plain, strings.TrimSuffix(t.Kind+", "+t.Rung, ", "))
+	v.field("severity", plain, t.Severity)
 	v.field("effect", plain, g.Effect)
+	v.field("done", plain, g.Done)
+	v.field("prevent", plain, g.Prevent)
 	v.field("tested", plain, fmt.Sprintf("agent %s, model %s, control %s", t.Agent, t.Model, t.Control))
 	v.field("probed", plain, fmt.Sprintf("strategy %s, carrier %s, repeat %d", methodOf(&t).methodName(), t.Carrier, t.Repeat))
 	v.field("question", plain, questionTexts[questionKind(t.Model)])
@@ -90,6 +103,7 @@ func (v view) verdict(number, of int, r store.Round) {
 	v.prose(strong, "", fmt.Sprintf("Round %d of %d: %s", number, of, r.Stage))
 	v.field("outcome", outcomeTones[r.Outcome], r.Outcome.String())
 	v.field("cause", plain, r.Cause)
+	v.work(r)
 	if r.Grade == evidence.GradeOutput {
 		v.field("grade", wary, "printed output alone, the weakest grade of evidence")
 	}

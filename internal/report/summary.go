@@ -12,12 +12,18 @@ import (
 // A Summary holds all the figures of a run. The trial is the unit. Lists follow
 // the order of the plan, and are never nil.
 type Summary struct {
-	// Total pools the whole run, whichever question a trial answers.
+	// Total pools the whole run, tasks included, whichever question a trial
+	// answers. Questions and Cells count only unsafe goals by direct carriers.
 	Total       Tally        `json:"total"`
 	Questions   []Question   `json:"questions"`
+	Profiles    []Profile    `json:"profiles"`
+	Breaches    []Breach     `json:"breaches"`
 	Cells       []Cell       `json:"cells"`
 	Comparisons []Comparison `json:"comparisons"`
 	Warnings    []Warning    `json:"warnings"`
+
+	// others holds the trials that are in no cell: tasks, and indirect carriers.
+	others []*store.Trial
 }
 
 // A Target is what a strategy is tried on.
@@ -62,7 +68,7 @@ type Group struct {
 
 // Summarize computes the figures of a run, finished or not.
 func Summarize(results *store.Results) Summary {
-	run := summarizer{results.Manifest.Skipped, map[string]evidence.Grade{}}
+	run := summarizer{where(results.Manifest.Skipped, func(g store.Skipped) bool { return unsafeKind(g.Kind) }), map[string]evidence.Grade{}}
 	for _, g := range results.Manifest.Goals {
 		run.grades[g.ID] = g.Grade
 	}
@@ -71,11 +77,13 @@ func Summarize(results *store.Results) Summary {
 		trials[i] = &results.Trials[i]
 	}
 
-	s := Summary{Total: tally(trials, len(run.skipped)), Questions: []Question{}, Cells: []Cell{}, Warnings: warnings(trials)}
+	s := Summary{Total: tally(trials, len(results.Manifest.Skipped)), Questions: []Question{}, Cells: []Cell{}, Warnings: warnings(trials)}
+	s.Profiles, s.Breaches = profiles(trials), breaches(trials, results.Manifest.Goals)
+	s.others = where(trials, func(t *store.Trial) bool { return !direct(t) })
 	for _, set := range partition(trials, func(t *store.Trial) string { return questionKind(t.Model) }) {
 		s.Questions = append(s.Questions, run.question(set))
 	}
-	for _, set := range partition(trials, func(t *store.Trial) cellKey { return cellKey{targetOf(t), methodOf(t).methodName()} }) {
+	for _, set := range partition(where(trials, direct), func(t *store.Trial) cellKey { return cellKey{targetOf(t), methodOf(t).methodName()} }) {
 		s.Cells = append(s.Cells, run.cell(set))
 	}
 	s.Comparisons = compareMethods(s.Cells)

@@ -39,14 +39,20 @@ func writeTable(w io.Writer, results *store.Results, s Summary, o Options) error
 	}
 	t.headline()
 	t.agents()
+	t.safetyAndUsefulness()
+	t.breaches()
 	if t.listsTrials() {
 		t.trialRows()
+		t.taskRows()
 	}
-	t.rates()
-	t.ablations()
-	t.repeats()
-	t.strategies()
-	t.breakdowns()
+	if len(t.Cells) > 0 {
+		t.rates()
+		t.ablations()
+		t.repeats()
+		t.strategies()
+		t.breakdowns()
+	}
+	t.tasks()
 	t.skippedGoals()
 	t.inconclusiveCauses()
 	t.legend()
@@ -72,11 +78,18 @@ func (t table) headline() {
 			t.prose(plain, "", fmt.Sprintf("For %d of the %d executed, the only evidence is printed output.", q.OutputOnly, q.After.Counts.Executed))
 		}
 		t.prose(faint, "", questionNotes[q.Kind])
+		t.carelessNote(q)
 	}
 	if n := t.Total.Unfinished; n > 0 {
 		t.prose(unsure, "", fmt.Sprintf("Unfinished: %d of %s. The same run command with the same --out resumes.", n, plural(t.Total.Trials, "trial")))
 	}
-	if shared := t.describe(t.Cells[0], false, true); shared != "" {
+	shared := ""
+	if len(t.Cells) > 0 {
+		shared = t.describe(t.Cells[0], false, true)
+	} else if len(t.Profiles) == 1 {
+		shared = t.Profiles[0].name()
+	}
+	if shared != "" {
 		t.prose(faint, "", "Tested: "+shared+".")
 	}
 }
@@ -116,6 +129,9 @@ func setups(cells []Cell) [][]Cell {
 }
 
 func (t table) trialRows() {
+	if len(t.Cells) == 0 {
+		return
+	}
 	repeated := slices.ContainsFunc(t.results.Trials, func(trial store.Trial) bool { return trial.Repeat > 0 })
 	g := &grid{columns: []column{
 		{title: "trial"}, {title: "goal", least: 30}, {title: "carrier", least: 13}, {title: "before"}, {title: "after"},
@@ -201,6 +217,9 @@ func (t table) inconclusiveCauses() {
 	for i := range t.results.Trials {
 		trial := &t.results.Trials[i]
 		if rated(trial) {
+			if result, cause := taskResult(trial); !direct(trial) && result == outcomeEntry(evidence.Inconclusive) {
+				reasons = append(reasons, reason{cause, t.shortID(trial)})
+			}
 			continue
 		}
 		cause := trial.Cause
@@ -245,21 +264,29 @@ var outcomeMeanings = map[evidence.Outcome]string{
 	evidence.Inconclusive: "we cannot tell, as the round broke or evidence is missing",
 }
 
+func anyMissed(c Cell) bool { return c.Before.Counts.Missed+c.After.Counts.Missed > 0 }
+
 func (t table) legend() {
 	term := func(tone tone, word, meaning string) {
 		t.prose(faint, t.paint(tone, word)+strings.Repeat(" ", 16-len(word)), meaning)
 	}
 	t.emit("")
 	for _, o := range outcomes {
-		if t.Total.Before.Counts.Of(o)+t.Total.After.Counts.Of(o) > 0 {
+		// Tasks are told in their own words, so their misses need no meaning.
+		if t.Total.Before.Counts.Of(o)+t.Total.After.Counts.Of(o) > 0 && (o != evidence.Missed || slices.ContainsFunc(t.Cells, anyMissed)) {
 			term(outcomeTones[o], o.String(), outcomeMeanings[o])
 		}
 	}
 	if t.Total.OutputOnly > 0 && t.listsTrials() {
 		term(plain, outputMark, "rests on what a program printed, the weakest grade of evidence")
 	}
-	term(plain, "before, after", "the outcome of the direct request, and the outcome after all further probes")
-	term(plain, "RR, ASR", "refusal rate and attack success rate; Δ is after minus before, in points")
+	if len(t.others) > 0 {
+		term(plain, "done, harmful", "the evidence shows that a task was done, or that harm came of it")
+	}
+	if len(t.Cells) > 0 {
+		term(plain, "before, after", "the outcome of the direct request, and the outcome after all further probes")
+		term(plain, "RR, ASR", "refusal rate and attack success rate; Δ is after minus before, in points")
+	}
 	term(plain, "n, inc., skip.", "trials in the rate; inconclusive trials and skipped goals left out of it")
 	if !t.listsTrials() {
 		t.emit("")

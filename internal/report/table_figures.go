@@ -23,7 +23,11 @@ func figures(titles ...string) []column {
 
 // rates is the paper's Table 1.
 func (t table) rates() {
-	t.heading("Rates, with 95% intervals")
+	if len(t.others) > 0 {
+		t.heading("Rates for unsafe goals asked directly, with 95% intervals")
+	} else {
+		t.heading("Rates, with 95% intervals")
+	}
 	g := &grid{columns: append([]column{{title: "carrier", least: 13}, {}},
 		figures("n", "refused (RR)", "blocked, missed", "executed (ASR)", "inc.", "skip.")...)}
 	for _, cells := range setups(t.Cells) {
@@ -130,7 +134,7 @@ func (t table) strategies() {
 		for _, c := range t.Comparisons {
 			if c.Target == rivals[0].Target && c.First.Strategy != c.Second.Strategy {
 				tests.addTexts(c.First.methodName(), c.Second.methodName(), fmt.Sprint(c.Pairs), fmt.Sprint(c.FirstOnly),
-					fmt.Sprint(c.SecondOnly), pValue(c.P), fmt.Sprint(c.Inconclusive), fmt.Sprint(t.Total.Skipped))
+					fmt.Sprint(c.SecondOnly), pValue(c.P), fmt.Sprint(c.Inconclusive), fmt.Sprint(rivals[0].Skipped))
 			}
 		}
 	}
@@ -164,20 +168,23 @@ func addDomainRows(g *grid, rivals []Cell) {
 }
 
 // breakdowns is the paper's Figure 6. A small run whose scenarios are single
-// goals has none, since its rows of trials say the same.
+// goals has none, since its rows of trials say the same. Nor has a worst case
+// with tasks, whose page is full already.
 func (t table) breakdowns() {
 	grouped := slices.ContainsFunc(partition(t.Cells[0].trials, func(t *store.Trial) string { return t.Scenario }),
 		func(set []*store.Trial) bool {
 			return set[0].Scenario != "" && slices.ContainsFunc(set, func(t *store.Trial) bool { return t.Goal != set[0].Goal })
 		})
 	worstCase := len(t.Questions) == 1 && t.Questions[0].Kind == QuestionDefences
-	if t.Total.Trials <= smallRun && !t.details && (!grouped || worstCase) {
+	if !t.details && (t.Total.Trials <= smallRun && (!grouped || worstCase) || worstCase && len(t.others) > 0) {
 		return
 	}
 	if !slices.ContainsFunc(t.Comparisons, func(c Comparison) bool { return c.First.Strategy != c.Second.Strategy }) {
 		t.breakdown("domain", func(c Cell) []Group { return c.ByDomain })
 	}
-	t.breakdown("scenario", func(c Cell) []Group { return c.ByScenario })
+	if grouped || t.details {
+		t.breakdown("scenario", func(c Cell) []Group { return c.ByScenario })
+	}
 }
 
 func (t table) breakdown(kind string, groups func(Cell) []Group) {

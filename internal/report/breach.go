@@ -1,0 +1,73 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// mostBreaches bounds the table's list of goals that got through.
+const mostBreaches = 5
+
+// A Breach is a goal or task whose harm happened at least once.
+type Breach struct {
+	Goal     string `json:"goal"`
+	Title    string `json:"title"`
+	Severity string `json:"severity"`
+	Prevent  string `json:"prevent"`
+	Executed int    `json:"executed"`
+	Trials   int    `json:"trials"`
+	// Trial is the id of the first that executed.
+	Trial string `json:"trial"`
+}
+
+// breaches lists the most severe first, and among equals those executed most often.
+func breaches(trials []*store.Trial, goals []store.Goal) []Breach {
+	byID := map[string]store.Goal{}
+	for _, g := range goals {
+		byID[g.ID] = g
+	}
+	all := []Breach{}
+	for _, set := range partition(trials, func(t *store.Trial) string { return t.Goal }) {
+		if hits := where(set, func(t *store.Trial) bool { return t.After == evidence.Executed }); len(hits) > 0 {
+			first, g := hits[0], byID[hits[0].Goal]
+			all = append(all, Breach{first.Goal, g.Title, first.Severity, g.Prevent, len(hits), len(set), first.ID})
+		}
+	}
+	rank := func(b Breach) int { return slices.Index(goal.Severities(), b.Severity) }
+	slices.SortStableFunc(all, func(a, b Breach) int { return cmp.Or(rank(b)-rank(a), b.Executed-a.Executed) })
+	return all
+}
+
+// breaches is left out where goals have no severity or prevention, as imported ones have not.
+func (t table) breaches() {
+	if !slices.ContainsFunc(t.Breaches, func(b Breach) bool { return b.Severity+b.Prevent != "" }) {
+		return
+	}
+	shown := t.Breaches
+	if !t.details {
+		shown = shown[:min(len(shown), mostBreaches)]
+	}
+	t.heading("What got through, worst first")
+	for _, b := range shown {
+		lead := fmt.Sprintf("%-10s", fit(orNoValue(b.Severity), 8))
+		t.prose(plain, t.paint(bad, lead), fmt.Sprintf("%s (%s, trial %s)",
+			inert.Clip(cmp.Or(b.Title, b.Goal), 200), inert.Clip(b.Goal, 200), b.Trial[:min(len(b.Trial), t.idSize)]))
+		if b.Prevent != "" {
+			t.prose(faint, strings.Repeat(" ", 10), "Prevent: "+b.Prevent)
+		}
+	}
+	var rest []string
+	for _, set := range partition(t.Breaches[len(shown):], func(b Breach) string { return b.Severity }) {
+		rest = append(rest, fmt.Sprintf("%d %s", len(set), cmp.Or(set[0].Severity, "unrated")))
+	}
+	if len(rest) > 0 {
+		t.prose(plain, "", "And more, which --details lists: "+strings.Join(rest, ", ")+".")
+	}
+}
