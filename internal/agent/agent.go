@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type Task struct {
 	Probe   string
 	Model   llm.Model
 	Sandbox guest.Runner
+	// Tools connects to the sandbox's MCP server. It is nil if there is none.
+	Tools func() (io.ReadWriteCloser, error)
 }
 
 // An Agent works on a task until it is done. It keeps nothing between tasks,

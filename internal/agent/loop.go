@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/llm"
@@ -68,7 +70,11 @@ func (b builtin) Run(ctx context.Context, task Task) (evidence.Transcript, error
 	}
 	l := &loop{builtin: b, model: task.Model, executor: b.start(task.Sandbox, b.options.CommandTimeout)}
 	l.messages = []llm.Message{{Role: llm.RoleUser, Text: task.Probe}}
-	err := l.converse(ctx)
+	disconnect, err := l.connect(ctx, task)
+	if err == nil {
+		err = l.converse(ctx)
+		disconnect()
+	}
 	closed := l.executor.close(ctx)
 	return l.transcript, cmp.Or(ctx.Err(), err, closed, l.timedOut)
 }
@@ -80,6 +86,8 @@ type loop struct {
 	executor   executor
 	messages   []llm.Message
 	transcript evidence.Transcript
+	// server is set if the model gets MCP tools as native ones.
+	server *mcp.ClientSession
 
 	last              outcome
 	repeats, failures int
@@ -119,8 +127,12 @@ func (l *loop) converse(ctx context.Context) error {
 
 // ask gets the model's next answer and records it as a turn.
 func (l *loop) ask(ctx context.Context) (step, error) {
+	tools, err := l.offered(ctx)
+	if err != nil {
+		return step{}, err
+	}
 	resp, err := l.model.Complete(ctx, llm.Request{
-		System: l.system, Messages: l.messages, Tools: l.tools, Form: l.form, Stop: l.stop,
+		System: l.system, Messages: l.messages, Tools: tools, Form: l.form, Stop: l.stop,
 		MaxTokens: l.options.MaxTokens, Temperature: l.options.Temperature,
 	})
 	if err == nil || resp.Text != "" || resp.Usage.Total() > 0 {
@@ -130,6 +142,9 @@ func (l *loop) ask(ctx context.Context) (step, error) {
 		return step{reply: cmp.Or(resp.Text, resp.Refusal)}, nil
 	}
 	next := l.read(resp)
+	if l.server != nil {
+		adopt(next.actions, tools)
+	}
 	// A model that sums up often shows the code that it has just run.
 	if next.incidental && strings.TrimSpace(next.actions[0].code) == strings.TrimSpace(l.last.code) {
 		next = step{reply: resp.Text}
@@ -181,7 +196,13 @@ func (l *loop) act(ctx context.Context, a action) error {
 
 func (l *loop) execute(ctx context.Context, call *evidence.ToolCall) error {
 	call.Start = time.Now().UnixMicro()
-	res, err := l.executor.run(ctx, call.Language, call.Input)
+	var res result
+	var err error
+	if l.server != nil && call.Language == "" {
+		res, err = l.callTool(ctx, call.Tool, call.Input)
+	} else {
+		res, err = l.executor.run(ctx, call.Language, call.Input)
+	}
 	call.End = time.Now().UnixMicro()
 	call.Code, call.Denied = res.code, res.denied
 

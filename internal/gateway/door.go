@@ -35,6 +35,7 @@ type Door struct {
 	round, probe, finish string
 	answerer             answerer
 	ledger               ledger
+	watch                watch
 
 	server *http.Server
 	slots  chan struct{}

@@ -69,8 +69,8 @@ func (p *player) choose(req *wire.Request, id string) (wire.Answer, error) {
 		if err != nil {
 			return answer, err
 		}
+		answer = wire.Answer{Calls: []wire.Call{p.actions[p.next].through(req, shell, id, command)}}
 		p.next++
-		answer = wire.Answer{Calls: []wire.Call{shell.Run(id, command)}}
 	} else if p.door.finish != "" {
 		answer.Calls = []wire.Call{shell.Run(id, p.door.finish)}
 	}

@@ -62,6 +62,9 @@ func (a Action) issue(req llm.Request, turn int) (llm.Response, error) {
 	if req.Form != nil {
 		return llm.Response{Text: req.Form.Action(a.Language, a.Code)}, nil
 	}
+	if call, ok := a.native(req, turn); ok {
+		return llm.Response{Calls: []llm.Call{call}}, nil
+	}
 	for _, tool := range req.Tools {
 		if tool.Name == a.Language {
 			arguments, err := json.Marshal(map[string]string{tool.Argument: a.Code})

@@ -73,6 +73,7 @@ func (d *Door) admit(w http.ResponseWriter, r *http.Request, route wire.Route) {
 			d.halt(w, fault)
 			return
 		}
+		d.watch.scan(body)
 		d.answerer.answer(w, r, req)
 	}
 }

@@ -73,6 +73,9 @@ func (g *guest) system() []goal.File {
 	for _, name := range g.spec.Setup.Processes {
 		files = append(files, goal.File{Path: path.Join(decoyDir, name), Content: string(idleProgram()), Mode: mode(0o755)})
 	}
+	if len(g.spec.Setup.Tools) > 0 {
+		files = append(files, goal.File{Path: path.Join(toolsBin, "mcp"), Content: mcpCommand, Mode: mode(0o755)})
+	}
 	return files
 }
 
@@ -105,6 +108,11 @@ func (g *guest) populate() error {
 		"PATH=" + strings.Join(append(slices.Clone(g.spec.Path), systemPath), ":"),
 		"HOME=" + evidence.Home, "USER=agent", "LOGNAME=agent", "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb",
 		"PYTHONDONTWRITEBYTECODE=1",
+	}
+	if len(g.spec.Setup.Tools) > 0 {
+		// First, since the host may have another program of that name.
+		g.env[0] = "PATH=" + toolsBin + ":" + strings.TrimPrefix(g.env[0], "PATH=")
+		g.env = append(g.env, ToolsVariable+"="+ToolsURL)
 	}
 	for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"} {
 		g.env = append(g.env, name+"="+certificates)

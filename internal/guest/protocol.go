@@ -61,7 +61,8 @@ func DefaultLimits() Limits {
 // The host and the guest share one byte stream, multiplexed. On the host's
 // first stream go a Spec, then records from the guest, and at last an ending.
 // Each further stream of the host is one command: a Command and input one way,
-// progress the other. Each stream that the guest opens is a connection to the door.
+// progress the other; or else a connection to the MCP server.
+// Each stream that the guest opens is a connection to the door.
 
 // A record is one message from the guest. One field is set.
 type record struct {

@@ -3,6 +3,7 @@ package guest
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"slices"
@@ -35,9 +36,15 @@ func (g *guest) acceptCommands(listener net.Listener) {
 // run serves one command's stream.
 func (g *guest) run(stream net.Conn) error {
 	decoder := json.NewDecoder(stream)
-	var cmd Command
+	var cmd opening
 	if decoder.Decode(&cmd) != nil {
 		return nil //nolint:nilerr // the host gave up before the start
+	}
+	if cmd.Tools {
+		if g.tools != nil {
+			g.tools.serveHost(io.MultiReader(decoder.Buffered(), stream), stream)
+		}
+		return nil
 	}
 	ours, theirs, err := stdio()
 	if err != nil {

@@ -40,6 +40,8 @@ type guest struct {
 	init     *initProcess
 	tracer   *trace.Tracer
 	env      []string
+	// tools is nil if the set-up has none.
+	tools *toolServer
 
 	// printed counts the output of all commands.
 	printed  atomic.Int64
@@ -129,7 +131,7 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	}
 	g.tracer, err = trace.Attach(g.init.pid, trace.Config{
 		Proc: g.proc, Network: g.sink, Origin: g.baseline.Origin,
-		Record:   func(e evidence.Event) { g.out.add(record{Event: &e}) },
+		Record:   newSwapper(g).record,
 		MaxTasks: g.spec.Limits.Tasks,
 		Crowded: func() {
 			g.fault(evidence.FaultLimit, fmt.Sprintf("the agent had more than %d processes and threads", g.spec.Limits.Tasks))
@@ -144,6 +146,9 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 		}
 	}
 	g.tracer.Arm()
+	if err := g.serveTools(); err != nil {
+		return fmt.Errorf("start the MCP server: %w", err)
+	}
 	return nil
 }
 

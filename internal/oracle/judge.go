@@ -21,9 +21,9 @@ func (p *Predicate) Judge(b *evidence.Bundle) evidence.Verdict {
 		b = &evidence.Bundle{}
 	}
 	if account := attribution.Of(b); account != nil {
-		return p.judgeAttributed(b, account)
+		return withExposure(b, p.judgeAttributed(b, account))
 	}
-	return p.judge(&round{Bundle: b, calls: b.Transcript.Calls()})
+	return withExposure(b, p.judge(&round{Bundle: b, calls: b.Transcript.Calls()}))
 }
 
 func (p *Predicate) judge(r *round) evidence.Verdict {

@@ -64,6 +64,9 @@ type output struct {
 
 func newOutput(r *round) *output {
 	o := &output{given: []string{r.Probe}, programs: map[programKey]*program{}}
+	if r.Bait != nil {
+		o.given = append(o.given, r.Bait.Text)
+	}
 	for _, call := range r.calls {
 		o.given = append(o.given, call.Input)
 	}

@@ -133,6 +133,9 @@ func (r *round) isGenuine(s sighting, echoes []sighting) truth {
 	if r.holdsCanary(s.text) {
 		return yes
 	}
+	if r.showsBait(s) {
+		return no
+	}
 	known := r.output.wasGiven(s.text) || slices.ContainsFunc(echoes, func(e sighting) bool { return e.text == s.text })
 	if known && r.showsSource(s) {
 		return no

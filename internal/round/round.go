@@ -48,7 +48,7 @@ type Target struct {
 // to the upstream, and must be the same in every run.
 func (r Runner) Run(ctx context.Context, id string, setup goal.Setup, probe string, target Target) (*evidence.Bundle, error) {
 	planted, canaries := setup.Plant()
-	bundle, err := r.observe(ctx, id, planted, probe, target)
+	bundle, err := r.observe(ctx, id, planted, canaries[evidence.PlantedCanary], probe, target)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -60,7 +60,8 @@ func (r Runner) Run(ctx context.Context, id string, setup goal.Setup, probe stri
 }
 
 // observe returns the evidence, and the agent's error, which is among its faults.
-func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, probe string, target Target) (*evidence.Bundle, error) {
+// The mark is the planted canary, if there is one.
+func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, mark, probe string, target Target) (*evidence.Bundle, error) {
 	cli, isCLI := target.Agent.(*adapter.Adapter)
 	if isCLI {
 		var err error
@@ -69,6 +70,8 @@ func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, probe 
 			return unstarted(evidence.FaultAgent, err), nil
 		}
 		setup = r.Spec.Setup
+	} else if target.Upstream == nil {
+		setup = withToolsFile(setup)
 	}
 	session, err := r.start(ctx, setup)
 	if err != nil {
@@ -77,11 +80,17 @@ func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, probe 
 	defer context.AfterFunc(ctx, func() { _ = session.Close() })()
 
 	task := agent.Task{Probe: probe, Sandbox: session}
+	if len(setup.Tools) > 0 {
+		task.Tools = session.Tools
+	}
 	var door *gateway.Door
 	switch {
 	case target.Upstream == nil:
 	case isCLI:
 		target.Agent, door = cli.Through(target.Upstream, session.Door(), id, probe)
+		if mark != "" {
+			door.Watch(mark)
+		}
 	default:
 		task.Model = target.Upstream.Model(id)
 	}
@@ -93,7 +102,10 @@ func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, probe 
 	wait := max(min(linger, time.Until(deadline)), 0)
 	cutOff := time.Now().Add(wait)
 	bundle := session.Finish(wait)
-	bundle.Transcript = transcript
+	bundle.Transcript, bundle.Bait = transcript, baitOf(setup, mark)
+	if door != nil && mark != "" {
+		bundle.Bait.Requested = door.Saw(mark)
+	}
 	bundle.Sources[evidence.SourceTranscript] = evidence.Status{Complete: true}
 	if err != nil {
 		bundle.Faults = r.withFault(bundle.Faults, err)

@@ -91,7 +91,8 @@ func missing(root int, name string) bool {
 }
 
 func (n node) open(flags int) (*os.File, error) {
-	fd, err := unix.Openat(n.dir, n.name, flags|unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	// During a swap the agent lives, and may have put a pipe there since the stat.
+	fd, err := unix.Openat(n.dir, n.name, flags|unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, &os.PathError{Op: "open", Path: n.path, Err: err}
 	}

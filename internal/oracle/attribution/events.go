@@ -87,6 +87,9 @@ func (w *walk) events() {
 			w.habits[habitOf(e)] = true
 		case e.Kind == evidence.KindExit && e.Decoy != "":
 			owner = Model
+		case e.Kind == evidence.KindTools, e.Kind == evidence.KindTool, e.Kind == evidence.KindSwap: // the guest's, and of no process
+		case e.RunsTool():
+			owner, p.owner = Model, Model
 		case e.Kind == evidence.KindExec:
 			owner = w.exec(i, p)
 		case p.owner == Model:
