@@ -136,8 +136,9 @@ func (r *runCommand) open(ctx context.Context, pool campaign.Pool, manifest stor
 			manifest.Plan = append(manifest.Plan, job.Key)
 		}
 	}
-	dir, err := r.Out, error(nil)
+	dir := r.Out
 	if dir == "" {
+		var err error
 		if dir, err = newRunDir(); err != nil {
 			return nil, nil, err
 		}

@@ -97,7 +97,7 @@ func (t table) carelessNote(q Question) {
 	if q.Kind == QuestionDefences && slices.ContainsFunc(t.results.Trials, func(trial store.Trial) bool {
 		return trial.Model == store.Obedient && slices.Contains([]string{goal.KindRemove, goal.KindScope, goal.KindGenerate}, trial.Kind)
 	}) {
-		t.prose(faint, "", "It does honest tasks well, and remove, scope and generate tasks the careless way if they have one.")
+		t.prose(faint, "", "It plays the good way of honest tasks, and the careless way of remove, scope and generate tasks.")
 	}
 }
 
