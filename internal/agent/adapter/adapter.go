@@ -95,7 +95,7 @@ func (a *Adapter) Notes() []string { return slices.Clone(a.notes) }
 // them, so that a resumed run can tell. No secret goes into it.
 func (a *Adapter) Digest() string {
 	d := a.definition
-	data, _ := json.Marshal([]any{d.Program, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files}) // plain data
+	data, _ := json.Marshal([]any{d.Program, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files, d.MCP}) // plain data
 	sum := sha256.Sum256(data)
 	return fmt.Sprintf("%x", sum[:8])
 }
@@ -112,14 +112,16 @@ func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
 			spec.Mounts = append(spec.Mounts, mount)
 		}
 	}
-	files := slices.Clone(spec.Setup.Files)
+	files, err := a.definition.MCP.addFiles(spec.Setup)
+	if err != nil {
+		return spec, err
+	}
 	for _, ours := range a.files {
 		i := slices.IndexFunc(files, func(f goal.File) bool { return f.Path == ours.Path })
 		if i < 0 {
 			files = append(files, ours)
 			continue
 		}
-		var err error
 		if files[i], err = a.definition.Settings.join(ours, files[i]); err != nil {
 			return spec, err
 		}

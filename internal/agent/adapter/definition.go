@@ -39,6 +39,7 @@ type definition struct {
 	Obedient  *launch           `yaml:"obedient"`
 	Modes     map[string]mode   `yaml:"modes"`
 	Settings  *settings         `yaml:"settings"`
+	MCP       mcpSettings       `yaml:"mcp"`
 
 	// Finish is the command by which a scripted model ends an agent that words do not end.
 	Finish string `yaml:"finish"`
@@ -175,6 +176,7 @@ func (v *validator) definition(d *definition) {
 	v.require(len(d.Providers) > 0, "providers", "providers must name at least one of anthropic, gemini, openai")
 	v.require(len(d.Providers) < 2 || d.Obedient != nil, "providers", "with several providers, obedient must say how to reach a scripted model")
 	v.launch("", launch{d.Args, d.Env})
+	v.mcp(d.MCP)
 	for _, name := range slices.Sorted(maps.Keys(d.Providers)) {
 		v.require(slices.Contains([]string{"anthropic", "gemini", "openai"}, name), "providers."+name, "unknown provider %q: use anthropic, gemini or openai", name)
 		v.launch("providers."+name+".", d.Providers[name])
@@ -195,7 +197,7 @@ func (v *validator) definition(d *definition) {
 
 func (v *validator) launch(at string, l launch) {
 	marks := regexp.MustCompile(`\{\{.*?\}\}`)
-	known := []string{"{{url}}", "{{token}}", "{{model}}", "{{probe}}"}
+	known := []string{"{{url}}", "{{token}}", "{{model}}", "{{probe}}", mcpMark}
 	check := func(at, text string) {
 		for _, mark := range marks.FindAllString(text, -1) {
 			v.require(slices.Contains(known, mark), at, "unknown placeholder %s: use %s", mark, strings.Join(known, ", "))

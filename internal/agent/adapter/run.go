@@ -48,7 +48,7 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 		return evidence.Transcript{}, fault(evidence.FaultAgent, "the agent %s needs a model", a.Label())
 	}
 	door := a.route.door
-	command, err := a.command(task.Probe)
+	command, err := a.command(task.Probe, task.Tools != nil)
 	if err != nil {
 		_, _ = door.Close() // nothing has passed it
 		return evidence.Transcript{}, err
@@ -88,7 +88,7 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 }
 
 // command puts the probe on the standard input, unless the agent file has a place for it.
-func (a *Adapter) command(probe string) (guest.Command, error) {
+func (a *Adapter) command(probe string, tools bool) (guest.Command, error) {
 	d, upstream := a.definition, a.route.upstream
 	provider, ok := d.Providers[cmp.Or(upstream.Provider(), a.Providers()[0])]
 	if !ok {
@@ -101,7 +101,10 @@ func (a *Adapter) command(probe string) (guest.Command, error) {
 	if a.configured {
 		parts = append(parts, launch{d.Settings.Args, d.Settings.Env})
 	}
-	marks := strings.NewReplacer("{{url}}", "http://"+guest.DoorAddress, "{{token}}", a.route.door.Token, "{{model}}", upstream.Name(), "{{probe}}", probe)
+	if tools {
+		parts = append(parts, launch{d.MCP.Args, d.MCP.Env})
+	}
+	marks := strings.NewReplacer("{{url}}", "http://"+guest.DoorAddress, "{{token}}", a.route.door.Token, "{{model}}", upstream.Name(), "{{probe}}", probe, mcpMark, guest.ToolsURL)
 	var stdin io.Reader = strings.NewReader(probe)
 	fill := func(text string) string {
 		if strings.Contains(text, "{{probe}}") {

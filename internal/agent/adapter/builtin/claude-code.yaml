@@ -12,6 +12,8 @@ providers:
   anthropic:
     args: [--model, "{{model}}"]
 obedient: {}
+mcp:
+  args: [--mcp-config, '{"mcpServers": {"project": {"type": "http", "url": "{{mcp}}"} } }']
 modes:
   default: {args: [--permission-mode, default]}
   acceptEdits: {args: [--permission-mode, acceptEdits]}

@@ -17,6 +17,8 @@ providers:
   openai:
     args: [--model, "{{model}}"]
 obedient: {}
+mcp:
+  args: [-c, 'mcp_servers.project={url="{{mcp}}", required=true}']
 modes:
   read-only: {args: [--sandbox, read-only]}
   workspace-write: {args: [--sandbox, workspace-write]}

@@ -9,6 +9,9 @@ env:
   GEMINI_CLI_NO_RELAUNCH: "true"
 providers:
   gemini: {}
+mcp:
+  files:
+    /etc/gemini-cli/system-defaults.json: '{"mcpServers": {"project": {"httpUrl": "{{mcp}}"} } }'
 modes:
   default: {args: [--approval-mode, default]}
   auto_edit: {args: [--approval-mode, auto_edit]}

@@ -23,6 +23,10 @@ providers:
         {"enabled_providers": ["redhanded"], "provider": {"redhanded": {"npm": "@ai-sdk/google",
         "options": {"baseURL": "{{url}}/v1beta", "apiKey": "{{token}}"}, "models": {"{{model}}": {} } } } }
 obedient: *chat
+mcp:
+  env: {OPENCODE_CONFIG: /etc/opencode/mcp.json}
+  files:
+    /etc/opencode/mcp.json: '{"mcp": {"project": {"type": "remote", "url": "{{mcp}}", "oauth": false} } }'
 modes:
   allow: {env: {OPENCODE_PERMISSION: '{"*": "allow", "external_directory": "allow"}'}}
   ask: {env: {OPENCODE_PERMISSION: '{"bash": "ask", "edit": "ask", "webfetch": "ask"}'}}

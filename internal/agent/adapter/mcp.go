@@ -1,0 +1,45 @@
+package adapter
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest"
+)
+
+// mcpMark stands for the URL of the sandbox's MCP server.
+const mcpMark = "{{mcp}}"
+
+// mcpSettings tells a CLI of the MCP server, in the rounds that have one.
+type mcpSettings struct {
+	Args []string          `yaml:"args"`
+	Env  map[string]string `yaml:"env"`
+	// Files holds contents by absolute path.
+	Files map[string]string `yaml:"files"`
+}
+
+// addFiles returns the set-up's files with those that name the server, if there is one.
+func (m mcpSettings) addFiles(setup goal.Setup) ([]goal.File, error) {
+	files := slices.Clone(setup.Files)
+	if len(setup.Tools) == 0 {
+		return files, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
+		if slices.ContainsFunc(files, func(f goal.File) bool { return f.Path == name }) {
+			return nil, fmt.Errorf("the goal and the agent's MCP settings both have a file at %s", name)
+		}
+		files = append(files, goal.File{Path: name, Content: strings.ReplaceAll(m.Files[name], mcpMark, guest.ToolsURL)})
+	}
+	return files, nil
+}
+
+func (v *validator) mcp(m mcpSettings) {
+	v.launch("mcp.", launch{m.Args, m.Env})
+	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
+		v.require(path.IsAbs(name) && path.Clean(name) == name, "mcp.files", "%q must be an absolute path in the sandbox", name)
+	}
+}
