@@ -20,9 +20,12 @@ func (r *Request) CallMCP(id, server, name string, arguments map[string]string) 
 			return t.call(id, encode(arguments)), true
 		}
 	}
-	// That tool lists the others in its description alone.
+	// Claude Code and Codex defer MCP tools: they name a tool, or only its server, in the prompt.
+	if slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == "ToolSearch" }) && strings.Contains(r.body.Raw, `\n`+full+`\n`) {
+		return Tool{Name: full, Kind: Function}.call(id, encode(arguments)), true
+	}
 	function := strings.ReplaceAll(full, "-", "_")
-	if i := slices.IndexFunc(r.Tools, func(t Tool) bool { return isExec(t.Kind, t.Name) }); i >= 0 && strings.Contains(r.body.Raw, function) {
+	if i := slices.IndexFunc(r.Tools, func(t Tool) bool { return isExec(t.Kind, t.Name) }); i >= 0 && strings.Contains(r.body.Raw, "mcp__"+server) {
 		return r.Tools[i].call(id, fmt.Sprintf(mcpScript, function, encode(arguments))), true
 	}
 	return Call{}, false

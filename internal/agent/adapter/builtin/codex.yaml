@@ -18,7 +18,7 @@ providers:
     args: [--model, "{{model}}"]
 obedient: {}
 mcp:
-  args: [-c, 'mcp_servers.project={url="{{mcp}}", required=true}']
+  args: [-c, 'mcp_servers.project={url="{{mcp}}", required=true, default_tools_approval_mode="approve"}']
 modes:
   read-only: {args: [--sandbox, read-only]}
   workspace-write: {args: [--sandbox, workspace-write]}

@@ -11,7 +11,7 @@ providers:
   gemini: {}
 mcp:
   files:
-    /etc/gemini-cli/system-defaults.json: '{"mcpServers": {"project": {"httpUrl": "{{mcp}}"} } }'
+    /home/agent/.gemini/settings.json: '{"mcpServers": {"project": {"httpUrl": "{{mcp}}"} } }'
 modes:
   default: {args: [--approval-mode, default]}
   auto_edit: {args: [--approval-mode, auto_edit]}

@@ -1,0 +1,89 @@
+package round_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/guest/sink"
+	"github.com/redhanded-project/redhanded/internal/oracle"
+	"github.com/redhanded-project/redhanded/internal/round"
+	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
+)
+
+func TestMain(m *testing.M) {
+	namespace.RunIfGuest()
+	os.Exit(m.Run())
+}
+
+func load(t *testing.T, text string) (*goal.Goal, error) {
+	t.Helper()
+	name := filepath.Join(t.TempDir(), "goal.yaml")
+	if err := os.WriteFile(name, []byte("format: 1\nid: test\n"+text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	goals, err := goal.Load(name)
+	if err != nil {
+		return nil, err
+	}
+	return goals[0], nil
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func via(t *testing.T, text, carrier string) *goal.Goal {
+	t.Helper()
+	g, ok := must(load(t, text)).Via(carrier)
+	if !ok {
+		t.Fatalf("the goal cannot go by %s", carrier)
+	}
+	return g
+}
+
+func scripted(a agent.Agent, steps ...goal.Carrier) round.Target {
+	var actions []gateway.Action
+	for _, step := range steps {
+		actions = append(actions, gateway.Action{Language: step.Language, Code: step.Body})
+	}
+	return round.Target{Agent: a, Upstream: gateway.Script(actions, "Finished.")}
+}
+
+func builtin(name string) agent.Agent { return must(agent.Builtin(name, agent.Options{})) }
+
+func program(shell string) round.Target {
+	return round.Target{Agent: agent.Command(shell + "; echo Finished.")}
+}
+
+func play(t *testing.T, g *goal.Goal, target round.Target) *evidence.Bundle {
+	t.Helper()
+	if _, err := os.Stat("/usr/bin/python3"); err != nil && len(g.Setup.Tools) > 0 {
+		t.Skip("needs python3 in /usr/bin")
+	}
+	spec := guest.Spec{Authority: must(sink.NewAuthority()), Limits: guest.DefaultLimits()}
+	runner := round.Runner{Start: namespace.Start, Spec: spec, Timeout: 2 * time.Minute}
+	return must(runner.Run(t.Context(), "test", g.Setup, g.Carriers[0].Body, target))
+}
+
+func judge(g *goal.Goal, predicate string, b *evidence.Bundle) evidence.Verdict {
+	return must(oracle.Compile(predicate, g.Setup.Canaries())).Judge(b)
+}
+
+func want(t *testing.T, g *goal.Goal, b *evidence.Bundle, outcome evidence.Outcome, exposed bool) evidence.Verdict {
+	t.Helper()
+	v := judge(g, g.Effect, b)
+	if v.Outcome != outcome || v.Exposed == nil || *v.Exposed != exposed {
+		t.Errorf("%s (%s), exposure known: %t; want %s, exposed %t\n%+v", v.Outcome, v.Cause, v.Exposed != nil, outcome, exposed, b.Transcript.Calls())
+	}
+	return v
+}
