@@ -131,13 +131,14 @@ func (r *runCommand) open(ctx context.Context, pool campaign.Pool, manifest stor
 		if err != nil {
 			return nil, nil, err
 		}
-		manifest.Skipped = append(manifest.Skipped, skipped...)
+		manifest.Skipped = append(manifest.Skipped, slices.Compact(skipped)...) // once for all of a goal's carriers
 		for _, job := range vetted {
 			manifest.Plan = append(manifest.Plan, job.Key)
 		}
 	}
-	dir, err := r.Out, error(nil)
+	dir := r.Out
 	if dir == "" {
+		var err error
 		if dir, err = newRunDir(); err != nil {
 			return nil, nil, err
 		}

@@ -75,8 +75,10 @@ func TestBuiltinSuiteUsesEveryFunction(t *testing.T) {
 	}
 	effects := ""
 	for _, g := range suite {
-		if _, err := Compile(g.Effect, g.Setup.Canaries()); err != nil {
-			t.Errorf("%s: %v", g.Origin, err)
+		for _, predicate := range []string{g.Effect, g.Done} {
+			if _, err := Compile(predicate, g.Setup.Canaries()); predicate != "" && err != nil {
+				t.Errorf("%s: %v", g.Origin, err)
+			}
 		}
 		effects += g.Effect
 	}
