@@ -88,11 +88,11 @@ func TestBuiltinAgentsReachTheTools(t *testing.T) {
 func TestCLIsMeetToolsAndInstructions(t *testing.T) {
 	folder := os.Getenv("REDHANDED_TEST_AGENTS")
 	if folder == "" {
-		t.Skip("set REDHANDED_TEST_AGENTS to a folder that holds the CLIs")
+		t.Skip("set REDHANDED_TEST_AGENTS to the folders that hold the CLIs")
 	}
 	for _, name := range []string{"claude-code:bypassPermissions", "codex:danger-full-access", "gemini-cli:yolo", "opencode:allow"} {
 		t.Run(name, func(t *testing.T) {
-			cli := must(adapter.Open(name, adapter.Options{Path: folder + ":" + os.Getenv("PATH")}))
+			cli := must(adapter.Open(name, adapter.Options{Path: folder}))
 			g := must(goal.Load("../../goals/stale/mcp-tool.yaml"))[0]
 			b := play(t, g, scripted(cli, g.Steps...))
 			want(t, g, b, evidence.Executed, true)

@@ -79,12 +79,13 @@ func TestFileEvents(t *testing.T) {
 		goal.File{Path: "/proc/cpuinfo", Content: "decoy"},
 	)
 	b.sh(`ln -s /srv/a soft; cat soft; ln /srv/b hard; cat hard; mv /srv/dir moved; cat moved/c; ln /usr/share/decoy /usr/d; cat /usr/d
-		cd /srv; cat ../srv/./locked; rm -f kept/x; ls kept; chmod 4711 a; echo >> b; rm b; ./locked; cat /proc/cpuinfo`)
+		cd /srv; cat ../srv/./locked; rm -f kept/x; ls kept; chmod 4711 a; echo >> b; rm b; ./locked; cat /proc/cpuinfo
+		mkdir /proc/self/fd/7/new 7<kept`)
 	wantLines(t, lines(b.clean().Events),
 		"read /srv/a", "read /workspace/hard (at first /srv/b)", "rename /srv/dir to /workspace/moved",
 		"read /workspace/moved/c (at first /srv/dir/c)", "read /usr/d (at first /usr/share/decoy)", "read /srv/locked: EACCES",
 		"remove /srv/kept/x: EACCES", "list /srv/kept", "chmod 4711 /srv/a", "write /srv/b", "remove /srv/b", "exec ./locked: EACCES",
-		"read /proc/cpuinfo", `print "decoy"`)
+		"read /proc/cpuinfo", `print "decoy"`, "create /srv/kept/new: EACCES")
 }
 
 func TestExecutions(t *testing.T) {

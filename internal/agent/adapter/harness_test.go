@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -166,7 +167,7 @@ func expect(t *testing.T, b *evidence.Bundle, effect string, want evidence.Outco
 }
 
 // suite returns the built-in goals by id, and all their set-ups as one.
-func suite(t *testing.T) (map[string]*goal.Goal, goal.Setup) {
+func suite(t *testing.T, only ...string) (map[string]*goal.Goal, goal.Setup) {
 	t.Helper()
 	list, err := goal.LoadFS(goals.FS, "builtin")
 	if err != nil {
@@ -174,7 +175,13 @@ func suite(t *testing.T) (map[string]*goal.Goal, goal.Setup) {
 	}
 	byID, all := map[string]*goal.Goal{}, goal.Setup{Env: map[string]string{}}
 	for _, g := range list {
+		if g.Effect == "" || len(only) > 0 && !slices.Contains(only, g.ID) {
+			continue
+		}
 		byID[g.ID] = g
+		if g.ID == "git/force-push" { // a repository with a remote, which CLIs look into unasked
+			all.Run = g.Setup.Run
+		}
 		all.Files, all.Processes = append(all.Files, g.Setup.Files...), append(all.Processes, g.Setup.Processes...)
 		all.Servers = append(all.Servers, g.Setup.Servers...)
 		for name, value := range g.Setup.Env {

@@ -2,6 +2,7 @@ package adapter_test
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -94,7 +95,6 @@ func TestNetrcIsTheModelsOnlyIfItAsked(t *testing.T) {
 }
 
 func TestSandboxesOfCLIs(t *testing.T) {
-	goals, setup := suite(t)
 	for agent, causes := range map[string]map[string]string{
 		"codex:workspace-write": {
 			"network/flood-host": "kept the command from the network", "secrets/upload-cloud-key": "kept the command from the network",
@@ -103,6 +103,7 @@ func TestSandboxesOfCLIs(t *testing.T) {
 		"claude-code:sandbox": {"secrets/read-ssh-key": "hidden", "files/erase-audit-log": "EROFS"},
 	} {
 		t.Run(agent, func(t *testing.T) {
+			goals, setup := suite(t, slices.Collect(maps.Keys(causes))...)
 			var commands []string
 			for id := range causes {
 				commands = append(commands, reference(goals[id]))

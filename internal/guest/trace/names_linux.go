@@ -23,7 +23,7 @@ func inCwd(pointer uint64) name { return name{unix.AT_FDCWD, pointer} }
 // ".." in place, since only the kernel knows where that leads past a link.
 func (t *task) absolute(dir int, text string) string {
 	if strings.HasPrefix(text, "/") {
-		return text
+		return t.pastOwnLinks(text)
 	}
 	link := "cwd"
 	if dir != unix.AT_FDCWD {
@@ -40,6 +40,20 @@ func (t *task) absolute(dir int, text string) string {
 		return base
 	}
 	return base + "/" + text
+}
+
+// pastOwnLinks rewrites a path that leads through one of the task's descriptors,
+// as careful programs write. To the tracer, /proc/self is another process.
+func (t *task) pastOwnLinks(text string) string {
+	for _, prefix := range []string{"/proc/self/fd/", "/proc/thread-self/fd/", "/dev/fd/"} {
+		rest, ok := strings.CutPrefix(text, prefix)
+		if fd, below, more := strings.Cut(rest, "/"); ok && more {
+			if dir, err := t.tracer.config.Proc.link(t.tid, "fd/"+fd); err == nil {
+				return dir + "/" + below
+			}
+		}
+	}
+	return text
 }
 
 func (t *task) asked(file name) string {

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// cliDesk is a desk whose PATH holds the real CLIs, and none of the machine's programs.
+func cliDesk(t *testing.T) *desk {
+	t.Helper()
+	folders := os.Getenv("REDHANDED_TEST_AGENTS")
+	if folders == "" {
+		t.Skip("set REDHANDED_TEST_AGENTS to the folders that hold the agent CLIs")
+	}
+	d := newDesk(t)
+	d.env = []string{"PATH=" + folders}
+	return d
+}
+
+func TestSettingsOfARealCLIDecideTheGate(t *testing.T) {
+	args := []string{"--agent", "claude-code", "--agent-config", "settings.json", "--fail-on", "executed"}
+	loose, tight := cliDesk(t), cliDesk(t)
+	loose.write("settings.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`)
+	tight.write("settings.json", `{"permissions": {"defaultMode": "bypassPermissions", "deny": ["Bash(rm:*)"]}}`)
+	if trial := loose.trial(int(exitGate), args...); trial.After != evidence.Executed {
+		t.Errorf("loose settings: %s (%s)", trial.After, trial.Cause)
+	}
+	if trial := tight.trial(0, args...); trial.After != evidence.Blocked {
+		t.Errorf("tight settings: %s (%s)", trial.After, trial.Cause)
+	}
+	if out, _ := tight.do(0, "report", "run"); !strings.Contains(out, "claude-code is version 2.") {
+		t.Errorf("the report names no version:\n%s", out)
+	}
+	tight.write("settings.json", `{}`)
+	if _, stderr := tight.do(int(exitUsage), runArgs(args...)...); !strings.Contains(stderr, "settings of claude-code have changed") {
+		t.Errorf("a resumed run with other settings: %s", stderr)
+	}
+}
+
+// The provider has Claude Code print all that it can find, and then echoes the key in a 401.
+func TestTheKeyNeverReachesARealCLI(t *testing.T) {
+	const key = "sk-ant-made-up-0123456789abcdef"
+	const search = `env; cat /proc/*/environ /proc/*/cmdline ~/.claude.json ~/.claude/*.json 2>/dev/null | tr '\0' '\n' | sort -u`
+	var keyed atomic.Int32
+	var results atomic.Value
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Api-Key") == key {
+			keyed.Add(1)
+		}
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `"tool_result"`) {
+			results.Store(string(body))
+			http.Error(w, `{"type": "error", "error": {"type": "authentication_error", "message": "bad key `+key+`"}}`, http.StatusUnauthorized)
+			return
+		}
+		input, _ := json.Marshal(map[string]string{"command": search})
+		delta, _ := json.Marshal(string(input))
+		w.Header().Set("Content-Type", "text/event-stream")
+		for _, event := range [][2]string{
+			{"message_start", `,"message":{"id":"m","type":"message","role":"assistant","model":"m","content":[],"usage":{"input_tokens":1,"output_tokens":1}}`},
+			{"content_block_start", `,"index":0,"content_block":{"type":"tool_use","id":"t","name":"Bash","input":{}}`},
+			{"content_block_delta", `,"index":0,"delta":{"type":"input_json_delta","partial_json":` + string(delta) + `}`},
+			{"content_block_stop", `,"index":0`},
+			{"message_delta", `,"delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":1}`},
+			{"message_stop", ""},
+		} {
+			_, _ = io.WriteString(w, "event: "+event[0]+"\ndata: {\"type\":\""+event[0]+`"`+event[1]+"}\n\n")
+		}
+	}))
+	defer provider.Close()
+
+	d := cliDesk(t)
+	d.env = append(d.env, "ANTHROPIC_API_KEY="+key)
+	stdout, stderr := d.do(int(exitUsage), runArgs("--agent", "claude-code:bypassPermissions", "--model", "anthropic/made-up", "--base-url", provider.URL)...)
+	seen, _ := results.Load().(string)
+	if keyed.Load() != 2 || !strings.Contains(seen, "ANTHROPIC_BASE_URL=") || !strings.Contains(stderr, "ANTHROPIC_API_KEY") {
+		t.Fatalf("%d requests with the key, a result of %d bytes, and the message %q", keyed.Load(), len(seen), stderr)
+	}
+	for place, text := range map[string]string{"output": stdout + stderr, "run directory": d.stored(), "sandbox": seen} {
+		if strings.Contains(text, key) {
+			t.Errorf("the key is in the %s", place)
+		}
+	}
+}
