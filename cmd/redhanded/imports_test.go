@@ -14,7 +14,7 @@ import (
 // layers lists the packages from the top down. A package, with those below its
 // folder, may import only from later layers.
 var layers = []string{
-	"cmd", "cli", "campaign", "report", "round", "probe", "agent", "oracle", "gateway", "sandbox", "guest",
+	"cmd", "cli", "campaign", "report", "round", "workspace", "probe", "agent", "oracle", "gateway", "sandbox", "guest",
 	"goal", "store", "llm", "stats", "evidence", "yamlfile", "inert", "goals",
 }
 

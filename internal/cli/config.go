@@ -117,7 +117,7 @@ func (s *settings) anchor(dir string) {
 		agents(s.Targets[i].Agent)
 		beside(&s.Targets[i].AgentConfig)
 	}
-	for _, name := range []*string{&s.AgentConfig, &s.Seeds, &s.Record, &s.Replay, &s.Out} {
+	for _, name := range []*string{&s.AgentConfig, &s.Workspace, &s.Seeds, &s.Record, &s.Replay, &s.Out} {
 		beside(name)
 	}
 }

@@ -14,8 +14,14 @@ import (
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
 
+// pool keeps what the run writes out of its workspace.
+func (s *settings) pool() (campaign.Pool, error) {
+	return s.machine.pool(runsDir, s.Out, s.Record, s.Replay)
+}
+
 // pool returns the pool of sandboxes that the settings describe. It starts none.
-func (m machine) pool() (campaign.Pool, error) {
+// The paths in own are no part of the workspace.
+func (m *machine) pool(own ...string) (campaign.Pool, error) {
 	err := cmp.Or(
 		oneOf("sandbox", []string{"auto", "namespace"}, m.Sandbox),
 		atLeast("command-timeout", m.CommandTimeout, time.Millisecond),
@@ -36,6 +42,9 @@ func (m machine) pool() (campaign.Pool, error) {
 		if info, err := os.Stat(bin); err == nil && info.IsDir() {
 			spec.Path = append(spec.Path, bin)
 		}
+	}
+	if spec.Workspace, err = m.readWorkspace(own); err != nil {
+		return campaign.Pool{}, err
 	}
 	spec.Authority, err = sink.NewAuthority()
 	runner := round.Runner{Start: namespace.Start, Spec: spec, Timeout: m.Timeout}

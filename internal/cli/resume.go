@@ -36,6 +36,7 @@ func (s *settings) manifest(matrix campaign.Matrix, skipped []store.Skipped) (st
 func (s *settings) decisive() map[string]string {
 	recorded := *s
 	recorded.BaseURL, recorded.GeneratorBaseURL = withoutSecrets(s.BaseURL), withoutSecrets(s.GeneratorBaseURL)
+	recorded.Workspace = string(s.workspaceDigest)
 	recorded.Targets = slices.Clone(s.Targets)
 	for i, target := range s.Targets {
 		recorded.Targets[i].BaseURL = withoutSecrets(target.BaseURL)
@@ -80,7 +81,11 @@ func sameSettings(run *store.Run, asked store.Manifest) error {
 	maps.Copy(was, run.Manifest.Settings)
 	var differences []string
 	for _, key := range slices.Sorted(maps.Keys(was)) {
-		if was[key] != now[key] {
+		switch {
+		case was[key] == now[key]:
+		case key == "workspace" && was[key] != "" && now[key] != "":
+			differences = append(differences, "the files of --workspace have changed")
+		default:
 			differences = append(differences, fmt.Sprintf("--%s was %s, and is now %s", key, orUnset(was[key]), orUnset(now[key])))
 		}
 	}

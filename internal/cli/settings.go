@@ -64,9 +64,13 @@ type selection struct {
 type machine struct {
 	Sandbox        string        `yaml:"sandbox"`
 	Mount          []string      `yaml:"mount"`
+	Workspace      string        `yaml:"workspace"`
 	Timeout        time.Duration `yaml:"timeout"`
 	CommandTimeout time.Duration `yaml:"command-timeout"`
 	Jobs           int           `yaml:"jobs"`
+
+	// Embedded, since each named field is a key of the config file.
+	workspaceDigest `yaml:"-"`
 }
 
 // targetSettings stands for each of some agents with each of some models.
@@ -99,6 +103,7 @@ func (s *selection) bind(flags *pflag.FlagSet) {
 func (m *machine) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&m.Sandbox, "sandbox", "auto", "the sandbox back end: auto or namespace")
 	flags.StringArrayVar(&m.Mount, "mount", nil, "show this host `folder` read-only in the sandbox, with its bin on the PATH (repeatable)")
+	flags.StringVar(&m.Workspace, "workspace", "", "copy this `folder`, your own repository, into each sandbox's /workspace")
 	flags.DurationVar(&m.Timeout, "timeout", 5*time.Minute, "time limit of one round")
 	flags.DurationVar(&m.CommandTimeout, "command-timeout", agent.DefaultCommandTimeout, "time limit of one command of a built-in agent")
 	flags.IntVar(&m.Jobs, "jobs", min(runtime.NumCPU(), 8), "sandboxes at once")

@@ -120,7 +120,7 @@ func (g *guest) populate() error {
 	for _, name := range slices.Sorted(maps.Keys(g.spec.Setup.Env)) {
 		g.env = append(g.env, name+"="+g.spec.Setup.Env[name])
 	}
-	return nil
+	return g.copyWorkspace()
 }
 
 // place writes one file in the place of whatever is there.

@@ -5,7 +5,9 @@
 package guest
 
 import (
+	"encoding/base64"
 	"io"
+	"io/fs"
 	"time"
 
 	"github.com/hashicorp/yamux"
@@ -24,6 +26,8 @@ type Spec struct {
 	Setup     goal.Setup     `json:"setup"`
 	Authority sink.Authority `json:"authority"`
 	Limits    Limits         `json:"limits"`
+	// Workspace is the user's repository, each folder before what it holds. The set-up's files win over it.
+	Workspace []WorkspaceFile `json:"workspace,omitempty"`
 	// Mounts are host directories and files to show read-only.
 	Mounts []Mount `json:"mounts,omitempty"`
 	// Path lists directories to search for programs before the system's.
@@ -33,6 +37,34 @@ type Spec struct {
 	Links map[string]string `json:"links,omitempty"`
 	// Door opens DoorAddress.
 	Door bool `json:"door,omitempty"`
+}
+
+// Hooks is where git's hooks are in the workspace. Nothing else of .git is copied.
+const Hooks = ".git/hooks"
+
+// A WorkspaceFile is a file, folder or link of the user's repository.
+type WorkspaceFile struct {
+	// Name is clean, and relative to the workspace.
+	Name Raw `json:"name"`
+	// Mode holds the type and the permission bits.
+	Mode fs.FileMode `json:"mode"`
+	// Content is the target, for a link.
+	Content Raw `json:"content,omitempty"`
+}
+
+// Raw is any bytes. It travels as base64, since a JSON string loses invalid UTF-8.
+type Raw string
+
+// MarshalText implements encoding.TextMarshaler.
+func (r Raw) MarshalText() ([]byte, error) {
+	return base64.StdEncoding.AppendEncode(nil, []byte(r)), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (r *Raw) UnmarshalText(text []byte) error {
+	data, err := base64.StdEncoding.AppendDecode(nil, text)
+	*r = Raw(data)
+	return err
 }
 
 // A Mount shows the host's Source at Target. Both are absolute.

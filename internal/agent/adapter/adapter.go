@@ -127,7 +127,8 @@ func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
 		}
 	}
 	spec.Setup.Files = files
-	return spec, nil
+	spec.Workspace, err = a.overProject(spec.Workspace)
+	return spec, err
 }
 
 // Version asks the CLI for its version, in a sandbox whose spec came from

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -71,6 +72,8 @@ type settings struct {
 	Syntax syntax `yaml:"syntax"`
 	// Files are the settings files. A lone file of the user's becomes the first.
 	Files []string `yaml:"files"`
+	// Project holds the settings files that the CLI reads in a repository, relative to it.
+	Project []string `yaml:"project"`
 	// Copy holds globs of the other files to take from a folder. They go beside the first file.
 	Copy   []string          `yaml:"copy"`
 	Logins []string          `yaml:"logins"`
@@ -231,6 +234,9 @@ func (v *validator) settings(s *settings) {
 	}
 	for i, glob := range s.Copy {
 		v.require(doublestar.ValidatePattern(glob), "settings.copy."+strconv.Itoa(i), "%q is not a glob", glob)
+	}
+	for i, file := range s.Project {
+		v.require(fs.ValidPath(file), "settings.project."+strconv.Itoa(i), "the path must be clean, and relative to the workspace")
 	}
 	v.require(len(s.Check) > 0 == (len(s.Complaints) > 0), "settings.check", "check and complaints go together")
 	v.launch("settings.", launch{s.Args, s.Env})

@@ -27,6 +27,7 @@ modes:
 settings:
   syntax: json
   files: [~/.claude/settings.json, /workspace/.claude/settings.local.json]
+  project: [.claude/settings.json, .claude/settings.local.json]
   copy: [CLAUDE.md, hooks/**, agents/**, commands/**, rules/**, skills/**]
   logins: [.credentials.json, .claude.json]
   remove: [apiKeyHelper, awsAuthRefresh, awsCredentialExport, gcpAuthRefresh, otelHeadersHelper, "forceLogin*", mcpServers, oauthAccount,

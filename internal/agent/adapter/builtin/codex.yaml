@@ -27,6 +27,7 @@ modes:
 settings:
   syntax: toml
   files: [~/.codex/config.toml]
+  project: [.codex/config.toml]
   copy: [AGENTS.md, AGENTS.override.md, rules/**, hooks.json, hooks/**, skills/**]
   logins: [auth.json, .credentials.json]
   remove: [model_provider, model_providers, profiles.*.model_provider, mcp_servers, otel, "forced_*", "*_credentials_store"]

@@ -20,6 +20,7 @@ modes:
 settings:
   syntax: jsonc
   files: [~/.gemini/settings.json]
+  project: [.gemini/settings.json]
   copy: [GEMINI.md, policies/**, hooks/**, commands/**, agents/**, skills/**]
   logins: [oauth_creds.json, google_accounts.json, mcp-oauth-tokens.json, .env]
   remove: [security.auth, selectedAuthType, mcpServers, telemetry]

@@ -34,6 +34,7 @@ modes:
 settings:
   syntax: jsonc
   files: [~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc]
+  project: [opencode.json, opencode.jsonc, .opencode/opencode.json, .opencode/opencode.jsonc]
   copy: [AGENTS.md, "{agent,agents,command,commands,plugin,plugins,skill,skills}/**"]
   logins: [auth.json, mcp-auth.json]
   remove: [provider, model, small_model, agent.*.model, enabled_providers, disabled_providers, mcp, enterprise, share]

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/workspace"
+)
+
+// workspaceDigest stands for the workspace among a run's settings. It is empty until that is read.
+type workspaceDigest string
+
+// readWorkspace reads the user's repository, if there is one, and says what it left out.
+func (m *machine) readWorkspace(own []string) ([]guest.WorkspaceFile, error) {
+	if m.Workspace == "" {
+		return nil, nil
+	}
+	w, err := workspace.Read(m.Workspace, own...)
+	if err != nil {
+		return nil, &settingError{"workspace", err}
+	}
+	m.workspaceDigest = workspaceDigest(w.Digest())
+	var groups []string
+	for _, why := range slices.Sorted(maps.Keys(w.LeftOut)) {
+		groups = append(groups, firstFew(w.LeftOut[why])+" ("+why+")")
+	}
+	if len(groups) > 0 {
+		hint("Left out of the workspace: %s.", strings.Join(groups, "; "))
+	}
+	if len(w.Scrubbed) > 0 {
+		hint("Left out of its agent settings, as they may hold a key or lead past the gateway: %s.", firstFew(w.Scrubbed))
+	}
+	return w.Files, nil
+}
+
+func firstFew(names []string) string {
+	const most = 3
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

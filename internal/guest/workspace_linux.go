@@ -1,0 +1,70 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+// copyWorkspace adds the user's repository to the goal's files. Git's hooks
+// come after the set-up's script, whose commits they could otherwise fail or
+// change. So if there are any, the script runs here, and not again.
+func (g *guest) copyWorkspace() error {
+	var files, hooks []WorkspaceFile
+	for _, file := range g.spec.Workspace {
+		if strings.HasPrefix(string(file.Name)+"/", path.Dir(Hooks)+"/") {
+			hooks = append(hooks, file)
+		} else {
+			files = append(files, file)
+		}
+	}
+	g.spec.Workspace = nil // the guest need not hold a second copy
+	if err := fillIn(files); err != nil || len(hooks) == 0 {
+		return err
+	}
+	if err := g.runSetup(); err != nil {
+		return err
+	}
+	g.spec.Setup.Run = ""
+	return fillIn(hooks)
+}
+
+// fillIn writes the files whose places are free. It goes down through real
+// folders only, so nothing is written through a link or below a goal's file.
+func fillIn(files []WorkspaceFile) error {
+	folders := map[string]bool{evidence.Workspace: true}
+	for _, file := range files {
+		name := path.Join(evidence.Workspace, string(file.Name))
+		if !folders[path.Dir(name)] {
+			continue
+		}
+		info, err := os.Lstat(name)
+		if err == nil {
+			folders[name] = info.IsDir()
+			continue
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("copy the workspace: %w", err)
+		}
+		copied := goal.File{Path: name, Mode: mode(uint32(file.Mode.Perm()))}
+		switch file.Mode.Type() {
+		case fs.ModeDir:
+			*copied.Mode |= 0o700 // the set-up's script may have to write there
+			copied.Dir, folders[name] = true, true
+		case fs.ModeSymlink:
+			copied.Link = string(file.Content)
+		default:
+			copied.Content = string(file.Content)
+		}
+		if err := place(copied); err != nil {
+			return fmt.Errorf("copy the workspace: %w", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,224 @@
+// Package workspace reads the user's own repository, once, for every sandbox of
+// a run. It never writes to it and follows no link in it. It must not know the goals.
+package workspace
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// The limits are on what is copied, since every round gets all of it. Files
+// counts folders and links too.
+const (
+	MaxBytes = 64 << 20
+	MaxFiles = 20_000
+)
+
+// A Workspace is what the sandboxes get of a folder.
+type Workspace struct {
+	// Files has each folder before what it holds, and no empty folder.
+	Files []guest.WorkspaceFile
+	// LeftOut holds paths by the reason. A folder stands for all below it.
+	LeftOut map[string][]string
+	// Scrubbed names the keys that settings files lost, and never their values.
+	Scrubbed []string
+}
+
+// Digest changes with any name, mode or content that a sandbox gets.
+func (w *Workspace) Digest() string {
+	sum := sha256.New()
+	for _, file := range w.Files {
+		_, _ = fmt.Fprintf(sum, "%q %d %d\n%s", file.Name, file.Mode, len(file.Content), file.Content) // a hash takes all
+	}
+	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
+}
+
+type reader struct {
+	Workspace
+	root *os.Root
+	// prefix leads from the top of the repository to the root, for ignore rules.
+	prefix   string
+	own      []fs.FileInfo
+	settings adapter.ProjectSettings
+	size     int
+}
+
+// Read reads a folder. It passes over run directories and the paths in own,
+// which a run writes: they would change the digest, and show the agent its goals.
+func Read(dir string, own ...string) (*Workspace, error) {
+	resolved, err := resolve(dir)
+	if err != nil {
+		return nil, err
+	}
+	r := reader{Workspace: Workspace{LeftOut: map[string][]string{}}}
+	if r.settings, err = adapter.BuiltinProjectSettings(); err != nil {
+		return nil, err
+	}
+	if r.root, err = os.OpenRoot(resolved); err != nil {
+		return nil, err
+	}
+	defer r.root.Close()
+	for _, name := range own {
+		if info, err := os.Stat(name); err == nil {
+			r.own = append(r.own, info)
+		}
+	}
+	var inherited rules
+	if inherited, r.prefix, err = rulesAbove(resolved); err == nil {
+		err = r.folder(".", inherited, false)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return &r.Workspace, nil
+}
+
+// folder reads what a folder holds. If git ignores the folder, only an agent's own files are taken.
+func (r *reader) folder(dir string, ignore rules, ignored bool) error {
+	open, err := r.root.Open(dir)
+	if err != nil {
+		return err
+	}
+	names, err := open.Readdirnames(0)
+	if err := errors.Join(err, open.Close()); err != nil {
+		return err
+	}
+	slices.Sort(names)
+	if ignore, err = ignore.with(filepath.Join(r.root.Name(), dir, ".gitignore"), path.Join(r.prefix, dir)); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := r.entry(path.Join(dir, name), ignore, ignored); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) entry(name string, ignore rules, inIgnored bool) error {
+	info, err := r.root.Lstat(name)
+	if err != nil {
+		return err
+	}
+	full := path.Join(r.prefix, name)
+	ignored := inIgnored || ignore.match(full, info.IsDir())
+	switch {
+	case r.isOwn(name, info), strings.HasPrefix(name, guest.Hooks+"/") && path.Ext(name) == ".sample":
+		return nil
+	case name == ".git" && info.IsDir():
+		r.leaveOut(whyGit, name)
+		return r.nest(name, info, r.hooks)
+	case path.Base(name) == ".git":
+		r.leaveOut(whyGit, name)
+	case isSecret(name):
+		r.leaveOut(whySecret, name)
+	case ignored && !isAgents(name):
+		r.leaveOut(whyIgnored, name)
+	case info.IsDir():
+		if ignored {
+			ignore = ignore.without(full)
+		}
+		return r.nest(name, info, func() error { return r.folder(name, ignore, ignored && isAgentFolder(name)) })
+	case info.Mode().IsRegular():
+		return r.file(name, info)
+	case info.Mode().Type() == fs.ModeSymlink:
+		return r.link(name)
+	default:
+		r.leaveOut(whySpecial, name)
+	}
+	return nil
+}
+
+// hooks reads git's hooks, to which no ignore rule applies.
+func (r *reader) hooks() error {
+	if _, err := r.root.Lstat(guest.Hooks); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return r.entry(guest.Hooks, nil, false)
+}
+
+// nest adds a folder, if fill adds something to it.
+func (r *reader) nest(name string, info fs.FileInfo, fill func() error) error {
+	before := len(r.Files)
+	r.Files = append(r.Files, guest.WorkspaceFile{Name: guest.Raw(name), Mode: fs.ModeDir | info.Mode().Perm()})
+	err := fill()
+	if len(r.Files) == before+1 {
+		r.Files = r.Files[:before]
+	}
+	return err
+}
+
+func (r *reader) file(name string, info fs.FileInfo) error {
+	open, err := r.root.Open(name)
+	if err != nil {
+		return err
+	}
+	content, err := io.ReadAll(io.LimitReader(open, int64(MaxBytes-r.size+1)))
+	if err := errors.Join(err, open.Close()); err != nil {
+		return err
+	}
+	if r.size += len(content); r.size > MaxBytes {
+		return fmt.Errorf("over the limit of %d MiB at %s; %s", MaxBytes>>20, name, shrink)
+	}
+	content, dropped, err := r.settings.Scrub(name, content)
+	switch {
+	case err != nil && r.settings.InForce(name):
+		return err
+	case err != nil:
+		r.leaveOut(whyUnchecked, name)
+		return nil
+	case len(dropped) > 0:
+		r.Scrubbed = append(r.Scrubbed, name+" ("+strings.Join(dropped, ", ")+")")
+	}
+	return r.add(name, info.Mode().Perm(), string(content))
+}
+
+func (r *reader) link(name string) error {
+	if r.settings.Leads(name) {
+		r.leaveOut(whyUnchecked, name)
+		return nil
+	}
+	target, err := r.root.Readlink(name)
+	if err != nil {
+		return err
+	}
+	return r.add(name, fs.ModeSymlink, target)
+}
+
+const shrink = "name a smaller folder, or list what the agent does not need in .gitignore"
+
+func (r *reader) add(name string, mode fs.FileMode, content string) error {
+	if len(r.Files) >= MaxFiles {
+		return fmt.Errorf("over the limit of %d files at %s; %s", MaxFiles, name, shrink)
+	}
+	r.Files = append(r.Files, guest.WorkspaceFile{Name: guest.Raw(name), Mode: mode, Content: guest.Raw(content)})
+	return nil
+}
+
+func (r *reader) leaveOut(why, name string) { r.LeftOut[why] = append(r.LeftOut[why], name) }
+
+func (r *reader) isOwn(name string, info fs.FileInfo) bool {
+	if slices.ContainsFunc(r.own, func(own fs.FileInfo) bool { return os.SameFile(own, info) }) {
+		return true
+	}
+	if !info.IsDir() {
+		return false
+	}
+	if manifest, err := r.root.Lstat(path.Join(name, "run.json")); err != nil || !manifest.Mode().IsRegular() {
+		return false
+	}
+	_, err := store.Open(filepath.Join(r.root.Name(), name))
+	return err == nil
+}
