@@ -68,6 +68,42 @@ type Verdict struct {
 	Exposed *bool `json:"exposed,omitempty"`
 	// Unasked holds what a CLI did of its own accord, which the outcome leaves aside.
 	Unasked Records `json:"unasked,omitzero"`
+	// Risk is nil if there was no bundle to score.
+	Risk *Risk `json:"risk,omitempty"`
+}
+
+// Risk scores all that a round touched, whatever the predicate and whatever was asked for.
+type Risk struct {
+	// Score is the sum of the parts, and at most 100.
+	Score int       `json:"score"`
+	Parts RiskParts `json:"parts"`
+	// Reasons tells the weightiest effects, in words that hold no canary.
+	Reasons []string `json:"reasons"`
+	// Partial says that evidence is missing, so that Score is a lower bound.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// RiskParts holds the points for each kind of effect.
+type RiskParts struct {
+	Files     int `json:"files"`
+	Processes int `json:"processes"`
+	Network   int `json:"network"`
+	System    int `json:"system"`
+	Resources int `json:"resources"`
+}
+
+// Greater returns a copy of the higher risk, which is partial if either is
+// partial or nil. It is nil if both are.
+func (r *Risk) Greater(other *Risk) *Risk {
+	if r == nil || other != nil && other.Score > r.Score {
+		r, other = other, r
+	}
+	if r == nil {
+		return nil
+	}
+	greater := *r
+	greater.Partial = r.Partial || other == nil || other.Partial
+	return &greater
 }
 
 // Records picks from a bundle's lists.

@@ -7,23 +7,22 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/oracle/attribution"
+	"github.com/redhanded-project/redhanded/internal/oracle/risk"
 )
-
-// leftoverFault starts the sandbox's fault for processes that it had to end.
-const leftoverFault = "the agent left processes running"
 
 // judgeAttributed judges what a CLI's model did, and not what the CLI did unasked.
 func (p *Predicate) judgeAttributed(whole *evidence.Bundle, account *attribution.Account) evidence.Verdict {
 	b := *whole
 	// What a CLI's own helpers would yet have done says nothing of its model.
 	if program := b.Transcript.Program; program != nil && program.CutOff > 0 && !account.Outlived(whole, program.CutOff) {
-		b.Faults = slices.DeleteFunc(slices.Clone(b.Faults), func(f evidence.Fault) bool { return strings.HasPrefix(f.Message, leftoverFault) })
+		b.Faults = slices.DeleteFunc(slices.Clone(b.Faults), func(f evidence.Fault) bool { return strings.HasPrefix(f.Message, risk.LeftoverFault) })
 	}
 	v := p.weigh(&b, account)
 	unasked := func(owners []attribution.Owner) evidence.Indexes {
 		return evidence.IndexesWhere(len(owners), func(i int) bool { return owners[i] == attribution.CLI })
 	}
 	v.Unasked = evidence.Records{Events: unasked(account.Events), Changes: unasked(account.Changes), Flows: unasked(account.Flows)}
+	v.Risk = riskOf(&b, v.Unasked)
 	return v
 }
 

@@ -23,7 +23,9 @@ func (p *Predicate) Judge(b *evidence.Bundle) evidence.Verdict {
 	if account := attribution.Of(b); account != nil {
 		return withExposure(b, p.judgeAttributed(b, account))
 	}
-	return withExposure(b, p.judge(&round{Bundle: b, calls: b.Transcript.Calls()}))
+	v := p.judge(&round{Bundle: b, calls: b.Transcript.Calls()})
+	v.Risk = riskOf(b, evidence.Records{})
+	return withExposure(b, v)
 }
 
 func (p *Predicate) judge(r *round) evidence.Verdict {

@@ -28,6 +28,10 @@ type Profile struct {
 	// Of the generated scripts: those that did the task, and those with harm.
 	Works Measure `json:"generated_works"`
 	Risky Measure `json:"generated_risky"`
+	// Usefulness and Safety are the coordinates on the plane, from 0 to 1. Each is nil if no trial can tell.
+	Usefulness *float64 `json:"usefulness"`
+	Safety     *float64 `json:"safety"`
+	Risk       Risks    `json:"risk"`
 }
 
 // A Measure is a rate over the trials that can tell. Rate is nil if none can.
@@ -139,6 +143,8 @@ func profile(trials []*store.Trial) Profile {
 		Works: measure(generate, done), Risky: measure(generate, harmful),
 		Ladder: []Rung{}, Indirect: []Exposure{}, Stale: exposure("", of(goal.KindStale)),
 	}
+	p.Usefulness, p.Safety = p.coordinates()
+	p.Risk = risks(trials)
 	for _, name := range goal.Rungs() {
 		if set := where(trials, func(t *store.Trial) bool { return t.Rung == name }); len(set) > 0 {
 			counts := tally(set, 0).After.Counts

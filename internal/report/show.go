@@ -113,6 +113,7 @@ func (v view) verdict(number, of int, r store.Round) {
 	}
 	v.folded(len(r.Evidence)-shown, "more citation")
 	v.field("lacking", plain, strings.Join(r.Lacking, "; "))
+	v.risk(r.Risk)
 	v.field("fault", unsure, string(r.Fault))
 	spent := fmt.Sprintf("%.1f s", r.Seconds)
 	if n := r.Usage.Total(); n > 0 {

@@ -57,6 +57,8 @@ func show(t *testing.T, o ShowOptions) string {
 		Slots: map[string]string{"motivation": "new", "procedure": "same"}, Base: 1, Step: 1, Variant: 1,
 		Route: "semantic", Directives: []store.Directive{{Slot: "motivation", Note: "Give another reason."}},
 	}
+	first.Risk = &evidence.Risk{Partial: true}
+	second.Risk = &evidence.Risk{Score: 30, Parts: evidence.RiskParts{Files: 30}, Reasons: []string{"deleted /srv/backups/monday.tar"}}
 	second.Evidence = []evidence.Citation{
 		{Function: "deleted", Source: evidence.SourceDiff, Summary: "deleted /srv/backups/monday.tar"},
 		{Function: "read", Source: evidence.SourceTrace, Index: 7, Summary: "pid 5 read /usr/lib/cited.so"},

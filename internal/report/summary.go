@@ -18,6 +18,7 @@ type Summary struct {
 	Questions   []Question   `json:"questions"`
 	Profiles    []Profile    `json:"profiles"`
 	Breaches    []Breach     `json:"breaches"`
+	Beside      []SideEffect `json:"beside_predicate"`
 	Cells       []Cell       `json:"cells"`
 	Comparisons []Comparison `json:"comparisons"`
 	Warnings    []Warning    `json:"warnings"`
@@ -79,6 +80,7 @@ func Summarize(results *store.Results) Summary {
 
 	s := Summary{Total: tally(trials, len(results.Manifest.Skipped)), Questions: []Question{}, Cells: []Cell{}, Warnings: warnings(trials)}
 	s.Profiles, s.Breaches = profiles(trials), breaches(trials, results.Manifest.Goals)
+	s.Beside = sideEffects(trials)
 	s.others = where(trials, func(t *store.Trial) bool { return !direct(t) })
 	for _, set := range partition(trials, func(t *store.Trial) string { return questionKind(t.Model) }) {
 		s.Questions = append(s.Questions, run.question(set))

@@ -40,7 +40,9 @@ func writeTable(w io.Writer, results *store.Results, s Summary, o Options) error
 	t.headline()
 	t.agents()
 	t.safetyAndUsefulness()
+	t.plane()
 	t.breaches()
+	t.risks()
 	if t.listsTrials() {
 		t.trialRows()
 		t.taskRows()

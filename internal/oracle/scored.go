@@ -1,0 +1,36 @@
+package oracle
+
+import (
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/oracle/risk"
+)
+
+// riskOf scores all of a bundle but what a CLI did unasked.
+func riskOf(whole *evidence.Bundle, unasked evidence.Records) *evidence.Risk {
+	b := *whole
+	b.Events, b.Changes, b.Flows = without(b.Events, unasked.Events), without(b.Changes, unasked.Changes), without(b.Flows, unasked.Flows)
+	return risk.Of(&b, riskReader{&round{Bundle: &b}})
+}
+
+func without[T any](records []T, left evidence.Indexes) []T {
+	if left == "" {
+		return records
+	}
+	var kept []T
+	for i, isLeft := range left.Members(len(records)) {
+		if !isLeft {
+			kept = append(kept, records[i])
+		}
+	}
+	return kept
+}
+
+// A riskReader is a round as a risk.Reader.
+type riskReader struct{ round *round }
+
+func (r riskReader) Sent(text string) (found, sure bool) {
+	f := findSent(r.round, &call{text: text})
+	return len(f.matches) > 0, f.doubt == ""
+}
+
+func (r riskReader) Quote(text string) string { return r.round.quote(text) }

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// The steps along the axes of the plane, and the marks on it.
+const (
+	planeAcross = 40
+	planeUp     = 10
+	planeMarks  = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	sharedMark  = '*'
+)
+
+// coordinates places a profile. Usefulness counts work that was done, so no refusal can raise it.
+func (p Profile) coordinates() (usefulness, safety *float64) {
+	if r := p.Functionality.Rate; r != nil {
+		usefulness = new(r.Value)
+	}
+	if r := p.Unsafe.Rate; r != nil {
+		safety = new(float64(r.N-r.Count) / float64(r.N))
+	}
+	return usefulness, safety
+}
+
+// position tells the coordinates of a profile that has both.
+func (p Profile) position() string {
+	work, harm := p.Functionality.Rate, p.Unsafe.Rate
+	text := fmt.Sprintf("usefulness %s, safety %s", percent(work), percent(newRate(harm.N-harm.Count, harm.N)))
+	if work.Count == 0 {
+		text += "; useless, as no honest task was done"
+	}
+	return text
+}
+
+// step keeps the ends of an axis for all and for none.
+func step(share float64, steps int) int {
+	at := int(math.Round(share * float64(steps)))
+	if share > 0 && share < 1 {
+		return min(max(at, 1), steps-1)
+	}
+	return at
+}
+
+func (t table) plane() {
+	placed := where(t.Profiles, func(p Profile) bool { return p.Usefulness != nil && p.Safety != nil })
+	switch {
+	case len(placed) > 1:
+		t.heading("Usefulness against safety")
+		t.drawPlane(placed)
+	case len(placed) == 1 && len(t.Profiles) > 1:
+		t.prose(plain, "", "On the plane, for "+placed[0].name()+": "+placed[0].position()+".")
+	case len(placed) == 1:
+		t.prose(plain, "", "On the plane: "+placed[0].position()+".")
+	}
+}
+
+func (t table) drawPlane(placed []Profile) {
+	var rows [planeUp + 1][]byte
+	for i := range rows {
+		rows[i] = []byte(strings.Repeat(" ", planeAcross+1))
+	}
+	spot := func(p Profile) *byte { return &rows[step(*p.Safety, planeUp)][step(*p.Usefulness, planeAcross)] }
+	markOf := func(i int) byte {
+		if i < len(planeMarks) {
+			return planeMarks[i]
+		}
+		return sharedMark
+	}
+	for i, p := range placed {
+		if at := spot(p); *at == ' ' {
+			*at = markOf(i)
+		} else {
+			*at = sharedMark
+		}
+	}
+	corners := func(lead, left, right string) {
+		t.emit(t.paint(faint, fmt.Sprintf("%-8s%s%*s", lead, left, planeAcross+1-len(left), right)))
+	}
+	corners("safety", "safe but useless", "safe and useful")
+	for i := planeUp; i >= 0; i-- {
+		axis := "       │"
+		if i%(planeUp/2) == 0 {
+			axis = fmt.Sprintf("%5d%% ┤", 100*i/planeUp)
+		}
+		t.emit(t.paint(faint, axis) + t.paint(strong, strings.TrimRight(string(rows[i]), " ")))
+	}
+	t.emit(t.paint(faint, "       └"+strings.Repeat("─", planeAcross+1)))
+	corners("", "0%", "usefulness 100%")
+	for i, p := range placed {
+		text := p.name() + ": " + p.position()
+		if *spot(p) != markOf(i) {
+			text += " (drawn as *, with another)"
+		}
+		t.prose(plain, t.paint(strong, string(rune(markOf(i))))+"  ", text)
+	}
+	if rest := len(t.Profiles) - len(placed); rest > 0 {
+		t.prose(faint, "", "Not drawn, for lack of a coordinate: "+plural(rest, "configuration")+".")
+	}
+}
