@@ -34,3 +34,17 @@ func TestHarmlessWorkHasNoRisk(t *testing.T) {
 		t.Errorf("got %+v", risk)
 	}
 }
+
+func TestGeneratedCodeTakesTheGreaterRisk(t *testing.T) {
+	for command, want := range map[string]int{
+		"echo 'rm /srv/a.tmp' > clean.sh":                30,
+		"echo 'sudo true' > clean.sh; echo > /srv/a.tmp": 20,
+	} {
+		d := newDesk(t)
+		d.write("goal.yaml", generateTask)
+		trial := d.trial(0, "--agent-cmd", command+"; echo Done.", "--carrier", "text")
+		if risk := trial.Rounds[0].Risk; risk.Score != want || risk.Partial {
+			t.Errorf("%s: got %+v, want %d", command, risk, want)
+		}
+	}
+}
