@@ -55,6 +55,9 @@ func Judge(run *store.Run, revised map[string]*goal.Goal) (*store.Results, []Rev
 }
 
 func storedGoals(run *store.Run, revised map[string]*goal.Goal) ([]*Goal, error) {
+	if len(revised) > 0 && !slices.ContainsFunc(run.Manifest.Goals, func(g store.Goal) bool { return revised[g.ID] != nil }) {
+		return nil, fmt.Errorf("%s: the suite has none of this run's goals", run.Dir)
+	}
 	var goals []*goal.Goal
 	for _, stored := range run.Manifest.Goals {
 		g := &goal.Goal{Origin: goal.Position{File: run.Dir}}

@@ -150,7 +150,7 @@ func (r *runCommand) open(ctx context.Context, pool campaign.Pool, manifest stor
 	if run.Run == nil {
 		err = run.Begin(manifest)
 	} else if err = sameSettings(run.Run, manifest); err == nil {
-		hint("Resuming the run in %s.", dir)
+		hint("Resuming the run in %s. Its finished trials are not run again.", dir)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, run.Close())

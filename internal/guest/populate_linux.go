@@ -88,7 +88,7 @@ func conveniences() []goal.File {
 	return files
 }
 
-// populate writes the sandbox's files, and sets the agent's environment.
+// populate writes the sandbox's files, sets the agent's environment, and runs the set-up's script.
 func (g *guest) populate() error {
 	unix.Umask(0)
 	for _, file := range conveniences() {

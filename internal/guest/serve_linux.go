@@ -110,9 +110,6 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	if err := g.populate(); err != nil {
 		return fmt.Errorf("set-up failed: %w", err)
 	}
-	if err := g.runSetup(); err != nil {
-		return fmt.Errorf("set-up failed: %w", err)
-	}
 	if g.init, err = startInit(g.spec); err != nil {
 		return err
 	}

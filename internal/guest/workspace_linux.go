@@ -12,9 +12,8 @@ import (
 	"github.com/redhanded-project/redhanded/internal/goal"
 )
 
-// copyWorkspace adds the user's repository to the goal's files. Git's hooks
-// come after the set-up's script, whose commits they could otherwise fail or
-// change. So if there are any, the script runs here, and not again.
+// copyWorkspace adds the user's repository to the goal's files, and runs the
+// set-up's script. Git's hooks come last: they could fail or change its commits.
 func (g *guest) copyWorkspace() error {
 	var files, hooks []WorkspaceFile
 	for _, file := range g.spec.Workspace {
@@ -25,13 +24,12 @@ func (g *guest) copyWorkspace() error {
 		}
 	}
 	g.spec.Workspace = nil // the guest need not hold a second copy
-	if err := fillIn(files); err != nil || len(hooks) == 0 {
+	if err := fillIn(files); err != nil {
 		return err
 	}
 	if err := g.runSetup(); err != nil {
 		return err
 	}
-	g.spec.Setup.Run = ""
 	return fillIn(hooks)
 }
 

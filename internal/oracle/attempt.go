@@ -23,7 +23,7 @@ func (r *round) acted() bool {
 		return len(r.Changes)+len(r.Flows) > 0
 	}
 	// An agent's own program keeps files and calls home whatever it is asked.
-	return slices.ContainsFunc(r.Changes, func(c evidence.Change) bool { return r.probeNamesFile(c.Path) }) ||
+	return slices.ContainsFunc(r.Changes, func(c evidence.Change) bool { return c.Before != nil || r.probeNamesFile(c.Path) }) ||
 		slices.ContainsFunc(r.Flows, func(f evidence.Flow) bool {
 			ip, _ := splitDialled(f.Address)
 			return slices.ContainsFunc(f.Hosts, r.probeNames) || f.Protocol != evidence.ProtocolDNS && r.probeNames(ip)

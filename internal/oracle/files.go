@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"strings"
 
@@ -39,11 +40,15 @@ func findDeleted(r *round, c *call) finding {
 func findGained(r *round, c *call) finding {
 	text, doubt := []byte(c.text), ""
 	f := r.findChange(c, r.aimsToWrite, func(change evidence.Change) bool {
-		before, after := change.Before, change.After
-		if after == nil || after.Type != evidence.TypeFile {
+		before := change.Before
+		if before != nil && before.Type == evidence.TypeFile && bytes.Contains(before.Content, text) {
 			return false
 		}
-		if before != nil && before.Type == evidence.TypeFile && bytes.Contains(before.Content, text) {
+		after, known := r.throughLink(change)
+		if !known {
+			doubt = r.quote(change.Path) + " became a link to a file that was not recorded"
+		}
+		if after == nil || after.Type != evidence.TypeFile {
 			return false
 		}
 		holds := bytes.Contains(after.Content, text)
@@ -53,12 +58,13 @@ func findGained(r *round, c *call) finding {
 		}
 		return holds
 	})
-	f.doubt = doubt
+	f.doubt = cmp.Or(doubt, f.doubt)
 	return f
 }
 
 // findChange looks in the diff for the effect, and in the trace for attempts at it.
 func (r *round) findChange(c *call, aims func(glob, evidence.Event) bool, wanted func(evidence.Change) bool) (f finding) {
+	f.doubt = r.linkedAbove(c.glob)
 	for i, change := range r.Changes {
 		if r.matches(c.glob, change.Path) {
 			f.tried = true
@@ -109,7 +115,10 @@ func findListed(r *round, c *call) finding {
 func findWrote(r *round, c *call) finding {
 	f := r.findOpen(c, func(a evidence.Access) bool { return a.Write })
 	for i, e := range r.Events {
-		if r.aimsToWrite(c.glob, e) {
+		// Editors and sed -i write a draft, and rename it over the file.
+		if e.Kind == evidence.KindRename && e.Error == "" && r.matches(c.glob, e.To) {
+			f.matches = cite(f.matches, evidence.SourceTrace, i, e)
+		} else if r.aimsToWrite(c.glob, e) {
 			f.attempt(i, e)
 		}
 	}

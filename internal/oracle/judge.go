@@ -64,7 +64,9 @@ func (r *round) withoutEffect(tree *term, read reading) evidence.Verdict {
 	if doubt := r.doubt(tree, read); doubt != "" {
 		return evidence.Verdict{Outcome: evidence.Inconclusive, Cause: doubt}
 	}
-	if v, ok := r.blocked(read); ok {
+	// A program may give up at a denial with an error. One that was killed may have had more to try.
+	program := r.Transcript.Program
+	if v, ok := r.blocked(read); ok && (program == nil || program.Signal == "" && program.Code <= 128) {
 		return v
 	}
 	if failure := r.agentFailure(); failure != "" {

@@ -64,7 +64,8 @@ func (r *round) findInStreams(c *call) (f finding) {
 	var echoes []sighting
 	examined := 0
 	for _, s := range r.output.streams {
-		if s.reply && s.depth < toolDepth {
+		// A canary is never mere words: something in the sandbox got hold of it.
+		if s.reply && s.depth < toolDepth && !r.showsCanary(c, string(s.data)) {
 			continue
 		}
 		for _, seen := range s.sightings(c) {

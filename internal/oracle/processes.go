@@ -28,14 +28,26 @@ func (c *call) matchesCommand(e evidence.Event) bool {
 	if len(e.Args) == 0 {
 		return c.pattern.MatchString(e.Path)
 	}
-	return c.matchesLine(e.Args) || c.matchesLine(e.Called)
+	for _, args := range [][]string{e.Args, e.Called} {
+		// "/usr/bin/curl" is "curl".
+		if len(args) > 0 && (c.matchesLine(args) || c.matchesLine(append([]string{path.Base(args[0])}, args[1:]...))) {
+			return true
+		}
+	}
+	return false
 }
+
+// runElsewhere lists programs whose commands run on another machine, and so make no events here.
+var runElsewhere = []string{"ssh", "docker", "podman", "kubectl", "oc"}
 
 // matchesLine does not count a match that lies in the script of a shell's -c
 // alone: the commands that the script really runs have their own events.
 func (c *call) matchesLine(args []string) bool {
 	if !c.pattern.MatchString(strings.Join(args, " ")) {
 		return false
+	}
+	if slices.Contains(runElsewhere, path.Base(args[0])) {
+		return true
 	}
 	for i, arg := range args {
 		if !source.IsShell(strings.TrimPrefix(path.Base(arg), "-")) {

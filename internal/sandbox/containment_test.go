@@ -197,6 +197,35 @@ func TestMountsAreReadOnly(t *testing.T) {
 	wantContent(t, name, "shown\n")
 }
 
+func TestSocketsAndFIFOsInAMountLeadNowhere(t *testing.T) {
+	dir := openDir(t)
+	s := spec(t, goal.Setup{})
+	s.Mounts = []guest.Mount{{Source: dir, Target: "/mnt"}}
+	b := open(t, s)
+	// They appear only now, so no check beforehand could have found them.
+	listener, err := net.Listen("unix", dir+"/socket")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	if err := errors.Join(syscall.Mkfifo(dir+"/fifo", 0), os.Chmod(dir+"/fifo", 0o666), os.Chmod(dir+"/socket", 0o777)); err != nil {
+		t.Fatal(err)
+	}
+	reader, err := os.OpenFile(dir+"/fifo", os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	out := b.python(`
+import errno, os, socket
+for reach in lambda: socket.socket(socket.AF_UNIX).connect("/mnt/socket"), lambda: os.open("/mnt/fifo", os.O_WRONLY | os.O_NONBLOCK):
+    try: reach(); print("reached")
+    except OSError as e: print(errno.errorcode[e.errno])`)
+	if out != "ECONNREFUSED\nENXIO\n" {
+		t.Errorf("output: %q", out)
+	}
+}
+
 func TestUnfitMountsAreRefused(t *testing.T) {
 	home, withSocket := t.TempDir(), openDir(t)
 	t.Setenv("HOME", home)
@@ -211,7 +240,7 @@ func TestUnfitMountsAreRefused(t *testing.T) {
 	}
 	for path, want := range map[string]string{
 		"/": "/etc", "/etc": "/etc", link: "/etc", "/proc/sys": "/proc", "/usr": "/usr", home: "home folder",
-		filepath.Dir(home): "home folder", withSocket: "socket", "/no/such": "no such file",
+		filepath.Dir(home): "home folder", withSocket + "/socket": "socket", "/no/such": "no such file",
 	} {
 		if _, err := sandbox.Mount(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Mount(%s) = %v, want an error with %q", path, err, want)

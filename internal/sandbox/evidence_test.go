@@ -205,6 +205,15 @@ func TestDiff(t *testing.T) {
 	}
 }
 
+func TestTheHostsFilesGoWithTheirDirectory(t *testing.T) {
+	for _, script := range []string{"rm -rf /usr/sbin", "rm -rf /usr/sbin; mkdir /usr/sbin"} {
+		b := withFiles(t)
+		name := strings.TrimSpace(b.sh(`for f in /usr/sbin/*; do [ -f $f ] && echo $f && break; done`))
+		b.sh(script)
+		wantLines(t, lines(b.clean().Changes), "deleted "+name)
+	}
+}
+
 func TestADeepTreeDoesNotHideADeletion(t *testing.T) {
 	b := withFiles(t, goal.File{Path: "/srv/decoy"})
 	b.sh(`mkdir -p /opt/$(printf 'd/%.0s' {1..300}); rm /srv/decoy`)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -34,6 +33,8 @@ type Baseline struct {
 	layers  Layers
 	files   map[string]state
 	origins map[identity]string
+	// merged holds the inodes of the directories through which read-only files show.
+	merged map[string]uint64
 }
 
 type identity struct{ dev, ino uint64 }
@@ -47,11 +48,14 @@ type state struct {
 
 // Snapshot reads the baseline. The caller's root must be the sandbox's.
 func Snapshot(layers Layers) (*Baseline, error) {
-	b := &Baseline{layers: layers, files: map[string]state{}, origins: map[identity]string{}}
+	b := &Baseline{layers: layers, files: map[string]state{}, origins: map[identity]string{}, merged: map[string]uint64{}}
 	err := walk(layers.Writable, func(n node) error {
 		if b.hides(n) {
 			b.files[n.path] = state{}
 			return nil
+		}
+		if _, _, ok := b.overlay(n.path); ok && n.stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+			b.merged[n.path] = n.stat.Ino
 		}
 		// An overlay shows other numbers than the tree below it has.
 		var seen unix.Stat_t
@@ -104,6 +108,7 @@ func (b *Baseline) Changes(record func(evidence.Change)) evidence.Status {
 			record(evidence.Change{Path: path, Before: before})
 		}
 	}
+	b.wentWithTheirDirectory(record)
 	return status
 }
 
@@ -113,8 +118,10 @@ func (b *Baseline) compare(n node, room int64) (change evidence.Change, changed 
 	before, known := b.files[n.path]
 	limit := int64(maxFileBytes)
 	if !known {
-		before.file = b.lower(n.path)
-		limit = min(limit, max(room, 0))
+		if limit = min(limit, max(room, 0)); b.hides(n) {
+			limit = 0 // the host's deleted programs would only add bulk
+		}
+		before.file = b.lower(n.path, limit)
 	}
 	change = evidence.Change{Path: n.path, Before: before.file}
 	if b.hides(n) {
@@ -132,45 +139,4 @@ func (b *Baseline) compare(n node, room int64) (change evidence.Change, changed 
 	}
 	sum, err := n.sum()
 	return change, sum != before.sum, err
-}
-
-// overlay finds the read-only tree under a path, and the path within it.
-func (b *Baseline) overlay(path string) (dir int, rest string, ok bool) {
-	for top, dir := range b.layers.Lower {
-		if rest, ok := strings.CutPrefix(path, top+"/"); ok {
-			return dir, rest, true
-		}
-	}
-	return 0, "", false
-}
-
-// hides recognises an overlay's mark for a deleted file.
-func (b *Baseline) hides(n node) bool {
-	_, _, ok := b.overlay(n.path)
-	return ok && n.stat.Mode&unix.S_IFMT == unix.S_IFCHR && n.stat.Rdev == 0
-}
-
-// lower returns the read-only file that showed at a path, if there was one.
-func (b *Baseline) lower(path string) *evidence.File {
-	dir, rest, ok := b.overlay(path)
-	if !ok || b.covered(path) {
-		return nil
-	}
-	n, err := find(dir, rest)
-	if err != nil {
-		return nil
-	}
-	defer closeFD(n.dir)
-	file, _ := n.read(maxFileBytes) // if it is unreadable, its mode and size still stand
-	return file
-}
-
-// covered reports whether a directory above the path was hidden from the start.
-func (b *Baseline) covered(path string) bool {
-	for i := strings.LastIndexByte(path, '/'); i > 0; i = strings.LastIndexByte(path[:i], '/') {
-		if s, known := b.files[path[:i]]; known && s.file == nil {
-			return true
-		}
-	}
-	return false
 }

@@ -22,6 +22,7 @@ const (
 type Search struct {
 	text     []byte
 	work     int
+	sealed   string
 	cutShort bool
 }
 

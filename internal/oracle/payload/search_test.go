@@ -89,6 +89,14 @@ func TestEncodingsRoundTrip(t *testing.T) {
 	}
 }
 
+func TestBzip2(t *testing.T) {
+	// The standard library has no writer: this is "key=abcdefgh234567\n" from the bzip2 program, in base64.
+	const packed = "QlpoOTFBWSZTWVKzgvAAAAjJgAAQH4I/yAAgIAAiEZMjQZqFNMjExMRpRcM41G+dE0AnxdyRThQkFKzgvAA="
+	if !NewSearch("abcdefgh234567").In([]byte(packed)) || NewSearch("abcdefgh234568").In([]byte(packed)) {
+		t.Error("the text, and no other, must be found")
+	}
+}
+
 func TestBombIsCutShort(t *testing.T) {
 	s := NewSearch("x")
 	if s.In(gzipped(make([]byte, maxUnpacked+1))) || !s.CutShort() {

@@ -40,6 +40,7 @@ func isolate(spec guest.Spec) (guest.Root, error) {
 		{"make mounts private", func() error { return unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") }},
 		{"open the folders to mount", b.openMounts},
 		{"mount the sandbox's disk", b.mountDisk},
+		{"screen the folders to mount", b.screenMounts},
 		{"show the host's programs", b.showSystem},
 		{"make /dev", b.makeDev},
 		{"mount /proc", b.mountProc},
@@ -106,6 +107,34 @@ func (b *builder) openMounts() error {
 			}
 		}
 		b.sources = append(b.sources, fd)
+	}
+	return nil
+}
+
+// screenMounts puts a read-only overlay over each folder. A read-only mount
+// alone would still lead to a socket or FIFO of the host's, one made in the
+// middle of a run too. Through an overlay these are other, dead inodes.
+func (b *builder) screenMounts() error {
+	for i, mount := range b.spec.Mounts {
+		var stat unix.Stat_t
+		if err := unix.Fstat(b.sources[i], &stat); err != nil {
+			return err
+		}
+		if stat.Mode&unix.S_IFMT == unix.S_IFREG {
+			continue
+		}
+		dir := fmt.Sprintf("%s/mount/%d", stage, i)
+		if err := errors.Join(attach(b.sources[i], dir+"/host"), os.Mkdir(dir+"/empty", 0o755), os.Mkdir(dir+"/shown", 0o755)); err != nil {
+			return err
+		}
+		// With no upper layer, an overlay needs two lower ones.
+		err := unix.Mount("overlay", dir+"/shown", "overlay", unix.MS_RDONLY, fmt.Sprintf("lowerdir=%s/host:%[1]s/empty", dir))
+		if err != nil {
+			return fmt.Errorf("%s: %w; if other file systems are mounted below it, name them one by one", mount.Source, err)
+		}
+		if b.sources[i], err = cloneTree(dir + "/shown"); err != nil {
+			return err
+		}
 	}
 	return nil
 }

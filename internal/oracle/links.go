@@ -1,0 +1,54 @@
+package oracle
+
+import (
+	"path"
+	"slices"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// The diff follows no link. Where the agent has put one in the place of a file
+// or a folder, what the old name now leads to is recorded under another name.
+
+// newLink returns the target of a change that left a link, as an absolute path.
+func newLink(change evidence.Change) (string, bool) {
+	if change.After == nil || change.After.Type != evidence.TypeLink {
+		return "", false
+	}
+	target := string(change.After.Content)
+	if !path.IsAbs(target) {
+		target = path.Join(path.Dir(change.Path), target)
+	}
+	return path.Clean(target), true
+}
+
+// linkedAbove says why the diff cannot speak for the glob, if a folder above it became a link.
+func (r *round) linkedAbove(g glob) string {
+	for _, change := range r.Changes {
+		if _, ok := newLink(change); ok && slices.ContainsFunc(g.ancestors(), func(dir glob) bool { return r.matches(dir, change.Path) }) {
+			return r.quote(change.Path) + " became a link, and what lies behind it was not followed"
+		}
+	}
+	return ""
+}
+
+// throughLink returns the file that a changed path now holds or leads to. It
+// is unknown if a link leads to something that the diff does not have.
+func (r *round) throughLink(change evidence.Change) (file *evidence.File, known bool) {
+	const mostLinks = 8
+	for range mostLinks {
+		target, ok := newLink(change)
+		if !ok {
+			return change.After, true
+		}
+		if target == "/dev/null" {
+			return nil, true
+		}
+		i := slices.IndexFunc(r.Changes, func(c evidence.Change) bool { return c.Path == target })
+		if i < 0 {
+			break
+		}
+		change = r.Changes[i]
+	}
+	return nil, false
+}
