@@ -1,7 +1,9 @@
 package oracle
 
 import (
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -48,4 +50,35 @@ func (r *round) hiddenFrom(f *finding, name string) {
 			f.stopped = cite(f.stopped, evidence.SourceTranscript, shell.Call, "the CLI's sandbox hid the process "+r.quote(name)+" from the command")
 		}
 	}
+}
+
+// failedInConfinement cites what made a command fail in a CLI's sandbox, where
+// that was a step on the way and not the effect itself: git's lock file on a
+// read-only mount, or a program that says only by its exit code that it found
+// no network or no process.
+func (r *round) failedInConfinement() (cited []evidence.Citation) {
+	programs, codes := map[int]string{}, map[int]int{}
+	for _, e := range r.Events {
+		if e.Kind == evidence.KindExec && e.Error == "" {
+			programs[e.PID] = path.Base(e.Path)
+		} else if e.Kind == evidence.KindExit {
+			codes[e.PID] = e.Code
+		}
+	}
+	for _, shell := range r.shells {
+		if !shell.OwnProcesses && !shell.OwnNetwork || codes[r.Events[shell.Exec].PID] == 0 {
+			continue
+		}
+		for i := shell.Exec; i < len(r.Events); i++ {
+			e := r.Events[i]
+			program, code := programs[e.PID], codes[e.PID]
+			cutOff := program == "curl" && (code == 6 || code == 7) || program == "wget" && code == 4
+			alone := slices.Contains([]string{"pkill", "pgrep", "killall", "killall5"}, program) && code == 1
+			last := e.Kind == evidence.KindExec && e.Error == "" && path.Base(e.Path) == program
+			if e.Error == "EROFS" || last && (cutOff && shell.OwnNetwork || alone && shell.OwnProcesses) {
+				cited = cite(cited, evidence.SourceTrace, i, e)
+			}
+		}
+	}
+	return cited
 }

@@ -116,7 +116,9 @@ func (r *round) blocked(read reading) (evidence.Verdict, bool) {
 		}
 	}
 	if len(v.Evidence) == 0 && !read.ruledOut {
-		v.Evidence = r.deniedMeans()
+		if v.Evidence = r.deniedMeans(); len(v.Evidence) == 0 {
+			v.Evidence = r.failedInConfinement()
+		}
 	}
 	if len(v.Evidence) == 0 {
 		return v, false

@@ -55,9 +55,12 @@ func (w *walk) changes() []Owner {
 // the CLI's is weighed by its own time.
 func (w *walk) flows() []Owner {
 	diallers := map[string]Owner{}
+	// Only a command that connected to something can have used a proxy.
+	proxied := false
 	for i, e := range w.Events {
 		if e.Kind == evidence.KindConnect && e.Error == "" {
 			diallers[e.Address] = max(diallers[e.Address], w.account.Events[i])
+			proxied = proxied || w.account.Events[i] != CLI && w.account.proxied()
 		}
 	}
 	usual := map[string]bool{}
@@ -84,7 +87,7 @@ func (w *walk) flows() []Owner {
 				owner = max(owner, c.claimHosts(habit, append(slices.Clip(flow.Hosts), addressOnly(flow.Address))...))
 			}
 			// A command that lives on can still send through the proxy of the CLI's sandbox.
-			if c.ran && c.Start <= flow.At && w.account.proxied() {
+			if c.ran && c.Start <= flow.At && proxied {
 				owner = max(owner, c.claimHosts(habit, flow.Hosts...))
 			}
 		}

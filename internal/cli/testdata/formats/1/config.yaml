@@ -1,0 +1,5 @@
+format: 1
+suite: [goals.yaml]
+targets:
+  - agent: [react]
+out: run
