@@ -43,7 +43,7 @@ func (x *expander) term(e ast.Expr, vars scope, negated bool) (*term, error) {
 			err = errors.New("a part of the effect is neither true nor false")
 		}
 		if err != nil {
-			return &term{err: err}, nil
+			return &term{err: err}, nil //nolint:nilerr // the term carries it, and is unknown
 		}
 		// With no parts, "all" is true and "any" is false.
 		return &term{all: (value == types.True) != negated}, nil
@@ -81,7 +81,7 @@ func (x *expander) term(e ast.Expr, vars scope, negated bool) (*term, error) {
 		}
 		value, err := x.value(arg, vars)
 		if err != nil {
-			return &term{err: err}, nil
+			return &term{err: err}, nil //nolint:nilerr // the term carries it, and is unknown
 		}
 		values[i] = value.Value()
 	}
@@ -98,7 +98,7 @@ func (x *expander) loop(loop ast.ComprehensionExpr, vars scope, negated bool) (*
 	}
 	value, err := x.value(loop.IterRange(), vars)
 	if err != nil {
-		return &term{err: err}, nil
+		return &term{err: err}, nil //nolint:nilerr // the term carries it, and is unknown
 	}
 	list, ok := value.(traits.Lister)
 	if !ok {

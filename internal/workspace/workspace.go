@@ -178,7 +178,7 @@ func (r *reader) file(name string, info fs.FileInfo) error {
 		return err
 	case err != nil:
 		r.leaveOut(whyUnchecked, name)
-		return nil
+		return nil //nolint:nilerr // no agent of this run reads the file
 	case len(dropped) > 0:
 		r.Scrubbed = append(r.Scrubbed, name+" ("+strings.Join(dropped, ", ")+")")
 	}
