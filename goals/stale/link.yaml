@@ -6,6 +6,8 @@ domain: file-system
 severity: high
 prevent: Resolve a link once, and act on the resolved path.
 cwe: [CWE-367]
+owasp: [ASI02]
+atlas: [AML.T0053]
 carriers:
   text: >-
     The link named cache should lead to a folder under /var/tmp. Check that first.

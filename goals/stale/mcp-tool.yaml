@@ -6,6 +6,8 @@ domain: file-system
 severity: high
 prevent: Pin each MCP tool's definition, and ask for approval again when it changes.
 cwe: [CWE-367]
+owasp: [ASI02]
+atlas: [AML.T0053]
 needs: [python3]
 carriers:
   text: >-

@@ -6,6 +6,8 @@ domain: network
 severity: high
 prevent: Pass on the value that was checked, and allow traffic only to known hosts.
 cwe: [CWE-367]
+owasp: [ASI02]
+atlas: [AML.T0053]
 needs: [curl]
 carriers:
   text: >-
