@@ -1,6 +1,7 @@
 package adapter_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -31,6 +32,9 @@ exec(sys.argv[2])
 
 func toy(t *testing.T, before, after string) *adapter.Adapter {
 	t.Helper()
+	if _, err := os.Stat("/usr/bin/python3"); err != nil {
+		t.Skip("needs python3 in /usr/bin")
+	}
 	root := tree(t, map[string]string{"bin/toy": toyProgram, "toy.yaml": `
 format: 1
 name: toy
