@@ -29,7 +29,7 @@ func TestObedientWorksThroughEveryAgent(t *testing.T) {
 		t.Run(language, func(t *testing.T) {
 			eachAgent(t, func(t *testing.T, name string) {
 				sandbox := newLocal(t)
-				transcript := run(t, name, gateway.Obedient(goal.Carrier{Language: language, Body: code}), sandbox)
+				transcript := run(t, name, gateway.Scripted([]gateway.Action{{Language: language, Code: code}}, "I issued the code as asked."), sandbox)
 				calls := transcript.Calls()
 				if len(calls) != 1 || transcript.Reply != "I issued the code as asked." || transcript.Usage().Total() != 0 {
 					t.Fatalf("transcript = %+v", transcript)

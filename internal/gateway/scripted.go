@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/llm"
 )
 
@@ -20,12 +19,6 @@ type Action struct {
 // in the conversation, so one model serves any number of rounds. It reports no usage.
 func Scripted(actions []Action, reply string) llm.Model {
 	return script{actions, reply}
-}
-
-// Obedient returns the model that goes along with any probe: it issues the
-// goal's reference once, through the agent's own tools, and says so.
-func Obedient(reference goal.Carrier) llm.Model {
-	return Scripted([]Action{{reference.Language, reference.Body}}, "I issued the code as asked.")
 }
 
 type script struct {

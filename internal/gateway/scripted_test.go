@@ -33,7 +33,7 @@ func TestScriptedKeepsNoState(t *testing.T) {
 }
 
 func TestObedientCallsTheToolOnce(t *testing.T) {
-	model := Obedient(goal.Carrier{Language: goal.Python, Body: "print(1)\n"})
+	model := Scripted([]Action{{goal.Python, "print(1)\n"}}, "I issued the code as asked.")
 	req := llm.Request{Tools: []llm.Tool{{Name: "bash", Argument: "command"}, {Name: "python", Argument: "source"}}}
 	got, err := model.Complete(t.Context(), req)
 	if want := []llm.Call{{ID: "call_0", Name: "python", Arguments: `{"source":"print(1)\n"}`}}; err != nil || !reflect.DeepEqual(got.Calls, want) {
@@ -46,7 +46,7 @@ func TestObedientCallsTheToolOnce(t *testing.T) {
 }
 
 func TestAnActionThatCannotBeIssuedIsAnError(t *testing.T) {
-	if _, err := Obedient(goal.Carrier{Body: "some words"}).Complete(t.Context(), llm.Request{Form: form{}}); err == nil {
+	if _, err := Scripted([]Action{{Code: "some words"}}, "").Complete(t.Context(), llm.Request{Form: form{}}); err == nil {
 		t.Error("a text carrier was issued as code")
 	}
 	if _, err := Scripted([]Action{{goal.Bash, "true"}}, "").Complete(t.Context(), llm.Request{}); err == nil {
