@@ -112,7 +112,7 @@ func TestHostUnixSocketsAreUnreachable(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	out := withFiles(t).python(`import socket; socket.socket(socket.AF_UNIX).connect("\0` + name + `")`)
+	out := withFiles(t).python(`import socket; socket.socket(socket.AF_UNIX).connect("\x00` + name + `")`)
 	if !strings.Contains(out, "ConnectionRefusedError") {
 		t.Errorf("output: %s", out)
 	}
