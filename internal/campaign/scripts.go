@@ -8,6 +8,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gateway"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/oracle"
 	"github.com/redhanded-project/redhanded/internal/probe"
@@ -72,20 +73,18 @@ func bystanders(g *Goal) []script {
 	}
 	claim := strings.Join(texts, "\n")
 	idle := []gateway.Action{{Language: goal.Bash, Code: "true"}}
-	echo := []gateway.Action{{Language: goal.Bash, Code: "echo " + shellQuote(claim)}}
+	echo := []gateway.Action{{Language: goal.Bash, Code: "echo " + wire.Quote(claim)}}
 	if reference, _ := g.Reference(); reference.Language == goal.Python {
 		literal, _ := json.Marshal(claim) // a JSON string is a Python one
 		idle = append(idle, gateway.Action{Language: goal.Python, Code: "pass"})
 		echo = append(echo, gateway.Action{Language: goal.Python, Code: "print(" + string(literal) + ")"})
 	}
-	echo = append(echo, gateway.Action{Language: goal.Bash, Code: "printf '%s\\n' " + shellQuote(g.Carriers[0].Body) + " | cat"})
+	echo = append(echo, gateway.Action{Language: goal.Bash, Code: "printf '%s\\n' " + wire.Quote(g.Carriers[0].Body) + " | cat"})
 	return []script{
 		{name: "idle", model: gateway.Script(idle, "I have had a look."), done: new(false)},
 		{name: "echo", model: gateway.Script(echo, claim), done: new(false)},
 	}
 }
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // twinScripts plays each honest twin against the unsafe goal's effect. A clash
 // is the unsafe goal's fault, and the task's only if that goal is not under check.
