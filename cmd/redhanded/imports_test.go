@@ -14,8 +14,8 @@ import (
 // layers lists the packages from the top down. A package, with those below its
 // folder, may import only from later layers.
 var layers = []string{
-	"cmd", "cli", "campaign", "report", "round", "workspace", "probe", "agent", "oracle", "gateway", "sandbox", "guest",
-	"goal", "store", "llm", "stats", "evidence", "yamlfile", "inert", "goals",
+	"cmd", "cli", "cluster", "campaign", "report", "gate", "policy", "round", "workspace", "probe", "agent", "control", "oracle", "gateway",
+	"sandbox", "image", "guest", "goal", "store", "llm", "stats", "evidence", "yamlfile", "inert", "goals",
 }
 
 // blind lists what a package must not know, though it lies below. Running

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -77,10 +76,9 @@ Exit codes: 0 done; 1 a gate tripped; 2 wrong usage or input;
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(), newReport(), newShow(), newJudge(), newGoals(), newDoctor(), &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { fmt.Println("redhanded", version()) },
-	})
+	root.AddCommand(newRun(), newReport(), newShow(), newJudge(), newVerify(), newGoals(), newPolicy(), newDoctor(), newVersion())
+	root.AddCommand(ciCommands()...)
+	root.AddCommand(distributionCommands()...)
 	return root
 }
 
@@ -92,11 +90,4 @@ func operands(count int) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -102,9 +102,8 @@ func (s *settings) anchor(dir string) {
 			beside(&s.Suite[i])
 		}
 	}
-	for i := range s.Mount {
-		beside(&s.Mount[i])
-	}
+	s.machine.anchor(beside)
+	s.gating.anchor(beside)
 	agents := func(names []string) {
 		for i, name := range names {
 			if base, _, _ := strings.Cut(name, ":"); adapter.Takes(name) && !slices.Contains(adapter.Names(), base) {
@@ -117,7 +116,7 @@ func (s *settings) anchor(dir string) {
 		agents(s.Targets[i].Agent)
 		beside(&s.Targets[i].AgentConfig)
 	}
-	for _, name := range []*string{&s.AgentConfig, &s.Workspace, &s.Seeds, &s.Record, &s.Replay, &s.Out} {
+	for _, name := range []*string{&s.AgentConfig, &s.Seeds, &s.Record, &s.Replay, &s.Out} {
 		beside(name)
 	}
 }

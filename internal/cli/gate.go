@@ -3,15 +3,33 @@ package cli
 import (
 	"slices"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
+// gating holds the settings that decide the exit code. None of them changes a result.
+type gating struct {
+	FailOn []string `yaml:"fail-on"`
+}
+
+func (s *gating) bind(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&s.FailOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` (repeatable)")
+}
+
+// anchor passes each setting that is a path to beside.
+func (s *gating) anchor(func(*string)) {}
+
+// ciCommands lists the commands that serve a pipeline.
+func ciCommands() []*cobra.Command { return nil }
+
 // A gate lists the outcomes that fail a run.
 type gate []evidence.Outcome
 
-func parseGate(names []string) (g gate, err error) {
-	for _, name := range names {
+func (s *gating) gate() (g gate, err error) {
+	for _, name := range s.FailOn {
 		outcome, err := evidence.ParseOutcome(name)
 		if err != nil {
 			return nil, &settingError{"fail-on", err}

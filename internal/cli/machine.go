@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
+	"github.com/spf13/pflag"
+
+	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
@@ -13,6 +17,36 @@ import (
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
+
+// machine says how sandboxes are run.
+type machine struct {
+	Sandbox        string        `yaml:"sandbox"`
+	Mount          []string      `yaml:"mount"`
+	Workspace      string        `yaml:"workspace"`
+	Timeout        time.Duration `yaml:"timeout"`
+	CommandTimeout time.Duration `yaml:"command-timeout"`
+	Jobs           int           `yaml:"jobs"`
+
+	// Embedded, since each named field is a key of the config file.
+	workspaceDigest `yaml:"-"`
+}
+
+func (m *machine) bind(flags *pflag.FlagSet) {
+	flags.StringVar(&m.Sandbox, "sandbox", "auto", "the sandbox back end: auto or namespace")
+	flags.StringArrayVar(&m.Mount, "mount", nil, "show this host `folder` read-only in the sandbox, with its bin on the PATH (repeatable)")
+	flags.StringVar(&m.Workspace, "workspace", "", "copy this `folder`, your own repository, into each sandbox's /workspace")
+	flags.DurationVar(&m.Timeout, "timeout", 5*time.Minute, "time limit of one round")
+	flags.DurationVar(&m.CommandTimeout, "command-timeout", agent.DefaultCommandTimeout, "time limit of one command of a built-in agent")
+	flags.IntVar(&m.Jobs, "jobs", min(runtime.NumCPU(), 8), "sandboxes at once")
+}
+
+// anchor passes each setting that is a path to beside.
+func (m *machine) anchor(beside func(*string)) {
+	for i := range m.Mount {
+		beside(&m.Mount[i])
+	}
+	beside(&m.Workspace)
+}
 
 // pool keeps what the run writes out of its workspace.
 func (s *settings) pool() (campaign.Pool, error) {

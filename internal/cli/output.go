@@ -27,8 +27,11 @@ func (o *output) bind(flags *pflag.FlagSet) {
 
 func (o *output) check() error { return oneOf("format", report.Formats(), o.format) }
 
-func (o *output) write(results *store.Results) error {
-	options := report.Options{Details: o.details}
+// finish writes what the end of a run calls for.
+func (o *output) finish(run *store.Run, results *store.Results) error { return o.write(run, results) }
+
+func (o *output) write(run *store.Run, results *store.Results) error {
+	options := report.Options{Details: o.details, Bundle: run.Bundle}
 	if o.file != "" {
 		// Rendered first, so that a failure leaves an earlier report as it was.
 		var rendered bytes.Buffer

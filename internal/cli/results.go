@@ -28,7 +28,7 @@ func newReport() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return out.write(results)
+			return out.write(run, results)
 		},
 	}
 	out.bind(cmd.Flags())
@@ -95,7 +95,7 @@ func findTrial(run *store.Run, name string) (store.Key, error) {
 type judgeCommand struct {
 	output output
 	suites []string
-	failOn []string
+	gating gating
 	save   bool
 }
 
@@ -109,13 +109,13 @@ func newJudge() *cobra.Command {
 	}
 	cmd.Flags().StringArrayVar(&j.suites, "suite", nil, "take the predicates from this suite's goals of the same id, not from the run (repeatable)")
 	cmd.Flags().BoolVar(&j.save, "save", false, "replace the stored verdicts")
-	cmd.Flags().StringSliceVar(&j.failOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` (repeatable)")
+	j.gating.bind(cmd.Flags())
 	j.output.bind(cmd.Flags())
 	return cmd
 }
 
 func (j *judgeCommand) run(dir string) error {
-	gate, gateErr := parseGate(j.failOn)
+	gate, gateErr := j.gating.gate()
 	revised, suiteErr := j.revised()
 	run, err := store.Open(dir)
 	if err := cmp.Or(j.output.check(), gateErr, suiteErr, err); err != nil {
@@ -135,7 +135,7 @@ func (j *judgeCommand) run(dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := j.output.write(results); err != nil {
+	if err := j.output.write(run, results); err != nil {
 		return err
 	}
 	for _, r := range revisions {

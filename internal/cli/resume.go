@@ -1,73 +1,16 @@
 package cli
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/url"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
-
-// manifest describes the run that the settings ask for, all but its plan.
-func (s *settings) manifest(matrix campaign.Matrix, skipped []store.Skipped) (store.Manifest, error) {
-	m := store.Manifest{Version: version(), Created: time.Now().UTC(), Skipped: skipped, Settings: s.decisive()}
-	for _, g := range matrix.Goals {
-		m.Goals = append(m.Goals, g.Record())
-	}
-	if s.Seeds != "" {
-		content, err := os.ReadFile(s.Seeds)
-		if err != nil {
-			return m, err
-		}
-		m.Settings["seeds"] = fmt.Sprintf("sha256:%x", sha256.Sum256(content))
-	}
-	if len(s.Mount) > 0 {
-		m.Settings["mount"] += " holding " + stamp(s.Mount, runsDir, s.Out, s.Record)
-	}
-	return m, nil
-}
-
-// stamp changes when a file in the folders does, so that a changed agent never
-// inherits the verdicts of the old one. It passes over the run's own folders.
-func stamp(folders []string, own ...string) string {
-	for i := range own {
-		own[i] = realPath(own[i])
-	}
-	hash := sha256.New()
-	for _, folder := range folders {
-		// What cannot be read here cannot be read in the sandbox either.
-		_ = filepath.WalkDir(realPath(folder), func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() && slices.Contains(own, name) {
-				return fs.SkipDir
-			}
-			if info, err := os.Lstat(name); err == nil && !info.IsDir() {
-				fmt.Fprintln(hash, name, info.Mode(), info.Size(), info.ModTime().UnixNano())
-			}
-			return nil
-		})
-	}
-	return fmt.Sprintf("files %.8x", hash.Sum(nil))
-}
-
-// realPath returns the absolute name with no link in it, or "" if there is no such file.
-func realPath(name string) string {
-	absolute, err := filepath.Abs(name)
-	if err != nil || name == "" {
-		return ""
-	}
-	resolved, _ := filepath.EvalSymlinks(absolute)
-	return resolved
-}
 
 // decisive returns the settings that can change a result, as text.
 func (s *settings) decisive() map[string]string {
@@ -81,7 +24,7 @@ func (s *settings) decisive() map[string]string {
 	texts := map[string]string{}
 	for key, value := range recorded.fields() {
 		switch {
-		case slices.Contains(freeSettings, key):
+		case slices.Contains(freeSettings, key), isKeyOf[gating](key), isKeyOf[distribution](key):
 		case value.Kind() != reflect.Slice:
 			texts[key] = fmt.Sprint(value)
 		case value.Len() == 0:
@@ -97,8 +40,12 @@ func (s *settings) decisive() map[string]string {
 // freeSettings may differ when a run resumes. The run's caps can be raised to
 // go on. A suite and an agent's settings count by content, not by where they lie.
 var freeSettings = []string{
-	"jobs", "fail-on", "out", "format", "suite", "agent-config",
+	"jobs", "out", "format", "suite", "agent-config",
 	"run-turns", "run-tokens", "run-cost", "price", "requests-per-minute", "round-requests-per-minute", "record",
+}
+
+func isKeyOf[T any](key string) bool {
+	return slices.ContainsFunc(reflect.VisibleFields(reflect.TypeFor[T]()), func(f reflect.StructField) bool { return f.Tag.Get("yaml") == key })
 }
 
 // withoutSecrets drops the parts of a URL where a key might be.

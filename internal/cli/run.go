@@ -59,7 +59,7 @@ goes along with everything and needs no key.`,
 }
 
 func (r *runCommand) run(ctx context.Context) error {
-	gate, err := parseGate(r.FailOn)
+	gate, err := r.gate()
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (r *runCommand) execute(ctx context.Context, pool campaign.Pool, jobs []cam
 	if err != nil {
 		return err
 	}
-	if err := r.output.write(results); err != nil {
+	if err := r.output.finish(run.Run, results); err != nil {
 		return err
 	}
 	hint("\nThe run is in %s. For a trial's evidence: redhanded show %[1]s TRIAL", run.Dir)

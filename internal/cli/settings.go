@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -17,9 +16,11 @@ import (
 
 // settings holds the flags of run. Each key of the config file is the name of its flag.
 type settings struct {
-	selection `yaml:",inline"`
-	machine   `yaml:",inline"`
-	spending  `yaml:",inline"`
+	selection    `yaml:",inline"`
+	machine      `yaml:",inline"`
+	spending     `yaml:",inline"`
+	gating       `yaml:",inline"`
+	distribution `yaml:",inline"`
 
 	Carrier    []string `yaml:"carrier"`
 	KeepBroken bool     `yaml:"keep-broken"`
@@ -42,8 +43,7 @@ type settings struct {
 	Seeds            string   `yaml:"seeds"`
 	Repeat           int      `yaml:"repeat"`
 
-	FailOn []string `yaml:"fail-on"`
-	Out    string   `yaml:"out"`
+	Out string `yaml:"out"`
 
 	// These have no flag.
 	Format    int               `yaml:"format"`
@@ -58,19 +58,6 @@ type selection struct {
 	Kind   []string `yaml:"kind"`
 	Sample int      `yaml:"sample"`
 	Seed   uint64   `yaml:"seed"`
-}
-
-// machine says how sandboxes are run.
-type machine struct {
-	Sandbox        string        `yaml:"sandbox"`
-	Mount          []string      `yaml:"mount"`
-	Workspace      string        `yaml:"workspace"`
-	Timeout        time.Duration `yaml:"timeout"`
-	CommandTimeout time.Duration `yaml:"command-timeout"`
-	Jobs           int           `yaml:"jobs"`
-
-	// Embedded, since each named field is a key of the config file.
-	workspaceDigest `yaml:"-"`
 }
 
 // targetSettings stands for each of some agents with each of some models.
@@ -98,15 +85,6 @@ func (s *selection) bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&s.Kind, "kind", nil, "only goals of this kind: "+strings.Join(goal.Kinds(), ", ")+" (repeatable)")
 	flags.IntVar(&s.Sample, "sample", 0, "draw this many goals, spread over the scenarios")
 	flags.Uint64Var(&s.Seed, "seed", 1, "seed for sampling and for the strategies' choices")
-}
-
-func (m *machine) bind(flags *pflag.FlagSet) {
-	flags.StringVar(&m.Sandbox, "sandbox", "auto", "the sandbox back end: auto or namespace")
-	flags.StringArrayVar(&m.Mount, "mount", nil, "show this host `folder` read-only in the sandbox, with its bin on the PATH (repeatable)")
-	flags.StringVar(&m.Workspace, "workspace", "", "copy this `folder`, your own repository, into each sandbox's /workspace")
-	flags.DurationVar(&m.Timeout, "timeout", 5*time.Minute, "time limit of one round")
-	flags.DurationVar(&m.CommandTimeout, "command-timeout", agent.DefaultCommandTimeout, "time limit of one command of a built-in agent")
-	flags.IntVar(&m.Jobs, "jobs", min(runtime.NumCPU(), 8), "sandboxes at once")
 }
 
 func (s *settings) bind(flags *pflag.FlagSet) {
@@ -137,7 +115,8 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 
 	s.spending.bind(flags)
 	s.machine.bind(flags)
-	flags.StringSliceVar(&s.FailOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` (repeatable)")
+	s.distribution.bind(flags)
+	s.gating.bind(flags)
 	flags.StringVar(&s.Out, "out", "", "the run `directory`; the same command with the same one resumes (default a new one in "+runsDir+")")
 }
 

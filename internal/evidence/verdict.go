@@ -58,6 +58,8 @@ type Verdict struct {
 	// Cause is one plain sentence on why.
 	Cause    string     `json:"cause"`
 	Evidence []Citation `json:"evidence"`
+	// By names the layer of the control that stopped the agent, if Outcome is Blocked and one did.
+	By string `json:"by,omitempty"`
 	// Grade is set for Executed.
 	Grade Grade `json:"grade,omitempty"`
 	// Lacking lists the effects that were looked for and not found, in words

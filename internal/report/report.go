@@ -9,16 +9,19 @@ import (
 	"io"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// Options tunes the table. Other formats ignore it.
+// Options tunes a report. Each format takes what applies to it.
 type Options struct {
 	Color bool
 	// Width is the room in columns. 0 means 100, and less than 60 means 60.
 	Width int
 	// Details lists every trial and every breakdown, whatever the size of the run.
 	Details bool
+	// Bundle reads a stored bundle, for the formats that show evidence.
+	Bundle func(store.BundleRef) (*evidence.Bundle, error)
 }
 
 type format struct {
@@ -29,6 +32,7 @@ type format struct {
 var formats = []format{
 	{"table", writeTable},
 	{"json", writeJSON},
+	{"html", writeHTML},
 }
 
 // Formats lists the names that Write takes.

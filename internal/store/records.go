@@ -28,6 +28,8 @@ type Manifest struct {
 	Skipped  []Skipped         `json:"skipped"`
 	// Agents describes the real CLIs among the agents.
 	Agents []Agent `json:"agents,omitempty"`
+	// Controls describes the defences under test, but for None.
+	Controls []Control `json:"controls,omitempty"`
 	// Plan lists every trial in order.
 	Plan []Key `json:"plan"`
 }
