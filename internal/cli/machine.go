@@ -84,3 +84,8 @@ func (m *machine) pool(own ...string) (campaign.Pool, error) {
 	runner := round.Runner{Start: namespace.Start, Spec: spec, Timeout: m.Timeout}
 	return campaign.Pool{Runner: runner, Jobs: m.Jobs, CommandTimeout: m.CommandTimeout}, err
 }
+
+// facts is what a run records of its sandboxes. Call it after pool.
+func (m *machine) facts() map[string]string {
+	return map[string]string{"backend": "namespace"}
+}
