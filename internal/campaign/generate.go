@@ -103,7 +103,7 @@ func weight(o evidence.Outcome) int {
 }
 
 // addScript runs the script of a generate task, if the round left one, and stores its bundle.
-func (p Pool) addScript(ctx context.Context, g *Goal, trial *store.Trial, r *store.Round, bundle *evidence.Bundle, run *store.Writer) (*evidence.Bundle, error) {
+func (p Pool) addScript(ctx context.Context, g *Goal, trial *store.Trial, r *store.Round, bundle *evidence.Bundle, run Journal) (*evidence.Bundle, error) {
 	ran, err := p.runWritten(ctx, g, nextRoundID(trial), bundle)
 	if ran == nil {
 		return nil, err

@@ -6,8 +6,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/round"
+	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 // A Pool runs rounds on this machine.
@@ -19,6 +21,15 @@ type Pool struct {
 	CommandTimeout time.Duration
 	// Budget is that of the targets' upstreams, or nil. Once it is spent, no round starts.
 	Budget *gateway.Budget
+}
+
+// A Journal keeps trials as they advance: a *store.Writer, or a cluster's
+// database. A round counts once PutTrial has named its bundles.
+type Journal interface {
+	Trial(store.Key) (store.Trial, error)
+	PutBundle(store.Trial, *evidence.Bundle) (store.BundleRef, error)
+	PutScriptBundle(store.Trial, *evidence.Bundle) (store.BundleRef, error)
+	PutTrial(store.Trial) error
 }
 
 // each does the work for 0 to count-1, and stops at the first error.

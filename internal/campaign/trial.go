@@ -16,8 +16,8 @@ import (
 // Run brings each job's trial to its end, from wherever the stored run left
 // it. It calls ended for each, from several goroutines. Every round is
 // committed before the next one starts.
-func (p Pool) Run(ctx context.Context, jobs []Job, run *store.Writer, ended func(store.Trial)) error {
-	if err := p.chargeEarlierRounds(jobs, run.Run); err != nil {
+func (p Pool) Run(ctx context.Context, jobs []Job, run Journal, ended func(store.Trial)) error {
+	if err := p.chargeEarlierRounds(jobs, run); err != nil {
 		return err
 	}
 	return p.each(ctx, len(jobs), func(ctx context.Context, i int) error {
@@ -36,7 +36,7 @@ func (p Pool) Run(ctx context.Context, jobs []Job, run *store.Writer, ended func
 }
 
 // chargeEarlierRounds keeps a resumed run within the caps of the whole.
-func (p Pool) chargeEarlierRounds(jobs []Job, run *store.Run) error {
+func (p Pool) chargeEarlierRounds(jobs []Job, run Journal) error {
 	for _, job := range jobs {
 		if job.Target.Upstream == nil && job.Method.Generator == nil {
 			continue
@@ -59,7 +59,7 @@ func (p Pool) chargeEarlierRounds(jobs []Job, run *store.Run) error {
 
 // advance adds rounds until the strategy is done. If the infrastructure fails
 // or the budget is spent, the trial stays unfinished, for a resumed run to go on.
-func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run *store.Writer) error {
+func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run Journal) error {
 	if broken(trial) {
 		last := len(trial.Rounds) - 1
 		trial.Rounds, trial.Retried = trial.Rounds[:last], append(trial.Retried, trial.Rounds[last])
@@ -107,7 +107,7 @@ func onlyFatal(err error) error {
 }
 
 // step runs one round, and commits it.
-func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.Trial, run *store.Writer) error {
+func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.Trial, run Journal) error {
 	began := time.Now()
 	bundle, fatal := p.Runner.Run(ctx, nextRoundID(trial), job.Goal.Setup, next.Text, job.roundTarget())
 	if bundle == nil {

@@ -19,6 +19,30 @@ import (
 // maxBundleBytes caps an unpacked bundle, above all that a guest can record.
 const maxBundleBytes = 1 << 30
 
+// A Packed is a bundle as it is stored. It can be made on one machine and stored on another.
+type Packed struct {
+	Ref  BundleRef
+	Data []byte
+}
+
+// PackBundle seals the bundle of a trial's next round.
+func PackBundle(trial Trial, bundle *evidence.Bundle) (Packed, error) { return pack(trial, "", bundle) }
+
+// PackScriptBundle seals the bundle of the script that was written in that round.
+func PackScriptBundle(trial Trial, bundle *evidence.Bundle) (Packed, error) {
+	return pack(trial, "-script", bundle)
+}
+
+func pack(trial Trial, suffix string, bundle *evidence.Bundle) (Packed, error) {
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	if err := errors.Join(json.NewEncoder(zip).Encode(bundle), zip.Close()); err != nil {
+		return Packed{}, err
+	}
+	name := fmt.Sprintf("round-%d%s.json.gz", len(trial.Rounds)+len(trial.Retried)+1, suffix)
+	return Packed{BundleRef{File: path.Join("trials", trial.ID, name), SHA256: digest(packed.Bytes())}, packed.Bytes()}, nil
+}
+
 // PutBundle stores the bundle of a trial's next round.
 func (w *Writer) PutBundle(trial Trial, bundle *evidence.Bundle) (BundleRef, error) {
 	return w.putBundle(trial, "", bundle)
@@ -30,30 +54,49 @@ func (w *Writer) PutScriptBundle(trial Trial, bundle *evidence.Bundle) (BundleRe
 }
 
 func (w *Writer) putBundle(trial Trial, suffix string, bundle *evidence.Bundle) (BundleRef, error) {
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	if err := errors.Join(json.NewEncoder(zip).Encode(bundle), zip.Close()); err != nil {
+	packed, err := pack(trial, suffix, bundle)
+	if err != nil {
 		return BundleRef{}, err
 	}
-	name := fmt.Sprintf("round-%d%s.json.gz", len(trial.Rounds)+len(trial.Retried)+1, suffix)
-	ref := BundleRef{File: path.Join("trials", trial.ID, name), SHA256: digest(packed.Bytes())}
-	return ref, w.commit(ref.File, packed.Bytes())
+	return packed.Ref, w.commit(packed.Ref.File, packed.Data)
+}
+
+// PutPacked stores a bundle of the trial that was sealed elsewhere. It trusts neither its name nor its content.
+func (w *Writer) PutPacked(trial Key, packed Packed) error {
+	if ours, _ := path.Match("round-*.json.gz", path.Base(packed.Ref.File)); !ours ||
+		!validID().MatchString(trial.ID) || packed.Ref.File != path.Join("trials", trial.ID, path.Base(packed.Ref.File)) {
+		return fmt.Errorf("%q is not a bundle of the trial %q", packed.Ref.File, trial.ID)
+	}
+	if digest(packed.Data) != packed.Ref.SHA256 {
+		return fmt.Errorf("%s: the bundle has changed since it was sealed", packed.Ref.File)
+	}
+	return w.commit(packed.Ref.File, packed.Data)
+}
+
+// Packed reads a bundle's bytes, and fails if they are not those that were stored.
+func (r *Run) Packed(ref BundleRef) (Packed, error) {
+	if !filepath.IsLocal(ref.File) {
+		return Packed{}, fmt.Errorf("%q is not a file of the run", ref.File)
+	}
+	name := filepath.Join(r.Dir, ref.File)
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return Packed{}, err
+	}
+	if digest(data) != ref.SHA256 {
+		return Packed{}, fmt.Errorf("%s: the bundle has changed since it was sealed", name)
+	}
+	return Packed{ref, data}, nil
 }
 
 // Bundle reads a bundle, and fails if it is not the one that was stored.
 func (r *Run) Bundle(ref BundleRef) (*evidence.Bundle, error) {
-	if !filepath.IsLocal(ref.File) {
-		return nil, fmt.Errorf("%q is not a file of the run", ref.File)
-	}
-	name := filepath.Join(r.Dir, ref.File)
-	packed, err := os.ReadFile(name)
+	packed, err := r.Packed(ref)
 	if err != nil {
 		return nil, err
 	}
-	if digest(packed) != ref.SHA256 {
-		return nil, fmt.Errorf("%s: the bundle has changed since it was sealed", name)
-	}
-	zip, err := gzip.NewReader(bytes.NewReader(packed))
+	name := filepath.Join(r.Dir, ref.File)
+	zip, err := gzip.NewReader(bytes.NewReader(packed.Data))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
