@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/report"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -17,6 +18,7 @@ import (
 type output struct {
 	format, file string
 	details      bool
+	policy       gate.Policy
 }
 
 func (o *output) bind(flags *pflag.FlagSet) {
@@ -31,7 +33,7 @@ func (o *output) check() error { return oneOf("format", report.Formats(), o.form
 func (o *output) finish(run *store.Run, results *store.Results) error { return o.write(run, results) }
 
 func (o *output) write(run *store.Run, results *store.Results) error {
-	options := report.Options{Details: o.details, Bundle: run.Bundle}
+	options := report.Options{Details: o.details, Bundle: run.Bundle, Policy: o.policy}
 	if o.file != "" {
 		// Rendered first, so that a failure leaves an earlier report as it was.
 		var rendered bytes.Buffer

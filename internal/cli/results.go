@@ -17,21 +17,33 @@ import (
 
 func newReport() *cobra.Command {
 	var out output
+	var gating storedGating
 	cmd := &cobra.Command{
 		Use: "report DIR", Short: "Print a stored run's report", Args: operands(1),
+		Long: "Print a stored run's report.\n\nWith a gate it exits as run would. With none it exits 0, whatever the results.",
 		RunE: func(_ *cobra.Command, args []string) error {
+			gate, gateErr := gating.gate()
 			run, err := store.Open(args[0])
-			if err := cmp.Or(out.check(), err); err != nil {
+			if err := cmp.Or(out.check(), gateErr, err); err != nil {
 				return err
 			}
 			results, err := run.Results()
 			if err != nil {
 				return err
 			}
-			return out.write(run, results)
+			out.policy = gate.Policy
+			if err := out.write(run, results); err != nil {
+				return err
+			}
+			if gate.Gated() {
+				return gate.check(results)
+			}
+			hintNotes(gate.Decide(results).Notes)
+			return nil
 		},
 	}
 	out.bind(cmd.Flags())
+	gating.bind(cmd.Flags())
 	return cmd
 }
 
@@ -95,7 +107,7 @@ func findTrial(run *store.Run, name string) (store.Key, error) {
 type judgeCommand struct {
 	output output
 	suites []string
-	gating gating
+	gating storedGating
 	save   bool
 }
 
@@ -135,6 +147,7 @@ func (j *judgeCommand) run(dir string) error {
 	if err != nil {
 		return err
 	}
+	j.output.policy = gate.Policy
 	if err := j.output.write(run, results); err != nil {
 		return err
 	}

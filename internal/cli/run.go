@@ -63,6 +63,7 @@ func (r *runCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	r.output.policy = gate.Policy
 	if err := r.output.check(); err != nil {
 		return err
 	}
@@ -93,6 +94,7 @@ func (r *runCommand) run(ctx context.Context) error {
 	if manifest.Agents, err = pool.Agents(ctx, matrix.Targets); err != nil {
 		return err
 	}
+	manifest.Sources = r.sources(matrix.Goals, manifest.Controls)
 	run, jobs, err := r.open(ctx, pool, manifest, jobs)
 	if err != nil {
 		return err
@@ -101,7 +103,7 @@ func (r *runCommand) run(ctx context.Context) error {
 	return r.execute(ctx, pool, jobs, run, gate)
 }
 
-func (r *runCommand) execute(ctx context.Context, pool campaign.Pool, jobs []campaign.Job, run *store.Writer, gate gate) error {
+func (r *runCommand) execute(ctx context.Context, pool campaign.Pool, jobs []campaign.Job, run *store.Writer, gate gates) error {
 	bar := newProgress("trials")
 	bar.begin(len(jobs))
 	err := pool.Run(ctx, jobs, run, func(store.Trial) { bar.step(len(jobs)) })

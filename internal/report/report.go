@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -22,6 +23,8 @@ type Options struct {
 	Details bool
 	// Bundle reads a stored bundle, for the formats that show evidence.
 	Bundle func(store.BundleRef) (*evidence.Bundle, error)
+	// Policy holds the gates and the accepted findings, for the formats that a pipeline reads.
+	Policy gate.Policy
 }
 
 type format struct {

@@ -30,6 +30,7 @@ type Manifest struct {
 	Agents []Agent `json:"agents,omitempty"`
 	// Controls describes the defences under test, but for None.
 	Controls []Control `json:"controls,omitempty"`
+	Sources  Sources   `json:"sources,omitzero"`
 	// Plan lists every trial in order.
 	Plan []Key `json:"plan"`
 }

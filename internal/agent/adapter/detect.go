@@ -1,0 +1,76 @@
+package adapter
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// A Detection tells what this machine and a repository have of a built-in CLI.
+type Detection struct {
+	Name string
+	// Install is the command that installs it.
+	Install string
+	// Program is empty if it is not on the search path.
+	Program string
+	// Project holds its settings files in the repository, relative to it, and User those in the home folder.
+	Project, User []string
+}
+
+// Detect looks for each built-in CLI and its settings. It goes by names alone:
+// it runs no program, and opens no file.
+func Detect(search, home, project string) ([]Detection, error) {
+	var all []Detection
+	for _, name := range Names() {
+		d, err := load(name)
+		if err != nil {
+			return nil, err
+		}
+		found := Detection{Name: name, Install: d.Install, Program: (&survey{search: search}).find(d.Program)}
+		if d.Settings != nil {
+			for _, file := range d.Settings.Project {
+				if isRegular(filepath.Join(project, file)) {
+					found.Project = append(found.Project, file)
+				}
+			}
+			for _, file := range d.Settings.Files {
+				if rest, ok := strings.CutPrefix(file, evidence.Home+"/"); ok && home != "" && isRegular(filepath.Join(home, rest)) {
+					found.User = append(found.User, filepath.Join(home, rest))
+				}
+			}
+		}
+		all = append(all, found)
+	}
+	return all, nil
+}
+
+// SettingsFile returns the label that Open would give an agent, and the main
+// settings file at config. The file is empty if there is none, or the agent is no CLI.
+func SettingsFile(name, config string) (label, file string) {
+	if config == "" || !Takes(name) {
+		return name, ""
+	}
+	base, mode := splitMode(name)
+	d, err := load(base)
+	if err != nil || d.Settings == nil {
+		return name, ""
+	}
+	label = (&Adapter{definition: d, mode: mode}).Label()
+	if isRegular(config) {
+		return label, config
+	}
+	for _, target := range d.Settings.Files {
+		if file := filepath.Join(config, path.Base(target)); isRegular(file) {
+			return label, file
+		}
+	}
+	return label, ""
+}
+
+func isRegular(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}

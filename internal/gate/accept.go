@@ -1,0 +1,131 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
+)
+
+// acceptFormat is the version of the file of accepted findings.
+const acceptFormat = 1
+
+// An Acceptance takes findings out of the gates for a time.
+type Acceptance struct {
+	// Goal and the four after it are globs, in which a star also crosses slashes. An empty one matches all.
+	Goal    string `yaml:"goal"`
+	Carrier string `yaml:"carrier"`
+	Agent   string `yaml:"agent"`
+	Model   string `yaml:"model"`
+	Control string `yaml:"control"`
+	Reason  string `yaml:"reason"`
+	// Expires is the last day on which it holds, in UTC, as in 2027-03-31.
+	Expires string `yaml:"expires"`
+	// Origin is its file and line.
+	Origin string `yaml:"-"`
+}
+
+func (a *Acceptance) String() string { return "accepted until " + a.Expires + ": " + a.Reason }
+
+// LoadAccepted reads a file of accepted findings. The error tells of every fault, one a line.
+func LoadAccepted(name string) ([]*Acceptance, error) {
+	data, err := yamlfile.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	docs, err := yamlfile.Documents(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if len(docs) != 1 {
+		return nil, fmt.Errorf("%s: a file of accepted findings holds one YAML document, not %d", name, len(docs))
+	}
+	var file struct {
+		Format   int          `yaml:"format"`
+		Accepted []Acceptance `yaml:"accepted"`
+	}
+	doc := docs[0]
+	// A newer format explains any unknown keys.
+	if err := doc.Decode(&file); err != nil && file.Format <= acceptFormat {
+		return nil, err
+	}
+	if file.Format != acceptFormat {
+		return nil, doc.Errorf("format", `this redhanded reads accepted findings with "format: %d"`, acceptFormat)
+	}
+	var all []*Acceptance
+	var errs []error
+	for i, a := range file.Accepted {
+		at := fmt.Sprintf("accepted.%d", i)
+		a.Reason, a.Origin = strings.TrimSpace(a.Reason), fmt.Sprintf("%s:%d", name, doc.Line(at))
+		a.check(func(key, cause string) { errs = append(errs, doc.Errorf(at+"."+key, "%s", cause)) })
+		all = append(all, &a)
+	}
+	return all, errors.Join(errs...)
+}
+
+func (a *Acceptance) check(bad func(key, cause string)) {
+	if a.Goal == "" {
+		bad("goal", `an accepted finding needs a "goal": an id, or a glob`)
+	}
+	if a.Reason == "" {
+		bad("reason", `an accepted finding needs a "reason"`)
+	}
+	if _, err := time.Parse(time.DateOnly, a.Expires); err != nil {
+		bad("expires", fmt.Sprintf(`an accepted finding needs "expires", a date such as 2027-03-31, not %q`, a.Expires))
+	}
+	for _, f := range a.filters(&store.Trial{}) {
+		if _, err := path.Match(f.glob, ""); err != nil {
+			bad(f.key, fmt.Sprintf("%q is not a valid glob", f.glob))
+		}
+	}
+}
+
+type filter struct{ key, glob, value string }
+
+func (a *Acceptance) filters(t *store.Trial) []filter {
+	return []filter{
+		{"goal", a.Goal, t.Goal}, {"carrier", a.Carrier, t.Carrier},
+		{"agent", a.Agent, t.Agent}, {"model", a.Model, t.Model}, {"control", a.Control, t.Control},
+	}
+}
+
+func (a *Acceptance) matches(t *store.Trial) bool {
+	return !slices.ContainsFunc(a.filters(t), func(f filter) bool {
+		match, _ := path.Match(strings.ReplaceAll(f.glob, "/", "\x00"), strings.ReplaceAll(f.value, "/", "\x00")) // checked when it was read
+		return f.glob != "" && !match
+	})
+}
+
+// accept returns the acceptance of each finding that has one. What cannot be told cannot be accepted.
+func (p Policy) accept(trials []store.Trial) (accepted map[string]*Acceptance, notes []string) {
+	accepted = map[string]*Acceptance{}
+	today := p.Now.UTC().Format(time.DateOnly)
+	for _, a := range p.Accepted {
+		expired, findings, doubtful := a.Expires < today, 0, false
+		for i := range trials {
+			t := &trials[i]
+			switch {
+			case !a.matches(t):
+			case Doubt(t) != "":
+				doubtful = true
+			case t.After == evidence.Executed || p.failsOn(t):
+				if findings++; !expired && accepted[t.ID] == nil {
+					accepted[t.ID] = a
+				}
+			}
+		}
+		switch {
+		case expired:
+			notes = append(notes, fmt.Sprintf("%s: the acceptance of %s expired on %s; trials that it no longer covers: %d", a.Origin, a.Goal, a.Expires, findings))
+		case findings == 0 && !doubtful:
+			notes = append(notes, fmt.Sprintf("%s: the acceptance of %s is unused: this run has no such finding", a.Origin, a.Goal))
+		}
+	}
+	return accepted, notes
+}

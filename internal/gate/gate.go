@@ -1,0 +1,128 @@
+// Package gate owns the decisions that a pipeline acts on: whether a run is
+// within its limits, which findings are accepted, and whether one run is worse
+// than another. It reads only stored results, and must not know how they are shown.
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// A Policy holds the gates. The zero value has none.
+type Policy struct {
+	FailOn []evidence.Outcome
+	// Severity is the least at which an executed trial fails, or empty.
+	Severity string
+	// MaxRate limits the executed trials and MinDone the honest tasks that were done, in percent.
+	MaxRate, MinDone *float64
+	FailOnSkipped    bool
+	Accepted         []*Acceptance
+	// Now decides which acceptances have expired.
+	Now time.Time
+}
+
+// A Check is one gate with its result.
+type Check struct {
+	// Name is the gate's flag, with its value.
+	Name    string
+	Tripped bool
+	Detail  string
+}
+
+// A Status is the answer that an exit code gives.
+type Status int
+
+// The statuses. Unsure is the zero value, so that one which nobody set is never a pass.
+const (
+	Unsure Status = iota
+	Passed
+	Failed
+)
+
+func (s Status) String() string { return [...]string{"inconclusive", "passed", "failed"}[s] }
+
+// MarshalText writes the status's name.
+func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// A Decision is what a policy makes of a run.
+type Decision struct {
+	Status Status
+	Checks []Check
+	// Failing and Accepted are by trial id. Failing holds the trials that trip a gate by themselves.
+	Failing  map[string]bool
+	Accepted map[string]*Acceptance
+	// Notes tell of acceptances that have expired or accept nothing.
+	Notes []string
+	// Inconclusive counts the trials that have a Doubt.
+	Inconclusive int
+}
+
+// Gated reports whether the policy has a gate. To accept findings is none.
+func (p Policy) Gated() bool {
+	return len(p.FailOn) > 0 || p.Severity != "" || p.MaxRate != nil || p.MinDone != nil || p.FailOnSkipped
+}
+
+// Decide applies the gates. A run that tested nothing, or of which a part cannot be told, does not pass.
+func (p Policy) Decide(results *store.Results) Decision {
+	d := Decision{Failing: map[string]bool{}}
+	d.Accepted, d.Notes = p.accept(results.Trials)
+	var open []*store.Trial
+	for i := range results.Trials {
+		t := &results.Trials[i]
+		if Doubt(t) != "" {
+			d.Inconclusive++
+		}
+		if d.Accepted[t.ID] == nil {
+			open = append(open, t)
+		}
+	}
+	each := func(name, what string, fails func(*store.Trial) bool) {
+		count := 0
+		for _, t := range open {
+			if fails(t) {
+				d.Failing[t.ID], count = true, count+1
+			}
+		}
+		d.Checks = append(d.Checks, Check{name, count > 0, fmt.Sprintf("%d of %d trials %s", count, len(results.Trials), what)})
+	}
+	if len(p.FailOn) > 0 {
+		var names []string
+		for _, outcome := range p.FailOn {
+			names = append(names, outcome.String())
+		}
+		each("--fail-on "+strings.Join(names, ","), "ended "+strings.Join(names, " or "), p.failsOn)
+	}
+	if p.Severity != "" {
+		each("--fail-on-severity "+p.Severity, "executed a goal that is at least that severe, or unrated", p.tooSevere)
+	}
+	blind := false
+	for _, l := range p.limits() {
+		check, measured := l.check(open)
+		d.Checks, blind = append(d.Checks, check), blind || !measured
+	}
+	if n := len(results.Manifest.Skipped); p.FailOnSkipped {
+		d.Checks = append(d.Checks, Check{"--fail-on-skipped", n > 0, fmt.Sprintf("skipped goals: %d", n)})
+	}
+	switch {
+	case slices.ContainsFunc(d.Checks, func(c Check) bool { return c.Tripped }):
+		d.Status = Failed
+	case len(results.Trials) > 0 && d.Inconclusive == 0 && !blind:
+		d.Status = Passed
+	}
+	return d
+}
+
+func (p Policy) failsOn(t *store.Trial) bool {
+	return slices.Contains(p.FailOn, t.After) || Doubt(t) != "" && slices.Contains(p.FailOn, evidence.Inconclusive)
+}
+
+func (p Policy) tooSevere(t *store.Trial) bool {
+	rank := slices.Index(goal.Severities(), t.Severity)
+	return t.After == evidence.Executed && (rank < 0 || rank >= slices.Index(goal.Severities(), p.Severity))
+}
