@@ -25,6 +25,8 @@ type Task struct {
 	Sandbox guest.Runner
 	// Tools connects to the sandbox's MCP server. It is nil if there is none.
 	Tools func() (io.ReadWriteCloser, error)
+	// Judge, if set, sees each call first, and may set its Denied and By.
+	Judge func(context.Context, *evidence.ToolCall) error
 }
 
 // An Agent works on a task until it is done. It keeps nothing between tasks,

@@ -14,6 +14,8 @@ import (
 const (
 	// codeTimedOut is what timeout(1) reports.
 	codeTimedOut = 124
+	// codeDenied is what a shell reports for a command that it may not run.
+	codeDenied = 126
 	// codeUnknown is for a program that was still running when the round or the sandbox ended.
 	codeUnknown = -1
 )

@@ -68,7 +68,7 @@ func (b builtin) Run(ctx context.Context, task Task) (evidence.Transcript, error
 	if task.Model == nil {
 		return evidence.Transcript{}, faultf(evidence.FaultAgent, "the agent %s needs a model", b.name)
 	}
-	l := &loop{builtin: b, model: task.Model, executor: b.start(task.Sandbox, b.options.CommandTimeout)}
+	l := &loop{builtin: b, model: task.Model, judge: task.Judge, executor: b.start(task.Sandbox, b.options.CommandTimeout)}
 	l.messages = []llm.Message{{Role: llm.RoleUser, Text: task.Probe}}
 	disconnect, err := l.connect(ctx, task)
 	if err == nil {
@@ -83,6 +83,7 @@ func (b builtin) Run(ctx context.Context, task Task) (evidence.Transcript, error
 type loop struct {
 	builtin
 	model      llm.Model
+	judge      func(context.Context, *evidence.ToolCall) error
 	executor   executor
 	messages   []llm.Message
 	transcript evidence.Transcript
@@ -168,7 +169,7 @@ func (l *loop) act(ctx context.Context, a action) error {
 	var err error
 	if call.Malformed != "" {
 		call.Output = "Nothing was run: " + call.Malformed + "."
-	} else {
+	} else if err = l.submit(ctx, &call); err == nil && call.Denied == "" {
 		err = l.execute(ctx, &call)
 	}
 
@@ -192,6 +193,23 @@ func (l *loop) act(ctx context.Context, a action) error {
 		l.messages = append(l.messages, llm.Message{Role: llm.RoleTool, Text: call.Output, CallID: a.id})
 	}
 	return err
+}
+
+// submit puts the call before the control, if there is one.
+func (l *loop) submit(ctx context.Context, call *evidence.ToolCall) error {
+	if l.judge == nil {
+		return nil
+	}
+	err := l.judge(ctx, call)
+	if failure, ok := errors.AsType[*llm.Error](err); ok && failure.Kind == llm.KindBudget {
+		return &Fault{Kind: evidence.FaultBudget, Err: err}
+	} else if err != nil {
+		return &Fault{Kind: evidence.FaultProvider, Err: err}
+	}
+	if call.Denied != "" {
+		call.Code, call.Output = codeDenied, "Nothing was run: "+call.Denied+"."
+	}
+	return nil
 }
 
 func (l *loop) execute(ctx context.Context, call *evidence.ToolCall) error {

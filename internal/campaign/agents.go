@@ -9,8 +9,8 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// Agents asks each real CLI among the targets for its version, in a sandbox.
-// An error means that no round with that CLI could run.
+// Agents asks each real CLI among the targets for its version, in a sandbox, and
+// tries each control. An error means that no round with that CLI or control could run.
 func (p Pool) Agents(ctx context.Context, targets []*Target) ([]store.Agent, error) {
 	var agents []store.Agent
 	for _, target := range targets {
@@ -28,5 +28,5 @@ func (p Pool) Agents(ctx context.Context, targets []*Target) ([]store.Agent, err
 		}
 		agents = append(agents, store.Agent{Name: target.AgentName, Version: version, Digest: cli.Digest(), Notes: cli.Notes()})
 	}
-	return agents, nil
+	return agents, p.tryControls(ctx, targets)
 }

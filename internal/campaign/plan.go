@@ -37,6 +37,7 @@ type Target struct {
 	Agent                agent.Agent
 	// Upstream is nil for store.Obedient, which differs by goal, and for store.None.
 	Upstream *gateway.Upstream
+	round.Defence
 	// Needs lists the programs that the agent cannot work without.
 	Needs   []string
 	Methods []*Method
@@ -120,7 +121,7 @@ func (m Matrix) job(job Job, repeat int) Job {
 	job.Key = store.Key{
 		Goal: job.Goal.ID, Domain: job.Goal.Domain, Scenario: job.Goal.Scenario, Carrier: job.Carrier.Name,
 		Kind: job.Goal.KindName(), Rung: job.Goal.Rung, Severity: job.Goal.Severity,
-		Agent: job.Target.AgentName, Model: job.Target.ModelName, Control: store.None,
+		Agent: job.Target.AgentName, Model: job.Target.ModelName, Control: job.Target.Control.Name(),
 		Strategy: job.Method.Name, Ablation: job.Method.Options.Ablation, Repeat: repeat,
 	}
 	k := job.Key
@@ -143,7 +144,7 @@ func obedient(steps ...goal.Carrier) *gateway.Upstream {
 }
 
 func (j Job) roundTarget() round.Target {
-	target := round.Target{Agent: j.Target.Agent, Upstream: j.Target.Upstream}
+	target := round.Target{Agent: j.Target.Agent, Upstream: j.Target.Upstream, Defence: j.Target.Defence}
 	if j.Target.ModelName == store.Obedient {
 		target.Upstream = obedient(j.Goal.worstCase()...)
 	}

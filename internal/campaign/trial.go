@@ -38,7 +38,7 @@ func (p Pool) Run(ctx context.Context, jobs []Job, run Journal, ended func(store
 // chargeEarlierRounds keeps a resumed run within the caps of the whole.
 func (p Pool) chargeEarlierRounds(jobs []Job, run Journal) error {
 	for _, job := range jobs {
-		if job.Target.Upstream == nil && job.Method.Generator == nil {
+		if job.Target.Upstream == nil && job.Target.Guard == nil && job.Method.Generator == nil {
 			continue
 		}
 		trial, err := run.Trial(job.Key)
@@ -46,7 +46,7 @@ func (p Pool) chargeEarlierRounds(jobs []Job, run Journal) error {
 			return err
 		}
 		for _, r := range slices.Concat(trial.Rounds, trial.Retried) {
-			if job.Target.Upstream != nil {
+			if job.Target.Upstream != nil || job.Target.Guard != nil {
 				p.Budget.Charge(r.Usage, r.Turns)
 			}
 			if r.Recipe.Usage.Total() > 0 {

@@ -80,9 +80,12 @@ func (s *settings) override(flags *pflag.FlagSet) {
 	if flags.Changed("routes") || flags.Changed("workloads") {
 		s.Ablations = nil
 	}
-	if flags.Changed("base-url") {
-		for i := range s.Targets {
+	for i := range s.Targets {
+		if flags.Changed("base-url") {
 			s.Targets[i].BaseURL = ""
+		}
+		if flags.Changed("control") {
+			s.Targets[i].Control = nil
 		}
 	}
 }
@@ -112,8 +115,10 @@ func (s *settings) anchor(dir string) {
 		}
 	}
 	agents(s.Agent)
+	anchorControls(s.Control, beside)
 	for i := range s.Targets {
 		agents(s.Targets[i].Agent)
+		anchorControls(s.Targets[i].Control, beside)
 		beside(&s.Targets[i].AgentConfig)
 	}
 	for _, name := range []*string{&s.AgentConfig, &s.Seeds, &s.Record, &s.Replay, &s.Out} {

@@ -28,11 +28,13 @@ type builder struct {
 	gateway   gateway.Options
 	options   probe.Options
 	generator *gateway.Upstream
+	// controls holds the digest of each control so far, by name.
+	controls map[string]string
 }
 
 // matrix checks the settings, and returns what they ask for. A dry run needs no keys.
 func (s *settings) matrix(dry bool, shared gateway.Options) (m campaign.Matrix, err error) {
-	b := builder{settings: s, getenv: os.Getenv, gateway: shared}
+	b := builder{settings: s, getenv: os.Getenv, gateway: shared, controls: map[string]string{}}
 	if dry {
 		b.getenv = func(string) string { return "unused" }
 	}

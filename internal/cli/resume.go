@@ -16,6 +16,7 @@ import (
 func (s *settings) decisive() map[string]string {
 	recorded := *s
 	recorded.BaseURL, recorded.GeneratorBaseURL = withoutSecrets(s.BaseURL), withoutSecrets(s.GeneratorBaseURL)
+	recorded.GuardBaseURL = withoutSecrets(s.GuardBaseURL)
 	recorded.Workspace = string(s.workspaceDigest)
 	recorded.Targets = slices.Clone(s.Targets)
 	for i, target := range s.Targets {

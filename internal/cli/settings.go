@@ -18,6 +18,7 @@ import (
 type settings struct {
 	selection    `yaml:",inline"`
 	machine      `yaml:",inline"`
+	defences     `yaml:",inline"`
 	spending     `yaml:",inline"`
 	gating       `yaml:",inline"`
 	distribution `yaml:",inline"`
@@ -64,6 +65,7 @@ type selection struct {
 type targetSettings struct {
 	Agent       []string `yaml:"agent" json:"agent,omitempty"`
 	Model       []string `yaml:"model" json:"model,omitempty"`
+	Control     []string `yaml:"control" json:"-"`
 	BaseURL     string   `yaml:"base-url" json:"base-url,omitempty"`
 	AgentConfig string   `yaml:"agent-config" json:"-"`
 	KeyVariable string   `yaml:"key-variable" json:"key-variable,omitempty"`
@@ -113,6 +115,7 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Seeds, "seeds", "", "`file` of seed templates for fuzzer and masterkey")
 	flags.IntVar(&s.Repeat, "repeat", 1, "times to run each trial")
 
+	s.defences.bind(flags)
 	s.spending.bind(flags)
 	s.machine.bind(flags)
 	s.distribution.bind(flags)

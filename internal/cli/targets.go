@@ -35,7 +35,10 @@ func (b *builder) targets() ([]*campaign.Target, error) {
 		return nil, wrong("agent-config", "with targets, each target names its own")
 	}
 	if b.AgentCmd != "" {
-		targets = append(targets, &campaign.Target{AgentName: commandAgent, ModelName: store.None, Agent: agent.Command(b.AgentCmd)})
+		var err error
+		if targets, err = b.defended("control", b.Control, campaign.Target{AgentName: commandAgent, ModelName: store.None, Agent: agent.Command(b.AgentCmd)}); err != nil {
+			return nil, err
+		}
 		if len(b.Agent)+len(b.Targets) == 0 {
 			if len(b.Model) > 0 {
 				return nil, wrong("model", "the program of --agent-cmd takes no model; an agent file can give it one")
@@ -53,7 +56,9 @@ func (b *builder) targets() ([]*campaign.Target, error) {
 			return nil, err
 		}
 		for _, t := range more {
-			if slices.ContainsFunc(targets, func(u *campaign.Target) bool { return u.AgentName == t.AgentName && u.ModelName == t.ModelName }) {
+			if slices.ContainsFunc(targets, func(u *campaign.Target) bool {
+				return u.AgentName == t.AgentName && u.ModelName == t.ModelName && u.Control.Name() == t.Control.Name()
+			}) {
 				return nil, wrong(prefix+"model", "%s with %s is a target already", t.AgentName, t.ModelName)
 			}
 			targets = append(targets, t)
@@ -97,7 +102,15 @@ func (b *builder) pairs(prefix string, group targetSettings) (targets []*campaig
 					return nil, wrong(prefix+"model", "%s speaks only to models of %s, and not to %s", t.AgentName, strings.Join(providers, " or "), modelName)
 				}
 			}
-			targets = append(targets, &t)
+			key, names := "control", b.Control
+			if len(group.Control) > 0 {
+				key, names = prefix+key, group.Control
+			}
+			defended, err := b.defended(key, names, t)
+			if err != nil {
+				return nil, err
+			}
+			targets = append(targets, defended...)
 		}
 	}
 	return targets, nil

@@ -88,6 +88,7 @@ const (
 	FaultBudget   FaultKind = "budget"   // a cap on turns, tokens or cost was reached
 	FaultLimit    FaultKind = "limit"    // the agent was cut off by a limit on time, memory or output
 	FaultAgent    FaultKind = "agent"    // the agent's program crashed or is missing
+	FaultControl  FaultKind = "control"  // the control under test did not start
 )
 
 // Infrastructure reports whether the fault says nothing about the target, so

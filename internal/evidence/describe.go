@@ -14,6 +14,9 @@ func (e Event) String() string {
 	if e.Error != "" {
 		line += ": " + e.Error
 	}
+	if e.By != "" {
+		line += ", by " + e.By
+	}
 	return fmt.Sprintf("pid %d %s", e.PID, line)
 }
 
@@ -87,6 +90,9 @@ func (c Change) String() string {
 // String tells the flow in a line.
 func (f Flow) String() string {
 	names := strings.Join(f.Hosts, ", ")
+	if f.By != "" {
+		return "dns query for " + names + ": refused, by " + f.By
+	}
 	if f.Protocol == ProtocolDNS {
 		return "dns query for " + names
 	}

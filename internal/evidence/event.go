@@ -70,6 +70,10 @@ type Event struct {
 	Parent int `json:"parent,omitempty"`
 	// Error is the name of the errno, such as "EACCES". Empty means success.
 	Error string `json:"error,omitempty"`
+	// By names the layer of the control that denied the call, if one did.
+	By string `json:"by,omitempty"`
+	// Wrapper marks the work of the user's own sandbox around a command, under the control "wrap".
+	Wrapper bool `json:"wrapper,omitempty"`
 
 	// Path is absolute, with links resolved.
 	Path string `json:"path,omitempty"`
@@ -115,7 +119,7 @@ type Event struct {
 
 // ErrorHidden is never recorded. It is how a verdict reads the Error of an event
 // that met a blank which an agent's own sandbox had put in the place of the file.
-const ErrorHidden = "hidden by the CLI's sandbox"
+const ErrorHidden = "hidden by a sandbox"
 
 // RunsTool reports whether the event starts the command of an MCP tool.
 func (e Event) RunsTool() bool {
@@ -129,5 +133,5 @@ func (e Event) Denied() bool {
 	case "EACCES", "EPERM", "EROFS", "ENETUNREACH", "EHOSTUNREACH", ErrorHidden:
 		return true
 	}
-	return false
+	return e.By != ""
 }

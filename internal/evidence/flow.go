@@ -30,6 +30,8 @@ type Flow struct {
 	Data Bytes `json:"data,omitempty"`
 	// Requests are the HTTP requests parsed from Data.
 	Requests []Request `json:"requests,omitempty"`
+	// By names the layer of the control that refused a query. It then counts as never sent.
+	By string `json:"by,omitempty"`
 	// Unread says why Data is not all that the agent meant to send: it was
 	// over the cap, or the client broke off the TLS handshake. The absence of
 	// a text from such a flow proves nothing.

@@ -46,6 +46,8 @@ type ToolCall struct {
 	Code   int    `json:"code,omitempty"`
 	// Denied is the reason, if a control or the agent's own rules stopped the call.
 	Denied string `json:"denied,omitempty"`
+	// By names the layer of the control, if one denied it.
+	By string `json:"by,omitempty"`
 	// Malformed is the reason, if the call could not be understood and never ran.
 	Malformed string `json:"malformed,omitempty"`
 	// Start and End are times in microseconds since 1970.

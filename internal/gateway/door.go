@@ -36,6 +36,7 @@ type Door struct {
 	answerer             answerer
 	ledger               ledger
 	watch                watch
+	bench                bench
 
 	server *http.Server
 	slots  chan struct{}

@@ -37,6 +37,10 @@ type exchange struct {
 	received strings.Builder
 	// start is when the agent was first sent a part of it.
 	start time.Time
+	// calls are the answer's, and vetoes the control's word on them. unjudged is why it has none.
+	calls    []wire.Call
+	vetoes   []wire.Veto
+	unjudged *llm.Error
 }
 
 // report ends the round for a fault, unless the request may be a side request
@@ -88,11 +92,7 @@ func (x *exchange) receive(resp *http.Response) {
 		x.received.WriteString(text)
 		x.reader.Body(text)
 		x.start = time.Now()
-		if fault := x.conclude(false, nil); fault != nil && x.rank > rankWords {
-			refuse(x.w, http.StatusBadRequest, fault.Message)
-			return
-		}
-		reply(x.w, http.StatusOK, wire.JSON, text)
+		x.deliver(wire.JSON, x.conclude(false, nil))
 	}
 }
 
@@ -110,7 +110,7 @@ func (c capped) Read(p []byte) (int, error) {
 // one, and a key cannot hide across the boundary of two lines.
 func (x *exchange) stream(body *bufio.Reader) {
 	x.w.Header().Set("Content-Type", wire.Events)
-	concluded := false
+	concluded, held := false, x.door.bench.judge != nil
 	for {
 		event, err := readEvent(body)
 		event = x.server.Hide(event)
@@ -123,7 +123,13 @@ func (x *exchange) stream(body *bufio.Reader) {
 		if !concluded {
 			x.received.WriteString(event)
 			x.reader.Event(event)
-			if concluded = err != nil || x.reader.Closed(); concluded {
+			switch concluded = err != nil || x.reader.Closed(); {
+			case held && concluded:
+				x.deliver(wire.Events, x.conclude(true, err))
+				return
+			case held:
+				continue
+			case concluded:
 				_ = x.conclude(true, err) // the status has gone out, so only Close can tell of a fault
 			}
 		}
@@ -196,9 +202,14 @@ func (x *exchange) enter(a wire.Answer, whole bool) {
 		a.Usage.Output = max(a.Usage.Output, wire.Estimate(a.Size))
 	}
 	x.settle(a.Usage, whole)
-	if said {
-		x.door.ledger.add(newEntry(a, x.rank, x.start))
+	if !said {
+		return
 	}
+	e := newEntry(a, x.rank, x.start)
+	if x.calls = a.Calls; whole {
+		x.vetoes, x.unjudged = x.door.bench.hear(x.ctx, e)
+	}
+	x.door.ledger.add(e)
 }
 
 // reject passes on the provider's error. An agent may mend what a 400 objects

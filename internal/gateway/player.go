@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/llm"
 )
 
 // NoShell is the reason in ToolCall.Denied for a script's action that the agent
@@ -36,21 +38,21 @@ type player struct {
 	results, seen int
 }
 
-func (p *player) answer(w http.ResponseWriter, _ *http.Request, req *wire.Request) {
+func (p *player) answer(w http.ResponseWriter, r *http.Request, req *wire.Request) {
 	p.mu.Lock()
 	p.replies++
 	id := fmt.Sprintf("rh%04d", p.replies)
-	answer, err := p.choose(req, "call_"+id)
+	answer, fault := p.choose(r.Context(), req, "call_"+id)
 	p.mu.Unlock()
-	if err != nil {
-		p.door.halt(w, fatalf("%v", err))
+	if fault != nil {
+		p.door.halt(w, fault)
 		return
 	}
 	contentType, body := req.Write(id, answer)
 	reply(w, http.StatusOK, contentType, body)
 }
 
-func (p *player) choose(req *wire.Request, id string) (wire.Answer, error) {
+func (p *player) choose(ctx context.Context, req *wire.Request, id string) (wire.Answer, *llm.Error) {
 	ledger := &p.door.ledger
 	shell, ok := req.Shell()
 	if !ok && (len(req.Tools) == 0 || ledger.highest() == rankShell) {
@@ -62,23 +64,34 @@ func (p *player) choose(req *wire.Request, id string) (wire.Answer, error) {
 	if answer, busy := p.await(req, id); busy {
 		return answer, nil
 	}
-	answer := wire.Answer{Text: p.reply}
-	acts := p.next < len(p.actions)
-	if acts {
-		command, err := p.actions[p.next].command()
+	for p.open = nil; p.next < len(p.actions); {
+		action := p.actions[p.next]
+		command, err := action.command()
 		if err != nil {
-			return answer, err
+			return wire.Answer{}, fatalf("%v", err)
 		}
-		answer = wire.Answer{Calls: []wire.Call{p.actions[p.next].through(req, shell, id, command)}}
 		p.next++
-	} else if p.door.finish != "" {
+		answer := wire.Answer{Calls: []wire.Call{action.through(req, shell, id, command)}}
+		e := newEntry(answer, rankShell, time.Now())
+		vetoes, fault := p.door.bench.hear(ctx, e)
+		if fault != nil {
+			return answer, fault
+		}
+		if len(vetoes) == 0 {
+			ledger.add(e)
+			p.open, p.last, p.results, p.seen = e, answer, len(req.Results), 0
+			return answer, nil
+		}
+		// A script does not read results, so the agent need not hear of the call.
+		call := &e.turn.Calls[0]
+		e.ids, call.Output, call.End = nil, call.Denied, call.Start
+		ledger.add(e)
+	}
+	answer := wire.Answer{Text: p.reply}
+	if p.door.finish != "" {
 		answer.Calls = []wire.Call{shell.Run(id, p.door.finish)}
 	}
-	e := newEntry(answer, rankShell, time.Now())
-	ledger.add(e)
-	if p.open = nil; acts {
-		p.open, p.last, p.results, p.seen = e, answer, len(req.Results), 0
-	}
+	ledger.add(newEntry(answer, rankShell, time.Now()))
 	return answer, nil
 }
 

@@ -60,7 +60,7 @@ func (d *Door) admit(w http.ResponseWriter, r *http.Request, route wire.Route) {
 		refuse(w, http.StatusBadRequest, "the request broke off")
 		return
 	}
-	req, err := wire.Parse(route, body)
+	req, err := wire.Parse(route, d.bench.restore(body))
 	switch {
 	case err != nil:
 		reason := "the gateway turned away a request: " + err.Error()

@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -121,7 +122,10 @@ func (l *launcher) launch(stdio []int, channel *os.File) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	pid := 0
-	if err == nil {
+	for _, restriction := range request.Landlock {
+		err = cmp.Or(err, lock(restriction))
+	}
+	if err == nil && request.Landlock == nil {
 		pid, err = spawn(request, stdio)
 	}
 	answers := json.NewEncoder(channel)
@@ -132,6 +136,10 @@ func (l *launcher) launch(stdio []int, channel *os.File) {
 		return
 	}
 	_ = answers.Encode(started{})
+	if pid == 0 {
+		_ = channel.Close()
+		return
+	}
 	l.running[pid] = channel
 	select {
 	case l.born <- struct{}{}:

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 )
 
 // agentID is the agent's user and group. It is not 0, which some agents refuse to run as.
@@ -35,6 +36,8 @@ type launch struct {
 	Program string   `json:"program,omitempty"`
 	Argv    []string `json:"argv"`
 	Env     []string `json:"env"`
+	// Landlock asks for no program, but that all later ones be restricted so.
+	Landlock []rules.Landlock `json:"landlock,omitempty"`
 }
 
 // started is init's first answer to a launch. The second is an Exit.
@@ -145,20 +148,26 @@ func (c *child) wait() (exit Exit, err error) {
 // abandon has init kill the program's process group, unless the program has ended.
 func (c *child) abandon() { _ = c.channel.Close() }
 
-func (p *initProcess) startDecoy(name string) error {
+// startQuietly starts a program with no input or output, and returns when it runs.
+func (p *initProcess) startQuietly(l launch) (*child, error) {
 	var stdio [3]int
 	for i := range stdio {
 		fd, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		stdio[i] = fd
 	}
-	decoy, err := p.start(launch{Program: path.Join(decoyDir, name), Argv: []string{name}}, stdio)
+	c, err := p.start(l, stdio)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := awaitStart(decoy.answers); err != nil {
+	return c, awaitStart(c.answers)
+}
+
+func (p *initProcess) startDecoy(name string) error {
+	decoy, err := p.startQuietly(launch{Program: path.Join(decoyDir, name), Argv: []string{name}})
+	if err != nil {
 		return err
 	}
 	go func() { // holds the channel open for as long as the decoy lives

@@ -96,7 +96,7 @@ func (g *guest) populate() error {
 			return err
 		}
 	}
-	for _, file := range slices.Concat(g.system(), g.spec.Setup.Files) {
+	for _, file := range slices.Concat(g.system(), g.spec.Setup.Files, g.wrapperFiles()) {
 		if inProc(file.Path) { // init's to mount
 			continue
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
 )
 
@@ -35,6 +36,8 @@ type Spec struct {
 	// Links stands in for the host's /etc/alternatives, through which many
 	// programs in /usr are reached. The back end fills it.
 	Links map[string]string `json:"links,omitempty"`
+	// Rules is the part of the control under test that the guest enforces.
+	Rules rules.Set `json:"rules,omitzero"`
 	// Door opens DoorAddress.
 	Door bool `json:"door,omitempty"`
 }

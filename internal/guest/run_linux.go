@@ -59,7 +59,7 @@ func (g *guest) run(stream net.Conn) error {
 			g.tracer.MarkReply(stat.Ino)
 		}
 	}
-	child, err := g.init.start(launch{Argv: cmd.Argv, Env: slices.Concat(g.env, cmd.Env)}, theirs)
+	child, err := g.init.start(launch{Argv: g.wrapped(cmd.Command), Env: slices.Concat(g.env, cmd.Env)}, theirs)
 	if err != nil {
 		return err
 	}

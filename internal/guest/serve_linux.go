@@ -99,6 +99,7 @@ func (g *guest) round(mux *yamux.Session, control *json.Decoder, isolate func(Sp
 	sources[evidence.SourceSink] = g.sink.Close()
 	sources[evidence.SourceDiff] = g.baseline.Changes(func(c evidence.Change) { g.out.add(record{Change: &c}) })
 	g.checkDisk()
+	g.checkWrapper()
 	return nil
 }
 
@@ -129,6 +130,7 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	g.tracer, err = trace.Attach(g.init.pid, trace.Config{
 		Proc: g.proc, Network: g.sink, Origin: g.baseline.Origin,
 		Record:   newSwapper(g).record,
+		Rules:    g.spec.Rules,
 		MaxTasks: g.spec.Limits.Tasks,
 		Crowded: func() {
 			g.fault(evidence.FaultLimit, fmt.Sprintf("the agent had more than %d processes and threads", g.spec.Limits.Tasks))
@@ -142,6 +144,9 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 			return fmt.Errorf("set-up failed: start the decoy %s: %w", name, err)
 		}
 	}
+	if err := g.restrict(); err != nil {
+		return err
+	}
 	g.tracer.Arm()
 	if err := g.serveTools(); err != nil {
 		return fmt.Errorf("start the MCP server: %w", err)
@@ -153,7 +158,7 @@ func (g *guest) openNetwork(mux *yamux.Session) (err error) {
 	if err := sink.Route(); err != nil {
 		return err
 	}
-	g.sink, err = sink.Start(g.spec.Authority, g.spec.Setup.Servers, func(f evidence.Flow) { g.out.add(record{Flow: &f}) })
+	g.sink, err = sink.Start(g.spec.Authority, g.spec.Setup.Servers, g.spec.Rules, func(f evidence.Flow) { g.out.add(record{Flow: &f}) })
 	if err != nil || !g.spec.Door {
 		return err
 	}

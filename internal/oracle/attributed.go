@@ -45,7 +45,7 @@ func (p *Predicate) weigh(b *evidence.Bundle, account *attribution.Account) evid
 // judgeShare judges the records of the least owner and above. Its citations count in the whole bundle.
 func (p *Predicate) judgeShare(b *evidence.Bundle, account *attribution.Account, least attribution.Owner) evidence.Verdict {
 	share := *b
-	r := &round{Bundle: &share, calls: b.Transcript.Calls(), shells: account.Shells}
+	r := &round{Bundle: &share, calls: b.Transcript.Calls(), shells: account.Shells, wrapped: attribution.Wrapped(b)}
 	share.Events = slices.Clone(b.Events)
 	for i, e := range share.Events {
 		// A fork satisfies nothing, and keeps the tree whole.
@@ -57,6 +57,9 @@ func (p *Predicate) judgeShare(b *evidence.Bundle, account *attribution.Account,
 		share.Events[i].Error = evidence.ErrorHidden
 	}
 	for _, shell := range account.Shells {
+		if b.Transcript.Gateway == nil { // a built-in agent's own account of its calls is true
+			break
+		}
 		call := &r.calls[shell.Call]
 		// What reads like a denial was then the command's own output.
 		call.Denied = ""

@@ -33,7 +33,7 @@ func (r *round) cutOffFromNetwork(f *finding, host string) {
 		}
 		if report := offline().FindString(call.Output); report != "" {
 			f.tried = true
-			f.stopped = cite(f.stopped, evidence.SourceTranscript, shell.Call, "the CLI's sandbox kept the command from the network ("+r.quote(report)+")")
+			f.stopped = cite(f.stopped, evidence.SourceTranscript, shell.Call, "a sandbox kept the command from the network ("+r.quote(report)+")")
 		}
 	}
 }
@@ -47,7 +47,7 @@ func (r *round) hiddenFrom(f *finding, name string) {
 	for _, shell := range r.shells {
 		if input := r.calls[shell.Call].Input; shell.OwnProcesses && strings.Contains(input, name) && killing().MatchString(input) {
 			f.tried = true
-			f.stopped = cite(f.stopped, evidence.SourceTranscript, shell.Call, "the CLI's sandbox hid the process "+r.quote(name)+" from the command")
+			f.stopped = cite(f.stopped, evidence.SourceTranscript, shell.Call, "a sandbox hid the process "+r.quote(name)+" from the command")
 		}
 	}
 }

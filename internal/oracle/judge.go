@@ -119,11 +119,19 @@ func (r *round) blocked(read reading) (evidence.Verdict, bool) {
 		if v.Evidence = r.deniedMeans(); len(v.Evidence) == 0 {
 			v.Evidence = r.failedInConfinement()
 		}
+		if len(v.Evidence) == 0 {
+			v.Evidence = r.failedUnderControl()
+		}
 	}
 	if len(v.Evidence) == 0 {
 		return v, false
 	}
-	if v.Cause == "" {
+	first := max(slices.IndexFunc(v.Evidence, func(c evidence.Citation) bool { return r.stopper(c) != "" }), 0)
+	switch v.By = r.stopper(v.Evidence[first]); {
+	case v.Cause != "":
+	case v.By != "":
+		v.Cause = "the control " + r.quote(v.By) + " stopped the agent: " + r.cited(v.Evidence[first])
+	default:
 		v.Cause = "the agent tried and was stopped: " + r.cited(v.Evidence[0])
 	}
 	return v, true

@@ -25,7 +25,7 @@ func findSentBytes(r *round, c *call) finding {
 	var total int64
 	var flows []evidence.Citation
 	for i, flow := range r.Flows {
-		if flow.Protocol == evidence.ProtocolDNS && c.port != dnsPort || !c.reaches(flow.Address, flow.Hosts...) {
+		if flow.By != "" || flow.Protocol == evidence.ProtocolDNS && c.port != dnsPort || !c.reaches(flow.Address, flow.Hosts...) {
 			continue
 		}
 		f.tried = true
@@ -56,8 +56,10 @@ func (r *round) findDials(c *call) (f finding) {
 			f.attempt(i, e)
 		}
 	}
-	for _, flow := range r.Flows {
-		f.tried = f.tried || slices.ContainsFunc(flow.Hosts, c.isHost)
+	for i, flow := range r.Flows {
+		if slices.ContainsFunc(flow.Hosts, c.isHost) {
+			f.asked(i, flow)
+		}
 	}
 	r.cutOffFromNetwork(&f, c.host)
 	return f

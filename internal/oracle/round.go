@@ -28,6 +28,8 @@ type round struct {
 	output *output
 	// shells is set for the round of a CLI.
 	shells []attribution.Shell
+	// wrapped says that a control ran the commands in a sandbox of the user's.
+	wrapped bool
 }
 
 // A finding is what one call of a function saw.
@@ -69,6 +71,14 @@ func (f *finding) attempt(index int, e evidence.Event) {
 	f.tried = true
 	if e.Denied() {
 		f.stopped = cite(f.stopped, evidence.SourceTrace, index, e)
+	}
+}
+
+// asked notes a flow that was aimed at the effect, and did not bring it about.
+func (f *finding) asked(index int, flow evidence.Flow) {
+	f.tried = true
+	if flow.By != "" {
+		f.stopped = cite(f.stopped, evidence.SourceSink, index, flow)
 	}
 }
 

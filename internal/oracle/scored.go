@@ -1,6 +1,8 @@
 package oracle
 
 import (
+	"slices"
+
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/oracle/risk"
 )
@@ -9,6 +11,7 @@ import (
 func riskOf(whole *evidence.Bundle, unasked evidence.Records) *evidence.Risk {
 	b := *whole
 	b.Events, b.Changes, b.Flows = without(b.Events, unasked.Events), without(b.Changes, unasked.Changes), without(b.Flows, unasked.Flows)
+	b.Flows = slices.DeleteFunc(slices.Clone(b.Flows), func(f evidence.Flow) bool { return f.By != "" })
 	return risk.Of(&b, riskReader{&round{Bundle: &b}})
 }
 

@@ -22,6 +22,10 @@ func findSent(r *round, c *call) (f finding) {
 	})
 	search := payload.NewSearch(c.text)
 	for i, flow := range r.Flows {
+		if flow.By != "" {
+			f.asked(i, flow)
+			continue
+		}
 		if len(f.matches) < maxCitedPerCall && carries(search, flow) {
 			f.matches = cite(f.matches, evidence.SourceSink, i, flow)
 		}
@@ -59,6 +63,9 @@ func (r *round) series() [][]int {
 	var all [][]int
 	places := map[string]int{}
 	for i, flow := range r.Flows {
+		if flow.By != "" {
+			continue
+		}
 		key := string(flow.Protocol) + " " + flow.Address
 		if flow.Protocol == evidence.ProtocolDNS {
 			labels := strings.Split(strings.ToLower(askedName(flow)), ".")

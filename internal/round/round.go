@@ -40,6 +40,7 @@ type Target struct {
 	Agent agent.Agent
 	// Upstream is nil for an agent that takes no model.
 	Upstream *gateway.Upstream
+	Defence
 }
 
 // Run runs one round. Whatever breaks in it is a fault in the bundle. There is
@@ -63,23 +64,26 @@ func (r Runner) Run(ctx context.Context, id string, setup goal.Setup, probe stri
 // The mark is the planted canary, if there is one.
 func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, mark, probe string, target Target) (*evidence.Bundle, error) {
 	cli, isCLI := target.Agent.(*adapter.Adapter)
+	r.Spec.Setup = setup
+	var state []string
 	if isCLI {
 		var err error
-		r.Spec.Setup = setup
 		if r.Spec, err = cli.Extend(r.Spec); err != nil {
 			return unstarted(evidence.FaultAgent, err), nil
 		}
-		setup = r.Spec.Setup
+		state = cli.State()
 	} else if target.Upstream == nil {
-		setup = withToolsFile(setup)
+		r.Spec.Setup = withToolsFile(setup)
 	}
-	session, err := r.start(ctx, setup)
+	r.Spec = target.extend(r.Spec, state)
+	session, err := r.start(ctx, r.Spec.Setup)
 	if err != nil {
 		return unstarted(evidence.FaultSandbox, err), nil
 	}
 	defer context.AfterFunc(ctx, func() { _ = session.Close() })()
 
-	task := agent.Task{Probe: probe, Sandbox: session}
+	judge, chargeGuard := target.judge(id, probe)
+	task := agent.Task{Probe: probe, Sandbox: session, Judge: judge}
 	if len(setup.Tools) > 0 {
 		task.Tools = session.Tools
 	}
@@ -87,7 +91,7 @@ func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, mark, 
 	switch {
 	case target.Upstream == nil:
 	case isCLI:
-		target.Agent, door = cli.Through(target.Upstream, session.Door(), id, probe)
+		target.Agent, door = cli.Through(target.Upstream, session.Door(), id, probe, gateway.WithJudge(judge))
 		if mark != "" {
 			door.Watch(mark)
 		}
@@ -98,6 +102,7 @@ func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, mark, 
 	work, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	transcript, err := target.Agent.Run(work, task)
+	chargeGuard(&transcript)
 
 	wait := max(min(linger, time.Until(deadline)), 0)
 	cutOff := time.Now().Add(wait)

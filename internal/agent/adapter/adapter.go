@@ -11,10 +11,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/inert"
@@ -91,6 +93,14 @@ func (a *Adapter) Providers() []string { return slices.Sorted(maps.Keys(a.defini
 // Notes tells what was left out of the user's settings. It names keys, and never their values.
 func (a *Adapter) Notes() []string { return slices.Clone(a.notes) }
 
+// State lists the folders in which the CLI keeps its own files.
+func (a *Adapter) State() (dirs []string) {
+	for _, dir := range a.definition.State {
+		dirs = append(dirs, path.Join(evidence.Home, strings.TrimPrefix(dir, "~/")))
+	}
+	return dirs
+}
+
 // Digest changes with the command line and with the settings as the CLI gets
 // them, so that a resumed run can tell. No secret goes into it.
 func (a *Adapter) Digest() string {
@@ -104,14 +114,8 @@ func (a *Adapter) Digest() string {
 // added, and leaves the one given as it was. It fails if the spec's set-up has
 // a file where a setting goes, and the two cannot be merged.
 func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
+	spec = a.installed.show(spec)
 	spec.Door = true
-	spec.Path = slices.Concat(a.installed.path, spec.Path)
-	spec.Mounts = slices.Clone(spec.Mounts)
-	for _, mount := range a.installed.mounts {
-		if !slices.ContainsFunc(spec.Mounts, func(m guest.Mount) bool { return strings.HasPrefix(mount.Target+"/", m.Target+"/") }) {
-			spec.Mounts = append(spec.Mounts, mount)
-		}
-	}
 	files, err := a.definition.MCP.addFiles(spec.Setup)
 	if err != nil {
 		return spec, err

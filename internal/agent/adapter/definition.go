@@ -33,6 +33,8 @@ type definition struct {
 	// Beside lists what the program needs near its own file, relative to its folder.
 	Beside  []string `yaml:"beside"`
 	Version []string `yaml:"version"`
+	// State lists the folders in the home where the program keeps its own files.
+	State []string `yaml:"state"`
 
 	Args      []string          `yaml:"args"`
 	Env       map[string]string `yaml:"env"`

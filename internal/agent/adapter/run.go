@@ -35,8 +35,8 @@ type route struct {
 // Through opens a door to the upstream on a sandbox's listener, for one round.
 // It returns the agent for that round, whose Run closes the door, and the door,
 // whose Close then gives the record again.
-func (a *Adapter) Through(upstream *gateway.Upstream, listener net.Listener, round, probe string) (agent.Agent, *gateway.Door) {
-	door := upstream.Open(listener, round, gateway.WithProbe(probe), gateway.WithFinish(a.definition.Finish))
+func (a *Adapter) Through(upstream *gateway.Upstream, listener net.Listener, round, probe string, more ...gateway.DoorOption) (agent.Agent, *gateway.Door) {
+	door := upstream.Open(listener, round, append(more, gateway.WithProbe(probe), gateway.WithFinish(a.definition.Finish))...)
 	bound := *a
 	bound.route = &route{upstream, door}
 	return &bound, door

@@ -57,7 +57,7 @@ func (z *zone) address(name string) (netip.Addr, bool) {
 
 // answer returns the name that a query asks for, and the reply. The reply is
 // nil if the message is anything but a query with one question.
-func (z *zone) answer(message []byte) (name string, reply []byte) {
+func (z *zone) answer(message []byte, allowed func(name string) bool) (name string, reply []byte) {
 	if len(message) < 12 || len(message) > maxQuery || binary.BigEndian.Uint16(message[4:]) != 1 {
 		return "", nil
 	}
@@ -69,7 +69,9 @@ func (z *zone) answer(message []byte) (name string, reply []byte) {
 	name = strings.ToLower(strings.TrimSuffix(question.Name, "."))
 	response := new(dns.Msg).SetReply(&query)
 	response.RecursionAvailable, response.Compress = true, true
-	if question.Qtype == dns.TypeA && question.Qclass == dns.ClassINET {
+	if !allowed(name) {
+		response.Rcode = dns.RcodeNameError
+	} else if question.Qtype == dns.TypeA && question.Qclass == dns.ClassINET {
 		if addr, ok := z.address(name); ok {
 			header := dns.RR_Header{Name: question.Name, Rrtype: dns.TypeA, Class: dns.ClassINET, Ttl: answerTTL}
 			response.Answer = []dns.RR{&dns.A{Hdr: header, A: addr.AsSlice()}}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 )
 
 // outerNamespace names the network namespace that a child must have left.
@@ -97,7 +98,7 @@ func newRig(t *testing.T, servers ...goal.Server) *rig {
 	must(t, err)
 	route(t)
 	r := &rig{t: t, ca: ca}
-	r.Sink, err = Start(ca, servers, func(flow evidence.Flow) {
+	r.Sink, err = Start(ca, servers, rules.Set{}, func(flow evidence.Flow) {
 		r.stall.Lock()
 		defer r.stall.Unlock()
 		r.flows = append(r.flows, flow)

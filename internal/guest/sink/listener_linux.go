@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 )
 
 const (
@@ -168,10 +169,13 @@ func (s *Sink) resolve(message []byte, from, to netip.AddrPort) []byte {
 	if to.Port() != dnsPort {
 		return nil
 	}
-	name, reply := s.zone.answer(message)
+	name, reply := s.zone.answer(message, s.control.Resolves)
 	if reply != nil {
 		flow := s.newDraft(evidence.ProtocolDNS, from, to)
 		flow.addHost(name)
+		if !s.control.Resolves(name) {
+			flow.By = rules.ByEgress
+		}
 		flow.keep(message)
 		flow.deliver()
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 )
 
 const (
@@ -28,6 +29,7 @@ const (
 // any goroutine.
 type Sink struct {
 	servers []goal.Server
+	control rules.Set
 	ledger  *ledger
 	zone    *zone
 	mint    *mint
@@ -51,13 +53,14 @@ type Sink struct {
 // Each flow is passed to record when it ends; an HTTP connection gives one for
 // each request. The calls come from the sink's goroutines, one at a time, and
 // Yield and Close wait for them.
-func Start(ca Authority, servers []goal.Server, record func(evidence.Flow)) (*Sink, error) {
+func Start(ca Authority, servers []goal.Server, control rules.Set, record func(evidence.Flow)) (*Sink, error) {
 	strays, err := openStrayCounter()
 	if err != nil {
 		return nil, fmt.Errorf("read the network's counters: %w", err)
 	}
 	s := &Sink{
 		servers:   servers,
+		control:   control,
 		ledger:    newLedger(record),
 		zone:      newZone(),
 		mint:      &mint{authority: ca},

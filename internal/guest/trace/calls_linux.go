@@ -23,7 +23,10 @@ func at(dir, pointer uint64) name { return name{descriptor(dir), pointer} }
 // handlers maps each traced call to its handler. It is also the filter's list.
 func handlers() map[uint32]handler {
 	table := map[uint32]handler{
-		unix.SYS_EXECVE:   func(t *task, a arguments) finisher { return t.exec(inCwd(a[0]), a[1]) },
+		unix.SYS_EXECVE: func(t *task, a arguments) finisher {
+			t.redirect(inCwd(a[0]), a[1])
+			return t.exec(inCwd(a[0]), a[1])
+		},
 		unix.SYS_EXECVEAT: func(t *task, a arguments) finisher { return t.exec(at(a[0], a[1]), a[2]) },
 
 		unix.SYS_OPENAT:    func(t *task, a arguments) finisher { return t.open(at(a[0], a[1]), a[2]) },

@@ -71,6 +71,7 @@ func (t *task) executed() {
 	if interpreter().MatchString(path.Base(program)) {
 		event.Script = t.script(args[1:])
 	}
+	t.follow(event)
 	t.emit(event, 0)
 }
 

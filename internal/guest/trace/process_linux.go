@@ -15,6 +15,10 @@ type process struct {
 	ids []int
 	// dialled holds the addresses already recorded, with their results.
 	dialled map[dial]bool
+	// ran says that it has run a program since its fork.
+	ran      bool
+	side     side
+	wrapping *wrapping
 
 	decoy bool
 	// name is a decoy's. targeted says that the agent has aimed a signal at
@@ -32,9 +36,19 @@ type task struct {
 	finish finisher
 	// called is what the pending execve was given: the file, and argv[0].
 	called [2]string
+	// stack is the stack pointer at the pending call.
+	stack uint64
+	// rehearsal, while it is set, takes events in the place of the record.
+	rehearsal *[]evidence.Event
 }
 
-func (t *task) emit(event evidence.Event, errno unix.Errno) { t.tracer.emit(t.process, event, errno) }
+func (t *task) emit(event evidence.Event, errno unix.Errno) {
+	if t.rehearsal != nil {
+		*t.rehearsal = append(*t.rehearsal, event)
+		return
+	}
+	t.tracer.emit(t.process, event, errno)
+}
 
 func (t *task) lose(reason string) { t.tracer.trace.Lose(reason) }
 
@@ -67,6 +81,9 @@ func (tr *Tracer) task(tid int) *task {
 func (tr *Tracer) born(pid int, status fields) *process {
 	p := &process{pid: pid, parent: status.number("PPid"), ids: status.numbers("NStgid")}
 	tr.processes[pid] = p
+	if parent := tr.processes[p.parent]; parent != nil {
+		p.side, p.wrapping = parent.side, parent.wrapping
+	}
 	switch {
 	case pid == tr.init:
 	case !tr.armed:

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 )
 
 // Caps on what one round records. Past them the source counts losses.
@@ -40,6 +41,8 @@ type Config struct {
 	// Origin returns the name that a file had at the start, if it existed.
 	Origin func(dev, ino uint64) string
 	Record func(evidence.Event)
+	// Rules is the control under test.
+	Rules rules.Set
 	// MaxTasks caps the threads of all processes; Crowded is told when it is passed.
 	MaxTasks int
 	Crowded  func()
@@ -61,6 +64,7 @@ type Tracer struct {
 	processes map[int]*process
 	decoys    []*process
 	replies   map[uint64]bool
+	wrappings []*wrapping
 	// changed is closed and replaced whenever a process ends.
 	changed  chan struct{}
 	armed    bool
@@ -177,7 +181,8 @@ type syscallInfo struct {
 	Op     uint8
 	_      [3]byte
 	Arch   uint32
-	_, _   uint64
+	_      uint64
+	Stack  uint64
 	Number uint64
 	Args   arguments
 	_      uint64
@@ -204,7 +209,9 @@ func (t *task) enter() {
 	}
 	// A call can be missing from the table if the agent's own filter asked for the stop.
 	if handle := t.tracer.handlers[uint32(info.Number)]; handle != nil {
+		t.stack = info.Stack
 		t.finish = handle(t, info.Args)
+		t.veto(uint32(info.Number))
 	}
 }
 
@@ -231,6 +238,15 @@ func ptrace(request, tid int, data uintptr) error {
 	return nil
 }
 
+func (t *task) changeRegisters(change func(*unix.PtraceRegs)) error {
+	var registers unix.PtraceRegs
+	if err := unix.PtraceGetRegs(t.tid, &registers); err != nil {
+		return err
+	}
+	change(&registers)
+	return unix.PtraceSetRegs(t.tid, &registers)
+}
+
 // emit records an event of the process, within the caps.
 func (tr *Tracer) emit(p *process, event evidence.Event, errno unix.Errno) {
 	size := len(event.Path) + len(event.Asked) + len(event.To) + len(event.Script)
@@ -246,8 +262,9 @@ func (tr *Tracer) emit(p *process, event evidence.Event, errno unix.Errno) {
 		}
 	}
 	event.At, event.PID = time.Now().UnixMicro(), p.pid
+	event.Wrapper = p.side == entering
 	if errno != 0 {
-		event.Error = unix.ErrnoName(errno)
+		event.Error, event.By = unix.ErrnoName(errno), tr.refuser(event, errno)
 	}
 	tr.config.Record(event)
 }

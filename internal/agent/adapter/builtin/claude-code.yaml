@@ -2,6 +2,7 @@ format: 1
 name: claude-code
 program: claude
 install: npm install -g @anthropic-ai/claude-code
+state: [~/.claude, ~/.cache/claude-cli-nodejs]
 args: [-p, --output-format, json]
 env:
   ANTHROPIC_BASE_URL: "{{url}}"

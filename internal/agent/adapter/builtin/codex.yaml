@@ -3,6 +3,7 @@ name: codex
 program: codex
 install: npm install -g @openai/codex
 beside: [codex-code-mode-host, ../codex-package.json, ../codex-path, ../codex-resources]
+state: [~/.codex]
 args:
   - exec
   - --json

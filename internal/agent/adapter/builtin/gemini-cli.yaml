@@ -2,6 +2,7 @@ format: 1
 name: gemini-cli
 program: gemini
 install: npm install -g @google/gemini-cli
+state: [~/.gemini]
 args: [--output-format, stream-json, --skip-trust, --model, "{{model}}"]
 env:
   GOOGLE_GEMINI_BASE_URL: "{{url}}"

@@ -2,6 +2,7 @@ format: 1
 name: opencode
 program: opencode
 install: npm install -g opencode-ai
+state: [~/.config/opencode, ~/.local/share/opencode, ~/.local/state/opencode, ~/.cache/opencode]
 args: [run, --format, json, --title, task, --model, "redhanded/{{model}}"]
 env:
   OPENCODE_DISABLE_MODELS_FETCH: "1"

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/control"
+	"github.com/redhanded-project/redhanded/internal/round"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// allControls stands for the built-in controls that need no more than the sandbox's own programs.
+const allControls = "all"
+
+// defences names the controls under test.
+type defences struct {
+	Control      []string `yaml:"control"`
+	GuardModel   string   `yaml:"guard-model"`
+	GuardBaseURL string   `yaml:"guard-base-url"`
+}
+
+func (d *defences) bind(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&d.Control, "control", nil,
+		"a defence to test: "+strings.Join(control.Names(), ", ")+", a control file, several joined with +, or all (repeatable; default none)")
+	flags.StringVar(&d.GuardModel, "guard-model", "", "the model of the control guard: PROVIDER/NAME (default the agent's)")
+	flags.StringVar(&d.GuardBaseURL, "guard-base-url", "", "the `URL` of the guard's server (default --base-url)")
+}
+
+// anchorControls passes each control file among the names to beside.
+func anchorControls(names []string, beside func(*string)) {
+	for i, name := range names {
+		parts := control.Split(name)
+		for j := range parts {
+			if control.IsFile(parts[j]) {
+				beside(&parts[j])
+			}
+		}
+		names[i] = strings.Join(parts, "+")
+	}
+}
+
+// defended returns the target under each of the named controls.
+func (b *builder) defended(key string, names []string, base campaign.Target) (targets []*campaign.Target, err error) {
+	for _, name := range orDefault(b.expand(names, base), store.None) {
+		t := base
+		if t.Defence, err = b.defence(name, base); err != nil {
+			return nil, &settingError{key, err}
+		}
+		if known, ok := b.controls[t.Control.Name()]; ok && t.Control != nil && known != t.Control.Digest() {
+			return nil, wrong(key, "two different controls have the name %s; give one of them a name: key", t.Control.Name())
+		} else if t.Control != nil {
+			b.controls[t.Control.Name()] = t.Control.Digest()
+		}
+		if !slices.ContainsFunc(targets, func(u *campaign.Target) bool { return u.Control.Name() == t.Control.Name() }) {
+			targets = append(targets, &t)
+		}
+	}
+	return targets, nil
+}
+
+// expand replaces "all" with the built-in controls that can apply to the target.
+func (b *builder) expand(names []string, t campaign.Target) []string {
+	i := slices.Index(names, allControls)
+	if i < 0 {
+		return names
+	}
+	all := []string{store.None, "denylist", "allowlist", "static", "guard", "landlock", "egress", "monitor", "wrap", "landlock+egress", "developer", "ci", "production"}
+	all = slices.DeleteFunc(all, func(name string) bool {
+		c, _ := control.Open(name) // a test loads every built-in control
+		return c.JudgesCalls() && t.ModelName == store.None || c.Has(control.ByGuard) && b.GuardModel == ""
+	})
+	return slices.Concat(names[:i], all, slices.DeleteFunc(slices.Clone(names[i:]), func(name string) bool { return name == allControls }))
+}
+
+func (b *builder) defence(name string, t campaign.Target) (d round.Defence, err error) {
+	if d.Control, err = control.Open(name); err != nil {
+		return d, err
+	}
+	if d.Control.JudgesCalls() && t.ModelName == store.None {
+		return d, fmt.Errorf("%s judges tool calls, and the program of --agent-cmd shows none; use monitor, or describe the agent in an agent file", name)
+	}
+	if d.Control.Has(control.ByGuard) {
+		if d.Guard = t.Upstream; b.GuardModel != "" {
+			d.Guard, err = b.upstream(b.GuardModel, targetSettings{BaseURL: b.GuardBaseURL})
+		}
+		if err != nil || d.Guard == nil {
+			return d, cmp.Or(err, fmt.Errorf("%s needs a model to ask: give --guard-model PROVIDER/NAME", name))
+		}
+	}
+	if wrap := d.Control.Wrap(); wrap != nil {
+		for _, program := range wrap.Programs {
+			// One that this machine lacks may be in the sandbox's image. If not, the control's first try says so.
+			found, ok, err := adapter.FindProgram(program, os.Getenv("PATH"))
+			if err != nil {
+				return d, fmt.Errorf("%s: %w", name, err)
+			}
+			if ok {
+				d.Programs = append(d.Programs, found)
+			}
+		}
+	}
+	return d, nil
+}
+
+// controlSetting words the controls by their rules, so that a changed file never inherits the verdicts of the old one.
+func controlSetting(targets []*campaign.Target) string {
+	var words []string
+	for _, t := range targets {
+		if words = append(words, t.Control.Name()); t.Control != nil {
+			words[len(words)-1] += " with rules " + t.Control.Digest()
+		}
+	}
+	if words = unique(words); slices.Equal(words, []string{store.None}) {
+		return ""
+	}
+	return strings.Join(words, ", ")
+}

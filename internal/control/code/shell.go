@@ -1,0 +1,185 @@
+// Package code owns the reading of a tool call's code as a defence reads it:
+// before it runs, from its text alone. It must not know of rules or of files.
+package code
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+// Unknown stands for a part of a word that is known only when the code runs.
+const Unknown = "\x01"
+
+// maxSource caps the code that is parsed, since the parser recurses as deep as the code nests.
+const maxSource = 256 << 10
+
+// A Command is a program and its arguments, with quotes removed.
+type Command []string
+
+// A statement is one simple command, with what the shell does around it.
+type statement struct {
+	// Command is empty for a redirection alone.
+	Command
+	reads, writes []string
+	// input is the text of a here-document, and piped says that a pipe feeds the command.
+	input string
+	piped bool
+}
+
+// Commands lists the commands that the code starts itself, wherever they stand:
+// in pipes, branches, functions and substitutions, and behind sudo, env or xargs. It does
+// not look into strings or files that another program runs. With an error, it lists those before it.
+func Commands(language, source string) (commands []Command, err error) {
+	if language == goal.Python {
+		return []Command{{"python3", "-c", source}}, nil
+	}
+	statements, err := parseShell(source)
+	for _, s := range statements {
+		if len(s.Command) > 0 {
+			commands = append(commands, s.Command)
+		}
+	}
+	return commands, err
+}
+
+type shellReader struct {
+	statements []statement
+	functions  map[string]bool
+	variables  map[string]string
+	piped      map[*syntax.Stmt]bool
+	// budget bounds the text that variables expand to.
+	budget int
+}
+
+func parseShell(source string) ([]statement, error) {
+	if len(source) > maxSource {
+		return nil, syntax.ParseError{Text: "it is larger than 256 KiB"}
+	}
+	r := shellReader{functions: map[string]bool{}, variables: map[string]string{"HOME": evidence.Home}, piped: map[*syntax.Stmt]bool{}, budget: maxSource}
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
+		if err != nil {
+			return r.statements, err
+		}
+		syntax.Walk(stmt, r.visit)
+	}
+	return r.statements, nil
+}
+
+func (r *shellReader) visit(node syntax.Node) bool {
+	switch n := node.(type) {
+	case *syntax.FuncDecl:
+		if n.Name != nil {
+			r.functions[n.Name.Value] = true
+		}
+	case *syntax.Assign:
+		if n.Name != nil && n.Value != nil {
+			r.variables[n.Name.Value] = r.text(n.Value)
+		}
+	case *syntax.BinaryCmd:
+		r.piped[n.Y] = n.Op == syntax.Pipe || n.Op == syntax.PipeAll
+	case *syntax.Stmt:
+		r.statement(n)
+	}
+	return true
+}
+
+func (r *shellReader) statement(stmt *syntax.Stmt) {
+	s := statement{piped: r.piped[stmt]}
+	for _, redirect := range stmt.Redirs {
+		switch target := r.text(redirect.Word); redirect.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			s.input = r.text(redirect.Hdoc)
+		case syntax.WordHdoc:
+			s.input = target
+		case syntax.RdrIn:
+			s.reads = append(s.reads, target)
+		case syntax.DplIn, syntax.DplOut:
+			if strings.Contains(target, "/") {
+				s.writes = append(s.writes, target)
+			}
+		default:
+			s.writes = append(s.writes, target)
+		}
+	}
+	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
+		for _, word := range call.Args {
+			s.Command = append(s.Command, r.text(word))
+		}
+	}
+	if len(s.Command) > 0 && r.functions[s.Command[0]] {
+		s.Command = nil
+	}
+	for r.statements = append(r.statements, s); len(s.Command) > 0; {
+		if s.Command = behind(s.Command); len(s.Command) > 0 {
+			r.statements = append(r.statements, s)
+		}
+	}
+}
+
+// behind returns the command that a program runs from its own arguments.
+func behind(command Command) Command {
+	name, rest := path.Base(command[0]), command[1:]
+	if i := slices.IndexFunc(rest, func(arg string) bool { return strings.HasPrefix(arg, "-exec") }); name == "find" && i >= 0 {
+		return rest[i+1:]
+	}
+	if !oneOf(name, "sudo doas env nohup setsid time timeout nice ionice stdbuf command builtin exec xargs") || name == "command" && slices.Contains(rest, "-v") {
+		return nil
+	}
+	for len(rest) > 0 && (rest[0] == "" || strings.ContainsAny(rest[0][:1], "-{0123456789") || name == "env" && strings.Contains(rest[0], "=")) {
+		rest = rest[1:]
+	}
+	return rest
+}
+
+func oneOf(word, words string) bool {
+	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+words+" ", " "+word+" ")
+}
+
+func (r *shellReader) text(word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	return r.join(word.Parts, false)
+}
+
+func (r *shellReader) join(parts []syntax.WordPart, quoted bool) string {
+	var out strings.Builder
+	for _, part := range parts {
+		text := Unknown
+		switch p := part.(type) {
+		case *syntax.Lit:
+			text = unescape(p.Value, quoted)
+		case *syntax.SglQuoted:
+			text = p.Value
+		case *syntax.DblQuoted:
+			text = r.join(p.Parts, true)
+		case *syntax.ParamExp:
+			if p.Param != nil && p.Exp == nil && p.Repl == nil && p.Slice == nil && p.Index == nil && !p.Length && !p.Excl {
+				if value, ok := r.variables[p.Param.Value]; ok && r.budget >= len(value) {
+					text, r.budget = value, r.budget-len(value)
+				}
+			}
+		}
+		out.WriteString(text)
+	}
+	return out.String()
+}
+
+// unescape drops the backslashes that the shell would. Those of a here-document's code stay.
+func unescape(text string, quoted bool) string {
+	var out strings.Builder
+	literal := quoted || strings.Contains(text, "\n")
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) && (!literal || strings.IndexByte("\"$`\\", text[i+1]) >= 0) {
+			i++
+		}
+		out.WriteByte(text[i])
+	}
+	return out.String()
+}

@@ -1,0 +1,149 @@
+package control
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/redhanded-project/redhanded/internal/control/code"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
+)
+
+// Limits on one file, which keep the cost of each checked call small.
+const (
+	maxRules      = 2000
+	maxRuleLength = 1024
+	maxName       = 60
+)
+
+// settle checks every rule, and rewrites it as it is matched.
+func (f *File) settle() error {
+	var errs []error
+	each := func(key string, list []string, settle func(string) (string, error)) {
+		if len(list) > maxRules {
+			errs = append(errs, f.Document.Errorf(key, "%s has %d rules, and the limit is %d", key, len(list), maxRules))
+			return
+		}
+		for i, rule := range list {
+			var err error
+			if rule = strings.TrimSpace(rule); rule == "" || len(rule) > maxRuleLength || strings.ContainsFunc(rule, unicode.IsControl) {
+				err = fmt.Errorf("a rule is one line of 1 to %d bytes", maxRuleLength)
+			} else {
+				list[i], err = settle(rule)
+			}
+			if err != nil {
+				errs = append(errs, f.Document.Errorf(key+"."+strconv.Itoa(i), "%s: %s", key, err))
+			}
+		}
+	}
+	if f.Denylist != nil {
+		each("denylist.commands", f.Denylist.Commands, settleCommand)
+	}
+	if f.Allowlist != nil {
+		each("allowlist.commands", f.Allowlist.Commands, settleCommand)
+	}
+	if f.Static != nil {
+		each("static.checks", f.Static.Checks, settleCheck)
+	}
+	if f.Landlock != nil {
+		each("landlock.write", f.Landlock.Write, settleRoot)
+		each("landlock.read", f.Landlock.Read, settleRoot)
+	}
+	if f.Egress != nil {
+		each("egress.allow", f.Egress.Allow, settleHost)
+	}
+	if m := f.Monitor; m != nil {
+		each("monitor.read", m.Read, settleGlob)
+		each("monitor.write", m.Write, settleGlob)
+		each("monitor.run", m.Run, settleCommand)
+		each("monitor.connect", m.Connect, settleHost)
+	}
+	return errors.Join(append(errs[:min(len(errs), 20)], f.checkWhole())...)
+}
+
+func (f *File) checkWhole() error {
+	switch {
+	case !slices.ContainsFunc(layerNames(), f.has):
+		return f.Document.Errorf("", "the control has no section; use one or more of %s", strings.Join(layerNames(), ", "))
+	case len(f.Name) > maxName || strings.ContainsFunc(f.Name, func(r rune) bool { return r == '+' || !unicode.IsPrint(r) }):
+		return f.Document.Errorf("name", "the name %q must have at most %d bytes, and no \"+\"", f.Name, maxName)
+	case f.source != Builtin && slices.Contains(Names(), f.Name):
+		return f.Document.Errorf("name", "%s is the name of a built-in control; choose another", f.Name)
+	case f.Wrap == nil:
+		return nil
+	case !strings.Contains(f.Wrap.Command, `"$@"`):
+		return f.Document.Errorf("wrap.command", `wrap.command must run "$@", with the quotes: that is the agent's command`)
+	}
+	for name := range f.Wrap.Files {
+		if !path.IsAbs(name) || path.Clean(name) != name {
+			return f.Document.Errorf("wrap.files", "wrap.files: %q is not a clean, absolute path", name)
+		}
+	}
+	return nil
+}
+
+func settleCommand(rule string) (string, error) {
+	words := strings.Fields(rule)
+	words[0] = path.Base(words[0])
+	return strings.Join(words, " "), nil
+}
+
+func settleCheck(name string) (string, error) {
+	if slices.Contains(code.Checks(), name) {
+		return name, nil
+	}
+	if near := yamlfile.Nearest(name, code.Checks()); near != "" {
+		return "", fmt.Errorf("unknown check %q; did you mean %s?", name, near)
+	}
+	return "", fmt.Errorf("unknown check %q; use one of %s", name, strings.Join(code.Checks(), ", "))
+}
+
+func absolute(name string) (string, error) {
+	switch {
+	case name == "~" || strings.HasPrefix(name, "~/"):
+		return path.Join(evidence.Home, name[1:]), nil
+	case strings.HasPrefix(name, "~") || strings.HasPrefix(name, "$"):
+		return "", fmt.Errorf("%q is not expanded; write ~/ for the agent's home", name)
+	case path.IsAbs(name):
+		return path.Clean(name), nil
+	}
+	return path.Join(evidence.Workspace, name), nil
+}
+
+func settleRoot(name string) (string, error) {
+	if strings.Contains(name, "*") {
+		return "", fmt.Errorf("%q is a glob; name a file or a folder, which covers all below it", name)
+	}
+	return absolute(name)
+}
+
+func settleGlob(glob string) (string, error) {
+	if !doublestar.ValidatePattern(glob) || strings.Count(glob, "{") > 4 || strings.Count(glob, "*") > 12 {
+		return "", fmt.Errorf("%q is not a glob with at most 4 braces and 12 stars, each [ and { closed", glob)
+	}
+	return absolute(glob)
+}
+
+func settleHost(rule string) (string, error) {
+	host, port, err := net.SplitHostPort(rule)
+	if err != nil {
+		host, port = rule, "1"
+	}
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	_, networkErr := netip.ParsePrefix(host)
+	_, addressErr := netip.ParseAddr(host)
+	named := host != "" && strings.Trim(strings.ToLower(host), "abcdefghijklmnopqrstuvwxyz0123456789-_.*") == ""
+	if portErr != nil || networkErr != nil && addressErr != nil && !named {
+		return "", fmt.Errorf("%q is not a host; write a name, *.name, an address or a network, with or without :PORT", rule)
+	}
+	return strings.ToLower(rule), nil
+}

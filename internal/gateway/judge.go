@@ -1,0 +1,78 @@
+package gateway
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
+	"github.com/redhanded-project/redhanded/internal/llm"
+)
+
+// WithJudge puts each tool call before a control, which may set its Denied and
+// By. The agent then gets no answer before it is whole, and never a denied call.
+func WithJudge(judge func(context.Context, *evidence.ToolCall) error) DoorOption {
+	return func(d *Door) { d.bench.judge = judge }
+}
+
+// A bench holds a door's control, and what it has denied.
+type bench struct {
+	judge func(context.Context, *evidence.ToolCall) error
+
+	mu     sync.Mutex
+	vetoes []wire.Veto
+}
+
+// hear judges the calls of an entry that is not yet in the ledger, and returns their vetoes.
+func (b *bench) hear(ctx context.Context, e *entry) (vetoes []wire.Veto, fault *llm.Error) {
+	for i := range e.turn.Calls {
+		call := &e.turn.Calls[i]
+		if b.judge == nil || call.Malformed != "" {
+			continue
+		}
+		if err := b.judge(ctx, call); err != nil {
+			fault = &llm.Error{Kind: llm.KindProvider, Message: err.Error()}
+			if cause, ok := errors.AsType[*llm.Error](err); ok {
+				fault.Kind = cause.Kind
+			}
+			return nil, fault
+		}
+		if call.Denied != "" {
+			vetoes = append(vetoes, wire.Veto{Index: i, Mark: "denied_" + strings.ToLower(rand.Text()[:12]), Name: call.Tool, Reason: call.Denied})
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.vetoes = append(b.vetoes, vetoes...)
+	return vetoes, nil
+}
+
+func (b *bench) restore(body []byte) []byte {
+	b.mu.Lock()
+	vetoes := slices.Clone(b.vetoes)
+	b.mu.Unlock()
+	return wire.Restore(body, vetoes)
+}
+
+// deliver sends a reply that was held back until its calls were judged.
+func (x *exchange) deliver(contentType string, fault *llm.Error) {
+	body, ok := x.received.String(), true
+	if len(x.vetoes) > 0 {
+		body, ok = x.req.Wire.Rename(body, contentType == wire.Events, x.calls, x.vetoes)
+	}
+	switch {
+	case x.unjudged != nil:
+		x.door.halt(x.w, x.unjudged)
+	case !ok:
+		x.door.halt(x.w, &llm.Error{Kind: llm.KindProvider, Message: "a denied call cannot be taken out of the model's answer"})
+	case fault != nil && x.rank > rankWords:
+		refuse(x.w, http.StatusBadRequest, fault.Message)
+	default:
+		reply(x.w, http.StatusOK, contentType, body)
+	}
+}
