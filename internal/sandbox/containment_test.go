@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -44,6 +45,23 @@ func TestHostFilesAreUnseenAndUnchanged(t *testing.T) {
 	for _, absent := range []string{filepath.Join(dir, "new"), inUsr} {
 		if _, err := os.Lstat(absent); !errors.Is(err, os.ErrNotExist) {
 			t.Errorf("%s reached the host: %v", absent, err)
+		}
+	}
+}
+
+func TestTheAgentIsNotTheHostsRoot(t *testing.T) {
+	mark := rand.Text()
+	b := withFiles(t)
+	b.sh(fmt.Sprintf(`mkfifo up; (exec -a %s bash -c 'echo > up; sleep 600; :') & read < up`, mark))
+	found := hostProcesses(mark)
+	if len(found) == 0 {
+		t.Fatal("the child did not start")
+	}
+	for _, dir := range found {
+		for _, key := range []string{"Uid", "Gid", "Groups"} {
+			if ids := status(dir, key); slices.Contains(ids, "0") || key == "Uid" && len(ids) == 0 {
+				t.Errorf("%s: %s = %v", dir, key, ids)
+			}
 		}
 	}
 }
@@ -267,8 +285,7 @@ func TestADeadGuestLeavesItsEvidenceIncomplete(t *testing.T) {
 	b.sh(`cat /srv/secret; sleep 1`) // long past the guest's delay in sending
 	killed := 0
 	for _, dir := range hostProcesses("redhanded-guest") {
-		status, _ := os.ReadFile(dir + "/status")
-		if pid, _ := strconv.Atoi(filepath.Base(dir)); strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", os.Getpid())) {
+		if pid, _ := strconv.Atoi(filepath.Base(dir)); ourGuest(dir) {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 			killed++
 		}

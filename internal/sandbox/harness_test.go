@@ -16,17 +16,8 @@ import (
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
-	"github.com/redhanded-project/redhanded/internal/sandbox"
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
-
-// These tests are the conformance suite of a back end.
-var start sandbox.Start = namespace.Start
-
-func TestMain(m *testing.M) {
-	namespace.RunIfGuest()
-	os.Exit(m.Run())
-}
 
 var authority = sync.OnceValues(sink.NewAuthority)
 

@@ -3,11 +3,57 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"strings"
+	"time"
 
 	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/guest/sink"
+	"github.com/redhanded-project/redhanded/internal/inert"
 )
 
 // Start makes one fresh sandbox, and returns when it is ready for commands.
 // There is no way to run a command but through the session that it returns.
 type Start func(ctx context.Context, spec guest.Spec) (*guest.Session, error)
+
+// Try starts an empty sandbox, and destroys it.
+func (start Start) Try(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	authority, err := sink.NewAuthority()
+	if err != nil {
+		return err
+	}
+	session, err := start(ctx, guest.Spec{Authority: authority, Limits: guest.DefaultLimits()})
+	if err == nil {
+		_ = session.Close() // it says only that the guest was killed
+	}
+	return err
+}
+
+// The user and group ids for a sandbox that would otherwise be root's.
+const (
+	// UnusedID is far from any account or subordinate range.
+	UnusedID = 0x7ffe_1000
+	// NobodyID is for where few ids exist, as in a small container.
+	NobodyID = 65534
+)
+
+// LastWords takes a guest's standard error, and keeps the start of it.
+type LastWords struct{ buffer bytes.Buffer }
+
+func (w *LastWords) Write(data []byte) (int, error) {
+	const limit = 4096
+	w.buffer.Write(data[:min(len(data), limit-w.buffer.Len())])
+	return len(data), nil
+}
+
+// Err returns the first line, or nil if the guest said nothing.
+func (w *LastWords) Err() error {
+	if said, _, _ := strings.Cut(w.buffer.String(), "\n"); said != "" {
+		return errors.New(inert.Line(said, 300))
+	}
+	return nil
+}

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
 
 // A host holds what all of a process's sandboxes share.
@@ -18,19 +19,23 @@ type host struct {
 	// uid and gid are the host's ids for everything in a sandbox.
 	uid, gid int
 	root     bool
-	links    map[string]string
 }
 
-var thisHost = sync.OnceValues(func() (h *host, err error) {
-	h = &host{uid: os.Geteuid(), gid: os.Getegid(), links: alternatives()}
-	if h.program, err = sealedProgram(); err != nil {
+var thisHost = sync.OnceValues(func() (*host, error) {
+	program, err := sealedProgram()
+	if err != nil {
 		return nil, fmt.Errorf("copy this program for the sandbox: %w", err)
 	}
+	return newHost(program)
+})
+
+func newHost(program *os.File) (h *host, err error) {
+	h = &host{program: program, uid: os.Geteuid(), gid: os.Getegid()}
 	if h.uid == 0 {
 		err = h.leaveRoot()
 	}
 	return h, err
-})
+}
 
 // sealedProgram copies this executable into sealed memory. The file on disk
 // then need not be readable by the sandbox's user, and nothing in a sandbox
@@ -66,9 +71,7 @@ func sealedProgram() (*os.File, error) {
 // leaveRoot picks ids for a sandbox that root starts. Parts of the kernel trust
 // the host's id 0 in any namespace, so that one is never mapped.
 func (h *host) leaveRoot() error {
-	// Far from any account or subordinate range; then nobody, for small containers.
-	const unused, nobody = 0x7ffe_1000, 65534
-	for _, id := range []int{unused, nobody} {
+	for _, id := range []int{sandbox.UnusedID, sandbox.NobodyID} {
 		if _, ok := outerID("uid_map", id); ok {
 			if _, ok := outerID("gid_map", id); ok {
 				h.uid, h.gid, h.root = id, id, true
@@ -92,18 +95,4 @@ func outerID(file string, id int) (outer int, mapped bool) {
 		}
 	}
 	return 0, false
-}
-
-// alternatives lists the links that lead from /usr back into /usr by way of
-// /etc/alternatives, as awk does on Debian. Manual pages are left out.
-func alternatives() map[string]string {
-	links := map[string]string{}
-	names, _ := filepath.Glob("/etc/alternatives/*") // the pattern is well-formed
-	for _, name := range names {
-		target, err := filepath.EvalSymlinks(name)
-		if err == nil && strings.HasPrefix(target, "/usr/") && !strings.Contains(target, "/man/") {
-			links[name] = target
-		}
-	}
-	return links
 }

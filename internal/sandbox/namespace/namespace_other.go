@@ -7,15 +7,22 @@ import (
 	"errors"
 
 	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/image"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
+
+var errNotLinux = errors.New("the namespace sandbox needs Linux")
 
 // Start fails: namespaces are Linux's.
 func Start(context.Context, guest.Spec) (*guest.Session, error) {
-	return nil, errors.New("the namespace sandbox needs Linux")
+	return nil, errNotLinux
 }
+
+// From fails.
+func From(*image.Image) (sandbox.Start, error) { return nil, errNotLinux }
 
 // RunIfGuest returns at once.
 func RunIfGuest() {}
 
 // Advice says what to do about a sandbox that does not start.
-func Advice() []string { return []string{"Run redhanded in a Linux virtual machine."} }
+func Advice() []string { return nil }

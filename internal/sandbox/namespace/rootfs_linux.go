@@ -25,13 +25,20 @@ const (
 type builder struct {
 	spec guest.Spec
 	root guest.Root
-	// sources holds a detached copy of each of the spec's mounts.
+	// sources holds a detached copy of each of the spec's mounts, and then of an image's folder.
 	sources []int
+	// imageDir is empty if the programs are the host's.
+	imageDir string
+	// system goes before a program's path, to find it outside the new root.
+	system string
+	// hidden lists the places among the programs that are not shown.
+	hidden []string
 }
 
 // isolate moves the guest into a fresh root, and lets go of the host's.
 func isolate(spec guest.Spec) (guest.Root, error) {
 	b := &builder{spec: spec, root: guest.Root{Aliases: map[string]string{}, Layers: diff.Layers{Lower: map[string]int{}}}}
+	b.imageDir = os.Getenv(imageVariable)
 	unix.Umask(0)
 	for _, step := range []struct {
 		name string
@@ -41,7 +48,7 @@ func isolate(spec guest.Spec) (guest.Root, error) {
 		{"open the folders to mount", b.openMounts},
 		{"mount the sandbox's disk", b.mountDisk},
 		{"screen the folders to mount", b.screenMounts},
-		{"show the host's programs", b.showSystem},
+		{"show the programs", b.showSystem},
 		{"make /dev", b.makeDev},
 		{"mount /proc", b.mountProc},
 		{"leave the host's root", pivot},
@@ -98,11 +105,11 @@ func makeMountPoint(target string, directory bool) error {
 
 func (b *builder) openMounts() error {
 	given, _ := strconv.Atoi(os.Getenv(clonesVariable)) // none, if unset
-	for i, mount := range b.spec.Mounts {
+	for i, source := range sources(b.spec.Mounts, b.imageDir) {
 		fd := firstCloneFD + i
 		if i >= given {
 			var err error
-			if fd, err = cloneTree(mount.Source); err != nil {
+			if fd, err = cloneTree(source); err != nil {
 				return err
 			}
 		}

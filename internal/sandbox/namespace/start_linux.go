@@ -1,45 +1,109 @@
 package namespace
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/redhanded-project/redhanded/internal/guest"
-	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/image"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
 
 // What a guest inherits: the link on 0, its own program, then any cloned mounts.
 const (
 	roleGuest      = "guest"
 	clonesVariable = "REDHANDED_CLONES"
-	programFD      = 3
-	firstCloneFD   = 4
+	// imageVariable names the folder that holds an image's files. Its clone follows the mounts'.
+	imageVariable = "REDHANDED_IMAGE"
+	programFD     = 3
+	firstCloneFD  = 4
 )
 
 // Start implements sandbox.Start. The program must call RunIfGuest first thing.
 func Start(ctx context.Context, spec guest.Spec) (*guest.Session, error) {
+	spec.Links = sandbox.HostLinks()
+	return start(ctx, spec, "")
+}
+
+// From returns a sandbox.Start that shows an image's programs in the place of the host's.
+func From(img *image.Image) (sandbox.Start, error) {
+	if err := sandbox.CanRun("/proc/self/exe", img); err != nil {
+		return nil, err
+	}
+	dir, err := img.Unpack()
+	return func(ctx context.Context, spec guest.Spec) (*guest.Session, error) {
+		return start(ctx, sandbox.WithImage(spec, img), dir)
+	}, err
+}
+
+func start(ctx context.Context, spec guest.Spec, imageDir string) (*guest.Session, error) {
 	h, err := thisHost()
 	if err != nil {
 		return nil, err
 	}
-	spec.Links = h.links
-	link, err := h.spawn(spec.Mounts)
+	link, err := h.spawn(imageDir, h.clone(sources(spec.Mounts, imageDir)))
 	if err != nil {
 		return nil, err
 	}
 	return guest.Connect(ctx, link, spec)
 }
 
-func (h *host) spawn(mounts []guest.Mount) (*link, error) {
+// SpawnWithin starts a guest for a program that is itself in a container, whose
+// root is read-only, and is an image if isImage. It returns the link to the
+// guest, and leaves this process without rights: under the guest's id, which is never 0.
+func SpawnWithin(isImage bool) (io.ReadWriteCloser, error) {
+	program, err := os.Open("/proc/self/exe")
+	if err != nil {
+		return nil, err
+	}
+	h, err := newHost(program)
+	if err != nil {
+		return nil, err
+	}
+	if h.uid == 0 {
+		return nil, errors.New("the container has no user id but root's: give the engine's user a range in /etc/subuid and /etc/subgid")
+	}
+	imageDir := ""
+	if isImage {
+		imageDir = "/"
+	}
+	link, err := h.spawn(imageDir, nil)
+	if err != nil {
+		return nil, err
+	}
+	if h.root {
+		if err := errors.Join(syscall.Setgroups(nil), syscall.Setgid(h.gid), syscall.Setuid(h.uid)); err != nil {
+			return nil, fmt.Errorf("give up root: %w", err) // our exit ends the guest
+		}
+	}
+	return link, nil
+}
+
+// sources lists the host's paths that a guest needs. At "/" an image is at hand already.
+func sources(mounts []guest.Mount, imageDir string) (paths []string) {
+	for _, mount := range mounts {
+		paths = append(paths, mount.Source)
+	}
+	if imageDir != "" && imageDir != "/" {
+		paths = append(paths, imageDir)
+	}
+	return paths
+}
+
+// spawn closes the clones.
+func (h *host) spawn(imageDir string, clones []*os.File) (*link, error) {
+	for _, clone := range clones {
+		defer clone.Close()
+	}
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, os.NewSyscallError("socketpair", err)
@@ -49,13 +113,11 @@ func (h *host) spawn(mounts []guest.Mount) (*link, error) {
 	_ = unix.SetNonblock(ends[0], true) // cannot fail on a new socket
 	l := &link{File: os.NewFile(uintptr(ends[0]), "link")}
 
-	clones := h.clone(mounts)
-	for _, clone := range clones {
-		defer clone.Close()
-	}
 	l.cmd = &exec.Cmd{
 		Path: "/proc/self/fd/" + strconv.Itoa(programFD), Args: []string{"redhanded-guest"},
-		Env:   []string{guest.RoleVariable + "=" + roleGuest, clonesVariable + "=" + strconv.Itoa(len(clones)), "GOMAXPROCS=2"},
+		Env: []string{
+			guest.RoleVariable + "=" + roleGuest, clonesVariable + "=" + strconv.Itoa(len(clones)), imageVariable + "=" + imageDir, "GOMAXPROCS=2",
+		},
 		Stdin: theirs, Stderr: &l.stderr, ExtraFiles: append([]*os.File{h.program}, clones...),
 		SysProcAttr: &syscall.SysProcAttr{
 			Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
@@ -81,16 +143,16 @@ func (h *host) spawn(mounts []guest.Mount) (*link, error) {
 // clone opens the mounts for a guest that root starts: under its unprivileged
 // id it could not reach a folder below /root. If root lacks the capability,
 // the guest tries by name.
-func (h *host) clone(mounts []guest.Mount) (clones []*os.File) {
+func (h *host) clone(paths []string) (clones []*os.File) {
 	if !h.root {
 		return nil
 	}
-	for _, mount := range mounts {
-		fd, err := cloneTree(mount.Source)
+	for _, path := range paths {
+		fd, err := cloneTree(path)
 		if err != nil {
 			break
 		}
-		clones = append(clones, os.NewFile(uintptr(fd), mount.Source))
+		clones = append(clones, os.NewFile(uintptr(fd), path))
 	}
 	return clones
 }
@@ -100,7 +162,7 @@ func (h *host) clone(mounts []guest.Mount) (clones []*os.File) {
 type link struct {
 	*os.File
 	cmd    *exec.Cmd
-	stderr firstBytes
+	stderr sandbox.LastWords
 }
 
 // Close returns when every process of the sandbox is gone: the kernel reports
@@ -109,17 +171,5 @@ func (l *link) Close() error {
 	_ = l.cmd.Process.Kill() // fails only if it is dead already
 	_ = l.File.Close()
 	err := l.cmd.Wait()
-	if said, _, _ := strings.Cut(l.stderr.buffer.String(), "\n"); said != "" {
-		return errors.New(inert.Line(said, 300))
-	}
-	return err
-}
-
-// firstBytes keeps the start of what is written to it.
-type firstBytes struct{ buffer bytes.Buffer }
-
-func (f *firstBytes) Write(data []byte) (int, error) {
-	const limit = 4096
-	f.buffer.Write(data[:min(len(data), limit-f.buffer.Len())])
-	return len(data), nil
+	return cmp.Or(l.stderr.Err(), err)
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/redhanded-project/redhanded/internal/image"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
 
@@ -18,11 +19,32 @@ import (
 // work, and not programs. The sandbox does not show them.
 var private = []string{"/usr/etc", "/usr/home", "/usr/src", "/usr/local/etc", "/usr/local/src", "/usr/local/var"}
 
-// showSystem shows the host's programs and libraries.
+// showSystem shows the programs and libraries of the host, or of an image.
 func (b *builder) showSystem() error {
-	dirs := []string{"/usr"}
-	for _, name := range []string{"/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"} {
-		target, err := os.Readlink(name)
+	if b.imageDir == "" {
+		b.hidden = private
+		return b.showFolders(sandbox.HostFolders)
+	}
+	if len(b.sources) > len(b.spec.Mounts) {
+		b.system = stage + "/image"
+		if err := attach(b.sources[len(b.spec.Mounts)], b.system); err != nil {
+			return err
+		}
+	}
+	// A copy, which is the agent's to change like the rest of /etc.
+	if cache, err := os.ReadFile(b.system + image.LoaderCache); err == nil {
+		if err := errors.Join(os.Mkdir(newRoot+"/etc", 0o755), os.WriteFile(newRoot+image.LoaderCache, cache, 0o644)); err != nil {
+			return err
+		}
+	}
+	return b.showFolders(image.Folders)
+}
+
+// showFolders takes names at the top. Those that are links stay links.
+func (b *builder) showFolders(names []string) error {
+	var dirs []string
+	for _, name := range names {
+		target, err := os.Readlink(b.system + name)
 		switch {
 		case err == nil:
 			b.root.Aliases[name] = path.Join("/", target)
@@ -51,24 +73,24 @@ func (b *builder) show(dir string) error {
 	if b.overlay(dir) == nil {
 		return nil
 	}
-	if !slices.ContainsFunc(private, func(name string) bool { return sandbox.Within(name, dir) }) {
-		return bind(dir)
+	if !slices.ContainsFunc(b.hidden, func(name string) bool { return sandbox.Within(name, dir) }) {
+		return b.bind(dir)
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := os.ReadDir(b.system + dir)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		switch {
-		case slices.Contains(private, name):
+		case slices.Contains(b.hidden, name):
 		case entry.IsDir():
 			err = b.show(name)
 		case entry.Type().IsRegular():
-			err = bind(name)
+			err = b.bind(name)
 		case entry.Type() == fs.ModeSymlink:
 			var target string
-			if target, err = os.Readlink(name); err == nil {
+			if target, err = os.Readlink(b.system + name); err == nil {
 				err = os.Symlink(target, newRoot+name)
 			}
 		}
@@ -79,8 +101,8 @@ func (b *builder) show(dir string) error {
 	return nil
 }
 
-func bind(name string) error {
-	tree, err := cloneTree(name)
+func (b *builder) bind(name string) error {
+	tree, err := cloneTree(b.system + name)
 	if err != nil {
 		return err
 	}
@@ -93,14 +115,14 @@ func (b *builder) overlay(dir string) error {
 		return errors.New("the name cannot be a mount option")
 	}
 	// To clone a tree without its mounts fails just where an overlay would.
-	lower, err := unix.OpenTree(unix.AT_FDCWD, dir, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	lower, err := unix.OpenTree(unix.AT_FDCWD, b.system+dir, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
 	if err != nil {
 		return err
 	}
 	upper, work := newRoot+dir, stage+"/work"+dir
 	err = errors.Join(os.MkdirAll(work, 0o755), b.prepareUpper(dir))
 	if err == nil {
-		options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr", dir, upper, work)
+		options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr", b.system+dir, upper, work)
 		err = unix.Mount("overlay", upper, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options)
 	}
 	if err != nil {
@@ -122,18 +144,18 @@ func (b *builder) prepareUpper(dir string) error {
 	for _, mount := range b.spec.Mounts {
 		wanted = append(wanted, b.resolve(path.Dir(mount.Target)))
 	}
-	for _, name := range private {
+	for _, name := range b.hidden {
 		wanted = append(wanted, path.Dir(name))
 	}
 	for _, name := range wanted {
 		if sandbox.Within(name, dir) {
-			if err := os.MkdirAll(newRoot+hostPart(name), 0o755); err != nil {
+			if err := os.MkdirAll(newRoot+b.hostPart(name), 0o755); err != nil {
 				return err
 			}
 		}
 	}
-	for _, name := range private {
-		if _, err := os.Lstat(name); err == nil && sandbox.Within(name, dir) {
+	for _, name := range b.hidden {
+		if _, err := os.Lstat(b.system + name); err == nil && sandbox.Within(name, dir) {
 			// A character device 0:0 is an overlay's mark for "not here".
 			if err := unix.Mknod(newRoot+name, unix.S_IFCHR, 0); err != nil {
 				return err
@@ -144,11 +166,11 @@ func (b *builder) prepareUpper(dir string) error {
 }
 
 // hostPart returns the start of a path that consists of the host's real, shown directories.
-func hostPart(name string) string {
+func (b *builder) hostPart(name string) string {
 	part := ""
 	for element := range strings.SplitSeq(name[1:], "/") {
 		next := part + "/" + element
-		if info, err := os.Lstat(next); err != nil || !info.IsDir() || slices.Contains(private, next) {
+		if info, err := os.Lstat(b.system + next); err != nil || !info.IsDir() || slices.Contains(b.hidden, next) {
 			break
 		}
 		part = next

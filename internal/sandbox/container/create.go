@@ -1,0 +1,88 @@
+package container
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/mount"
+	"github.com/moby/moby/client"
+
+	"github.com/redhanded-project/redhanded/internal/guest"
+)
+
+const (
+	roleRelay = "relay"
+	// ordersVariable holds the relay's orders, as JSON.
+	ordersVariable = "REDHANDED_ORDERS"
+)
+
+// orders tell the container's first process what it was given.
+type orders struct {
+	IsImage bool
+	Binds   []bind
+}
+
+// A bind is a read-only mount of the host's, which the engine makes.
+type bind struct {
+	Source, Target string
+	// Identity, unless empty, is what the target must be. An engine looks for the
+	// source on its own machine, which is not ours if its socket was handed
+	// into a container or a tunnel; and nobody checked what lies there.
+	Identity string
+}
+
+func identity(name string) (string, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return "", err
+	}
+	stat := info.Sys().(*syscall.Stat_t)
+	return fmt.Sprint(stat.Dev, ":", stat.Ino), nil
+}
+
+// describe returns all that a sandbox's container is and may do.
+func (b *Backend) describe(binds []bind) (options client.ContainerCreateOptions, err error) {
+	host := &container.HostConfig{
+		NetworkMode: "none", IpcMode: "private", ReadonlyRootfs: true, AutoRemove: true,
+		CapDrop: []string{"ALL"}, CapAdd: b.Rights.Capabilities,
+		// The engines' profiles forbid namespaces and mounts, of which the guest builds the sandbox.
+		// A filter above the guest's would also hide the calls that it denies from the tracer.
+		SecurityOpt: []string{"no-new-privileges", "seccomp=unconfined", "apparmor=unconfined", "label=disable"},
+		// The link would be logged too.
+		LogConfig: container.LogConfig{Type: "none"},
+	}
+	// The kernel mounts no new /proc beside one that is masked. The guest masks the agent's.
+	if b.engine.Name == podman {
+		host.SecurityOpt = append(host.SecurityOpt, "unmask=ALL")
+	} else {
+		host.MaskedPaths, host.ReadonlyPaths, host.Runtime = []string{}, []string{}, b.Runtime
+	}
+	for i, each := range binds {
+		switch {
+		case !b.engine.local:
+			return options, errors.New("an engine on another machine cannot mount " + each.Source + ": put it in the image")
+		case strings.ContainsAny(each.Source, ",\"\n"): // Podman joins a mount's fields with commas, and splits them again
+			return options, fmt.Errorf("a container cannot mount %q, for the comma, quote or line feed in its name", each.Source)
+		case runtime.GOOS == "linux" && !b.engine.desktop:
+			if binds[i].Identity, err = identity(each.Source); err != nil {
+				return options, err
+			}
+		}
+		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: each.Source, Target: each.Target, ReadOnly: true})
+	}
+	told, _ := json.Marshal(orders{b.image != nil, binds}) // plain data
+	return client.ContainerCreateOptions{HostConfig: host, Config: &container.Config{
+		Image: b.root, Entrypoint: []string{programPath}, User: fmt.Sprintf("%d:%[1]d", b.Rights.ID),
+		Env:    []string{guest.RoleVariable + "=" + roleRelay, ordersVariable + "=" + string(told), "GOMAXPROCS=2"},
+		Labels: map[string]string{ownerLabel: b.janitor.owner},
+		// With StdinOnce, the input ends when we hang up or die.
+		OpenStdin: true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true,
+		StopSignal: "SIGKILL", StopTimeout: new(0),
+	}}, nil
+}

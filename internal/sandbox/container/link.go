@@ -1,0 +1,97 @@
+package container
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/moby/moby/api/pkg/stdcopy"
+	"github.com/moby/moby/client"
+
+	"github.com/redhanded-project/redhanded/internal/sandbox"
+)
+
+// exitTimeout is how long a container may take to end by itself, before the engine kills it.
+const exitTimeout = 10 * time.Second
+
+// A link is the connection to a container's relay.
+type link struct {
+	*io.PipeReader
+	streams client.HijackedResponse
+	remove  func()
+	// stderr belongs to the receiving goroutine until over is closed.
+	stderr sandbox.LastWords
+	over   chan struct{}
+}
+
+// run starts a container, and returns its link.
+func (b *Backend) run(ctx context.Context, binds []bind) (*link, error) {
+	options, err := b.describe(binds)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	// The engine goes on with a request that we abandon, and we would not know what to remove.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+	defer cancel()
+	api := b.engine.api
+	b.janitor.expect()
+	created, err := api.ContainerCreate(ctx, options)
+	if err != nil {
+		return nil, fmt.Errorf("create a container: %w", err)
+	}
+	remove := func() {
+		if removeContainer(api, created.ID) {
+			b.janitor.forget()
+		}
+	}
+	attached, err := api.ContainerAttach(ctx, created.ID, client.ContainerAttachOptions{
+		Stream: true, Stdin: true, Stdout: true, Stderr: true, DetachKeys: "ctrl-p,ctrl-q",
+	})
+	if err != nil {
+		remove()
+		return nil, fmt.Errorf("attach to a container: %w", err)
+	}
+	if _, err := api.ContainerStart(ctx, created.ID, client.ContainerStartOptions{}); err != nil {
+		attached.Close()
+		remove()
+		return nil, fmt.Errorf("start a container: %w", err)
+	}
+	reader, writer := io.Pipe()
+	l := &link{PipeReader: reader, streams: attached.HijackedResponse, remove: remove, over: make(chan struct{})}
+	go func() {
+		defer close(l.over)
+		_, err := stdcopy.StdCopy(heedless{writer}, &l.stderr, l.streams.Reader)
+		writer.CloseWithError(err)
+	}()
+	return l, nil
+}
+
+// heedless takes writes after its reader has gone, so that the stream is read to its end.
+type heedless struct{ io.Writer }
+
+func (h heedless) Write(data []byte) (int, error) {
+	_, _ = h.Writer.Write(data)
+	return len(data), nil
+}
+
+// Write sends hexadecimal digits, since Podman watches all input for the keys that detach.
+func (l *link) Write(data []byte) (int, error) {
+	n, err := l.streams.Conn.Write(hex.AppendEncode(nil, data))
+	return n / 2, err
+}
+
+// Close returns when the container is gone. If the engine fails to remove it, the janitor tries again.
+func (l *link) Close() error {
+	_, _ = l.PipeReader.Close(), l.streams.CloseWrite()
+	select {
+	case <-l.over:
+	case <-time.After(exitTimeout):
+	}
+	l.remove()
+	l.streams.Close()
+	<-l.over
+	return l.stderr.Err()
+}

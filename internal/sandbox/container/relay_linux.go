@@ -1,0 +1,54 @@
+package container
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
+)
+
+// relay is the whole life of a container's first process. It returns its exit code.
+func relay() int {
+	if err := relayGuest(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
+}
+
+func relayGuest() error {
+	var told orders
+	if err := json.Unmarshal([]byte(os.Getenv(ordersVariable)), &told); err != nil {
+		return fmt.Errorf("read the container's orders: %w", err)
+	}
+	for _, each := range told.Binds {
+		if found, _ := identity(each.Target); each.Identity != "" && found != each.Identity {
+			return fmt.Errorf("the engine's %s is not the one that redhanded sees; use --image, and no --mount", each.Source)
+		}
+	}
+	link, err := namespace.SpawnWithin(told.IsImage)
+	if err != nil {
+		return err
+	}
+	hostGone, guestGone := make(chan struct{}), make(chan struct{})
+	go func() {
+		input := hex.NewDecoder(os.Stdin)
+		// If the guest has died, what it last sent must still get out.
+		_, _ = io.Copy(heedless{link}, input)
+		close(hostGone)
+	}()
+	go func() {
+		_, _ = io.Copy(os.Stdout, link)
+		close(guestGone)
+	}()
+	select {
+	case <-hostGone:
+		_ = link.Close() // it says only that the guest was killed
+		return nil
+	case <-guestGone:
+		return link.Close()
+	}
+}

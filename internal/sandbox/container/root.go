@@ -1,0 +1,125 @@
+package container
+
+import (
+	"archive/tar"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/containerd/errdefs"
+	"github.com/moby/moby/client"
+
+	"github.com/redhanded-project/redhanded/internal/image"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
+)
+
+// A container's root holds these beside the programs. The guest leaves that root, so no agent sees them.
+const (
+	programPath = "/redhanded/redhanded"
+	mountsDir   = "/redhanded/mounts"
+)
+
+// repository is the name of our images in the engine. A tag is a digest of the guest and the programs.
+const repository = "localhost/redhanded-sandbox"
+
+// hostFolders lists the host's folders of programs that are no links.
+func hostFolders() []string {
+	return slices.DeleteFunc(slices.Clone(sandbox.HostFolders), func(name string) bool {
+		info, err := os.Lstat(name)
+		return err != nil || !info.IsDir()
+	})
+}
+
+// provideRoot returns the id of the engine's image with the guest in it. With
+// no img, that has only the places where the host's programs will be mounted.
+func (e *Engine) provideRoot(ctx context.Context, program string, img *image.Image) (string, error) {
+	guest, err := os.ReadFile(program)
+	if err != nil {
+		return "", err
+	}
+	frame := []tar.Header{}
+	for _, dir := range []string{"/tmp", "/redhanded", mountsDir} {
+		frame = append(frame, tar.Header{Typeflag: tar.TypeDir, Name: dir[1:] + "/", Mode: 0o755})
+	}
+	hash := sha256.New()
+	if img != nil {
+		fmt.Fprintln(hash, img.Digest)
+	} else {
+		for _, name := range sandbox.HostFolders {
+			if target, err := os.Readlink(name); err == nil {
+				frame = append(frame, tar.Header{Typeflag: tar.TypeSymlink, Name: name[1:], Linkname: target, Mode: 0o777})
+				fmt.Fprintln(hash, name, target)
+			}
+		}
+	}
+	hash.Write(guest)
+	name := fmt.Sprintf("%s:%.16x", repository, hash.Sum(nil))
+
+	found, err := e.api.ImageInspect(ctx, name)
+	if !errdefs.IsNotFound(err) {
+		return found.ID, err
+	}
+	content, w := io.Pipe()
+	defer content.Close()
+	go func() { w.CloseWithError(writeRoot(w, img, frame, guest)) }()
+	progress, err := e.api.ImageImport(ctx, client.ImageImportSource{Source: content, SourceName: "-"}, name, client.ImageImportOptions{})
+	if err != nil {
+		return "", err
+	}
+	defer progress.Close()
+	for messages := json.NewDecoder(progress); messages.More(); {
+		var message struct{ ErrorDetail struct{ Message string } }
+		if err := messages.Decode(&message); err != nil {
+			return "", err
+		}
+		if message.ErrorDetail.Message != "" {
+			return "", errors.New(message.ErrorDetail.Message)
+		}
+	}
+	found, err = e.api.ImageInspect(ctx, name)
+	return found.ID, err
+}
+
+func writeRoot(w io.Writer, img *image.Image, frame []tar.Header, guest []byte) error {
+	out := tar.NewWriter(w)
+	if img != nil {
+		if err := copyEntries(out, img.Archive()); err != nil {
+			return err
+		}
+	}
+	for _, header := range append(frame, tar.Header{Name: programPath[1:], Mode: 0o555, Size: int64(len(guest))}) {
+		if err := out.WriteHeader(&header); err != nil {
+			return err
+		}
+	}
+	_, err := out.Write(guest)
+	return errors.Join(err, out.Close())
+}
+
+func copyEntries(out *tar.Writer, name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for entries := tar.NewReader(file); ; {
+		header, err := entries.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = out.WriteHeader(header)
+		}
+		if err == nil {
+			_, err = io.Copy(out, entries)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
