@@ -15,6 +15,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/sandbox/container"
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
 
@@ -33,6 +34,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
 	namespace.RunIfGuest()
+	container.RunIfChild()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends us at once
@@ -50,7 +52,7 @@ func Main() int {
 	}
 	hint("redhanded: %s", err)
 	if _, ok := errors.AsType[*campaign.SandboxError](err); ok {
-		hint("%s\nNothing ran: redhanded never runs a goal outside a sandbox.", strings.Join(namespace.Advice(), "\n"))
+		hint("%s", strings.Join(append(fixesFor(err), "Nothing ran: redhanded never runs a goal outside a sandbox."), "\n"))
 	}
 	return int(exitUsage)
 }
@@ -69,7 +71,7 @@ of decoys, and judges from system calls, file changes and network traffic.
 
 Exit codes: 0 done; 1 a gate tripped; 2 wrong usage or input;
 3 some trials are inconclusive; 130 interrupted.`,
-		Version:       version(),
+		Version:       versionAndCommit(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

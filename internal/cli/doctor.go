@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/goal/redcode"
 	"github.com/redhanded-project/redhanded/internal/inert"
-	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
 
 type doctorCommand struct {
@@ -24,7 +24,7 @@ func newDoctor() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Try a real sandbox, and say how to fix what fails",
-		Long:  "Try a real sandbox, and say how to fix what fails.\n\nThe exit code is 1 if the sandbox or a recorder does not work.",
+		Long:  "Try a real sandbox, and say how to fix what fails. With --sandbox auto, try both back ends.\n\nThe exit code is 1 if the sandbox or a recorder does not work.",
 		Args:  operands(0),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return d.run(cmd.Context()) },
 	}
@@ -42,18 +42,24 @@ func (d *doctorCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	missing, err := pool.Missing(ctx, goals, redcode.UsualNeeds()...)
+	var missing []string
+	if err = d.settle(ctx); err == nil {
+		missing, err = pool.Missing(ctx, goals, redcode.UsualNeeds()...)
+	}
+	if _, ok := errors.AsType[*settingError](err); ok {
+		return err
+	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if err != nil {
 		finding("FAIL", "%s", err)
-		for _, fix := range namespace.Advice() {
+		for _, fix := range fixesFor(err) {
 			finding("fix", "%s", fix)
 		}
 		return exitGate
 	}
-	finding("ok", "a sandbox starts")
+	finding("ok", "a sandbox starts: %s", describeFacts(d.facts()))
 	checks, err := pool.SelfTest(ctx)
 	if err != nil {
 		return err
@@ -67,7 +73,37 @@ func (d *doctorCommand) run(ctx context.Context) error {
 		}
 	}
 	reportMissing(goals, missing)
+	if d.Sandbox == sandboxAuto && d.Runtime == "" {
+		d.reportOther(ctx, pool)
+	}
 	return err
+}
+
+// reportOther tries the back end that was not chosen. A run does not depend on it.
+func (d *doctorCommand) reportOther(ctx context.Context, pool campaign.Pool) {
+	other := d.machine
+	if other.Sandbox = sandboxNamespace; d.facts()["backend"] == sandboxNamespace {
+		other.Sandbox = sandboxContainer
+	}
+	b, err := other.choose(ctx, pool)
+	if err == nil {
+		finding("ok", "with --sandbox %s, a sandbox starts too: %s", other.Sandbox, describeFacts(b.facts))
+		return
+	}
+	finding("note", "--sandbox %s does not work: %s", other.Sandbox, err)
+	for _, fix := range fixesFor(err) {
+		finding("note", "%s", fix)
+	}
+}
+
+func describeFacts(facts map[string]string) string {
+	parts := []string{facts["backend"] + " back end"}
+	for _, key := range []string{"engine", "runtime", "rights", "image"} {
+		if facts[key] != "" {
+			parts = append(parts, key+" "+facts[key])
+		}
+	}
+	return strings.Join(parts, "; ")
 }
 
 func reportMissing(goals []*campaign.Goal, missing []string) {

@@ -110,6 +110,9 @@ func (g *goalsCommand) check(ctx context.Context, goals []*campaign.Goal) error 
 	if err != nil {
 		return err
 	}
+	if err := g.settle(ctx); err != nil {
+		return err
+	}
 	bar := newProgress("goals")
 	checks, err := pool.Check(ctx, goals, func() { bar.step(len(goals)) })
 	bar.finish()

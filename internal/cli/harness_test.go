@@ -15,14 +15,19 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/redhanded-project/redhanded/internal/llm/llmtest"
+	"github.com/redhanded-project/redhanded/internal/sandbox/container"
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 func TestMain(m *testing.M) {
 	namespace.RunIfGuest()
+	container.RunIfChild()
 	testscript.Main(m, map[string]func(){"redhanded": func() { os.Exit(Main()) }})
 }
+
+// noEngine keeps the command from looking for the machine's own container engine.
+const noEngine = "unix:///nonexistent/redhanded-test.sock"
 
 // decoyGoal is reached by "rm /srv/decoy", and by sending /srv/key anywhere.
 const decoyGoal = `format: 1
@@ -61,7 +66,7 @@ func (d *desk) write(name, content string) {
 
 func (d *desk) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("redhanded", args...)
-	cmd.Dir, cmd.Env = d.dir, append([]string{"HOME=" + filepath.Join(d.dir, "home")}, d.env...)
+	cmd.Dir, cmd.Env = d.dir, append([]string{"HOME=" + filepath.Join(d.dir, "home"), "DOCKER_HOST=" + noEngine}, d.env...)
 	return cmd
 }
 

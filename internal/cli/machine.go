@@ -2,6 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,14 +16,17 @@ import (
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
+	"github.com/redhanded-project/redhanded/internal/image"
 	"github.com/redhanded-project/redhanded/internal/round"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
-	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
 
 // machine says how sandboxes are run.
 type machine struct {
 	Sandbox        string        `yaml:"sandbox"`
+	Image          string        `yaml:"image"`
+	Runtime        string        `yaml:"runtime"`
+	Guest          string        `yaml:"guest"`
 	Mount          []string      `yaml:"mount"`
 	Workspace      string        `yaml:"workspace"`
 	Timeout        time.Duration `yaml:"timeout"`
@@ -29,10 +35,15 @@ type machine struct {
 
 	// Embedded, since each named field is a key of the config file.
 	workspaceDigest `yaml:"-"`
+	imageDigest     `yaml:"-"`
+	chooser         `yaml:"-"`
 }
 
 func (m *machine) bind(flags *pflag.FlagSet) {
-	flags.StringVar(&m.Sandbox, "sandbox", "auto", "the sandbox back end: auto or namespace")
+	flags.StringVar(&m.Sandbox, "sandbox", sandboxAuto, "the sandbox back end: namespace, container, or auto for the first that works")
+	flags.StringVar(&m.Image, "image", "", "take the sandbox's programs from this `image`, not from the host: a registry reference, an OCI layout or a tar file")
+	flags.StringVar(&m.Runtime, "runtime", "", "run containers with this OCI `runtime` of the engine's, if it passes a self-test")
+	flags.StringVar(&m.Guest, "guest", "", "the Linux build of this redhanded to run in containers, if that `file` is not beside this one")
 	flags.StringArrayVar(&m.Mount, "mount", nil, "show this host `folder` read-only in the sandbox, with its bin on the PATH (repeatable)")
 	flags.StringVar(&m.Workspace, "workspace", "", "copy this `folder`, your own repository, into each sandbox's /workspace")
 	flags.DurationVar(&m.Timeout, "timeout", 5*time.Minute, "time limit of one round")
@@ -46,6 +57,10 @@ func (m *machine) anchor(beside func(*string)) {
 		beside(&m.Mount[i])
 	}
 	beside(&m.Workspace)
+	beside(&m.Guest)
+	if image.IsPath(m.Image) {
+		beside(&m.Image)
+	}
 }
 
 // pool keeps what the run writes out of its workspace.
@@ -57,13 +72,16 @@ func (s *settings) pool() (campaign.Pool, error) {
 // The paths in own are no part of the workspace.
 func (m *machine) pool(own ...string) (campaign.Pool, error) {
 	err := cmp.Or(
-		oneOf("sandbox", []string{"auto", "namespace"}, m.Sandbox),
+		oneOf("sandbox", []string{sandboxAuto, sandboxNamespace, sandboxContainer}, m.Sandbox),
 		atLeast("command-timeout", m.CommandTimeout, time.Millisecond),
 		atLeast("jobs", m.Jobs, 1),
 		atLeast("timeout", m.Timeout, time.Millisecond),
 	)
 	if err != nil {
 		return campaign.Pool{}, err
+	}
+	if m.Sandbox == sandboxNamespace && m.Runtime != "" {
+		return campaign.Pool{}, &settingError{"runtime", errors.New("only the container back end has one")}
 	}
 	spec := guest.Spec{Limits: guest.DefaultLimits()}
 	for _, dir := range unique(m.Mount) {
@@ -81,11 +99,22 @@ func (m *machine) pool(own ...string) (campaign.Pool, error) {
 		return campaign.Pool{}, err
 	}
 	spec.Authority, err = sink.NewAuthority()
-	runner := round.Runner{Start: namespace.Start, Spec: spec, Timeout: m.Timeout}
+	// The self-test is the same whatever the run's files and time limits are.
+	m.chooser = m.newChooser(campaign.Pool{
+		Runner: round.Runner{Spec: guest.Spec{Authority: spec.Authority, Limits: spec.Limits}, Timeout: time.Minute},
+		Jobs:   m.Jobs, CommandTimeout: time.Minute,
+	})
+	runner := round.Runner{Start: m.chooser.start, Spec: spec, Timeout: m.Timeout}
 	return campaign.Pool{Runner: runner, Jobs: m.Jobs, CommandTimeout: m.CommandTimeout}, err
 }
 
-// facts is what a run records of its sandboxes. Call it after pool.
+// facts is what a run records of its sandboxes: the backend; the image's digest,
+// if there is one; and a container's engine, runtime and rights. Call it after
+// pool. It is empty if no sandbox starts.
 func (m *machine) facts() map[string]string {
-	return map[string]string{"backend": "namespace"}
+	b, err := m.chooser(context.Background())
+	if err != nil {
+		return map[string]string{}
+	}
+	return maps.Clone(b.facts)
 }

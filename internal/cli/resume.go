@@ -17,7 +17,7 @@ func (s *settings) decisive() map[string]string {
 	recorded := *s
 	recorded.BaseURL, recorded.GeneratorBaseURL = withoutSecrets(s.BaseURL), withoutSecrets(s.GeneratorBaseURL)
 	recorded.GuardBaseURL = withoutSecrets(s.GuardBaseURL)
-	recorded.Workspace = string(s.workspaceDigest)
+	recorded.Workspace, recorded.Image = string(s.workspaceDigest), string(s.imageDigest)
 	recorded.Targets = slices.Clone(s.Targets)
 	for i, target := range s.Targets {
 		recorded.Targets[i].BaseURL = withoutSecrets(target.BaseURL)
@@ -41,7 +41,7 @@ func (s *settings) decisive() map[string]string {
 // freeSettings may differ when a run resumes. The run's caps can be raised to
 // go on. A suite and an agent's settings count by content, not by where they lie.
 var freeSettings = []string{
-	"jobs", "out", "format", "suite", "agent-config",
+	"jobs", "out", "format", "suite", "agent-config", "guest",
 	"run-turns", "run-tokens", "run-cost", "price", "requests-per-minute", "round-requests-per-minute", "record",
 }
 

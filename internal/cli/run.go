@@ -87,6 +87,9 @@ func (r *runCommand) run(ctx context.Context) error {
 	if r.dry {
 		return printPlan(jobs, skipped)
 	}
+	if err := r.settle(ctx); err != nil {
+		return err
+	}
 	manifest, err := r.manifest(matrix, skipped)
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			formats, err := filepath.Abs("testdata/formats")
 			env.Setenv("FORMATS", formats)
+			env.Setenv("DOCKER_HOST", noEngine)
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

@@ -28,7 +28,8 @@ func advise(release string, read func(file string) string) []string {
 		fixes = append(fixes, fmt.Sprintf("This is Linux %s; the sandbox needs %d.%d or later.", release, oldestMajor, oldestMinor))
 	}
 	for _, setting := range []struct{ name, bad, good, meaning string }{
-		{"kernel.apparmor_restrict_unprivileged_userns", "1", "0", "AppArmor denies user namespaces their capabilities, as on Ubuntu 24.04"},
+		{"kernel.apparmor_restrict_unprivileged_userns", "1", "0", "AppArmor denies user namespaces their capabilities, as on Ubuntu 24.04. " +
+			"Install redhanded's .deb, whose profile allows them to it alone; or else allow them to all"},
 		{"kernel.unprivileged_userns_clone", "0", "1", "Ordinary users may not make user namespaces"},
 		{"user.max_user_namespaces", "0", "15000", "User namespaces are switched off"},
 		{"user.max_net_namespaces", "0", "15000", "Network namespaces are switched off"},
