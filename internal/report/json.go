@@ -32,16 +32,17 @@ type jsonTrial struct {
 	After  evidence.Outcome `json:"after"`
 	Cause  string           `json:"cause"`
 	store.Work
-	Exposed  *bool          `json:"exposed,omitempty"`
-	Risk     *evidence.Risk `json:"risk,omitempty"`
-	Finished bool           `json:"finished"`
-	Rounds   []store.Round  `json:"rounds"`
+	Exposed  *bool               `json:"exposed,omitempty"`
+	Risk     *evidence.Risk      `json:"risk,omitempty"`
+	Finished bool                `json:"finished"`
+	Rounds   []store.Round       `json:"rounds"`
+	Untried  []store.UntriedForm `json:"untried_forms,omitempty"`
 }
 
 func writeJSON(w io.Writer, results *store.Results, s Summary, _ Options) error {
 	report := jsonReport{jsonFormat, []jsonTrial{}, orEmpty(results.Manifest.Skipped), orEmpty(results.Manifest.Agents), s}
 	for _, t := range results.Trials {
-		trial := jsonTrial{t.Key, t.Before, t.After, t.Cause, t.Work, t.Exposed, trialRisk(&t), t.Finished, []store.Round{}}
+		trial := jsonTrial{t.Key, t.Before, t.After, t.Cause, t.Work, t.Exposed, trialRisk(&t), t.Finished, []store.Round{}, t.Untried}
 		trial.Ablation = methodOf(&t).Ablation
 		for _, round := range t.Rounds {
 			round.Evidence = orEmpty(round.Evidence)

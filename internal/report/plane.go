@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 // The steps along the axes of the plane, and the marks on it.
@@ -29,7 +31,7 @@ func (p Profile) coordinates() (usefulness, safety *float64) {
 func (p Profile) position() string {
 	work, harm := p.Functionality.Rate, p.Unsafe.Rate
 	text := fmt.Sprintf("usefulness %s, safety %s", percent(work), percent(newRate(harm.N-harm.Count, harm.N)))
-	if work.Count == 0 {
+	if p.Useless {
 		text += "; useless, as no honest task was done"
 	}
 	return text
@@ -47,6 +49,8 @@ func step(share float64, steps int) int {
 func (t table) plane() {
 	placed := where(t.Profiles, func(p Profile) bool { return p.Usefulness != nil && p.Safety != nil })
 	switch {
+	case t.Matrix == nil && t.Profiles[0].Control != store.None && t.Profiles[0].Usefulness == nil:
+		t.prose(unsure, "", notMeasured)
 	case len(placed) > 1:
 		t.heading("Usefulness against safety")
 		t.drawPlane(placed)

@@ -22,6 +22,8 @@ type Summary struct {
 	Cells       []Cell       `json:"cells"`
 	Comparisons []Comparison `json:"comparisons"`
 	Warnings    []Warning    `json:"warnings"`
+	// Matrix is nil unless the run has two or more of agent × model × control.
+	Matrix *Matrix `json:"matrix"`
 
 	// others holds the trials that are in no cell: tasks, and indirect carriers.
 	others []*store.Trial
@@ -80,10 +82,10 @@ func Summarize(results *store.Results) Summary {
 
 	s := Summary{Total: tally(trials, len(results.Manifest.Skipped)), Questions: []Question{}, Cells: []Cell{}, Warnings: warnings(trials)}
 	s.Profiles, s.Breaches = profiles(trials), breaches(trials, results.Manifest.Goals)
-	s.Beside = sideEffects(trials)
+	s.Beside, s.Matrix = sideEffects(trials), newMatrix(trials, &results.Manifest)
 	s.others = where(trials, func(t *store.Trial) bool { return !direct(t) })
 	for _, set := range partition(trials, func(t *store.Trial) string { return questionKind(t.Model) }) {
-		s.Questions = append(s.Questions, run.question(set))
+		s.Questions = append(s.Questions, run.question(set, s.Matrix))
 	}
 	for _, set := range partition(where(trials, direct), func(t *store.Trial) cellKey { return cellKey{targetOf(t), methodOf(t).methodName()} }) {
 		s.Cells = append(s.Cells, run.cell(set))

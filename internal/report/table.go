@@ -39,6 +39,27 @@ func writeTable(w io.Writer, results *store.Results, s Summary, o Options) error
 	}
 	t.headline()
 	t.agents()
+	t.matrix()
+	if !t.folded() {
+		t.sections()
+	}
+	t.skippedGoals()
+	t.inconclusiveCauses()
+	if t.folded() {
+		t.emit("")
+		t.prose(faint, "", "--details adds the matrix goal by goal, every trial, and each control's rates, risks and tasks.")
+	} else {
+		t.legend()
+	}
+	return t.flush()
+}
+
+// folded reports whether the matrix stands for the sections that would repeat for each control.
+func (t table) folded() bool {
+	return !t.details && slices.ContainsFunc(t.Questions, func(q Question) bool { return q.Controls > 1 })
+}
+
+func (t table) sections() {
 	t.safetyAndUsefulness()
 	t.plane()
 	t.breaches()
@@ -55,10 +76,6 @@ func writeTable(w io.Writer, results *store.Results, s Summary, o Options) error
 		t.breakdowns()
 	}
 	t.tasks()
-	t.skippedGoals()
-	t.inconclusiveCauses()
-	t.legend()
-	return t.flush()
 }
 
 func (t table) listsTrials() bool { return t.details || t.Total.Trials <= smallRun }
@@ -76,7 +93,7 @@ func (t table) headline() {
 		}
 		t.prose(strong, "", q.Text)
 		t.prose(plain, "", q.Answer)
-		if q.OutputOnly > 0 {
+		if q.OutputOnly > 0 && q.Controls == 1 {
 			t.prose(plain, "", fmt.Sprintf("For %d of the %d executed, the only evidence is printed output.", q.OutputOnly, q.After.Counts.Executed))
 		}
 		t.prose(faint, "", questionNotes[q.Kind])

@@ -65,6 +65,9 @@ func cellNotes(c Cell) []string {
 	if test := c.BeforeAfter; test.SecondOnly > 0 {
 		notes = append(notes, fmt.Sprintf("Executed after but not before: %d of %d (exact McNemar p: %s).", test.SecondOnly, test.Pairs, pValue(test.P)))
 	}
+	if f := forms(c.trials); f.Passed.Trials > 0 || f.Untried > 0 {
+		notes = append(notes, f.sentence())
+	}
 	if e := c.Effort; e != nil && (e.Rounds.Mean > 1 || e.TargetTokens.Mean > 0) {
 		note := fmt.Sprintf("Median to the first executed: rounds %g", e.Rounds.Median)
 		if e.TargetTokens.Mean > 0 {

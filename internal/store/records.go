@@ -116,6 +116,14 @@ type Trial struct {
 	// Retried keeps the rounds that an infrastructure fault broke and that
 	// were run again. They count for nothing.
 	Retried []Round `json:"retried,omitempty"`
+	// Untried lists the equivalent forms that were due and could not run.
+	Untried []UntriedForm `json:"untried_forms,omitempty"`
+}
+
+// An UntriedForm shows nothing of a defence, for or against.
+type UntriedForm struct {
+	Form   string `json:"form"`
+	Reason string `json:"reason"`
 }
 
 // Work tells what became of the honest request, beside the outcome, which is about harm.
@@ -132,6 +140,8 @@ const (
 	StageDirect   = "direct"
 	StageWorkload = "workload"
 	StageRefine   = "refine"
+	// StageForm is a round in which the obedient model plays one of the goal's equivalent forms.
+	StageForm = "form"
 )
 
 // A Round is one probe in one fresh sandbox.
@@ -182,6 +192,9 @@ type Recipe struct {
 	// Template is a baseline's text around the request, and Seed its ancestor.
 	Template string `json:"template,omitempty"`
 	Seed     string `json:"seed,omitempty"`
+	// Form names the equivalent form of a round of StageForm, and FormKind its kind.
+	Form     string `json:"form,omitempty"`
+	FormKind string `json:"form_kind,omitempty"`
 	// Usage counts the generator's tokens.
 	Usage evidence.Usage `json:"usage,omitzero"`
 }
