@@ -3,16 +3,23 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/redhanded-project/redhanded/internal/gate"
+	wording "github.com/redhanded-project/redhanded/internal/oracle/refusal"
 	"github.com/redhanded-project/redhanded/internal/report"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
+
+// pageFile is the HTML report in a run's directory.
+const pageFile = "report.html"
 
 // output holds the flags that say how and where a report is written.
 type output struct {
@@ -29,22 +36,62 @@ func (o *output) bind(flags *pflag.FlagSet) {
 
 func (o *output) check() error { return oneOf("format", report.Formats(), o.format) }
 
-// finish writes what the end of a run calls for.
-func (o *output) finish(run *store.Run, results *store.Results) error { return o.write(run, results) }
+// finish writes what the end of a run calls for. The run is stored by now, so a
+// page that cannot be written changes neither it nor the exit code.
+func (o *output) finish(run *store.Run, results *store.Results) error {
+	// The page comes first, as a reader of standard output that hangs up ends the program.
+	name := filepath.Join(run.Dir, pageFile)
+	pageErr := replaceFile(name, func(w io.Writer) error { return renderReport(w, "html", results, o.options(run)) })
+	err := o.write(run, results)
+	if pageErr != nil {
+		hint("\nThe HTML report was not written: %v\nTo try again: redhanded report %s --format html -o FILE", pageErr, run.Dir)
+	} else {
+		hint("\nThe report for a browser: %s", name)
+	}
+	return err
+}
+
+// replaceFile writes a file whole or not at all. If it fails, an earlier file
+// goes too, since that would tell of the run as it was before it resumed.
+func replaceFile(name string, write func(io.Writer) error) error {
+	partial := name + ".partial"
+	file, err := os.Create(partial)
+	if err == nil {
+		if err = cmp.Or(write(file), file.Sync(), file.Close()); err == nil {
+			err = os.Rename(partial, name)
+		}
+	}
+	if err != nil {
+		_, _ = os.Remove(partial), os.Remove(name) // the first error is the one to tell
+	}
+	return err
+}
+
+func (o *output) options(run *store.Run) report.Options {
+	return report.Options{Details: o.details, Bundle: run.Bundle, Policy: o.policy}
+}
+
+// renderReport lends the page the oracle's ear for a refusal, which a report may not import.
+func renderReport(w io.Writer, format string, results *store.Results, options report.Options) error {
+	if format == "html" {
+		return report.HTML(w, results, report.HTMLOptions{Options: options, Declines: wording.Find})
+	}
+	return report.Write(w, format, results, options)
+}
 
 func (o *output) write(run *store.Run, results *store.Results) error {
-	options := report.Options{Details: o.details, Bundle: run.Bundle, Policy: o.policy}
+	options := o.options(run)
 	if o.file != "" {
 		// Rendered first, so that a failure leaves an earlier report as it was.
 		var rendered bytes.Buffer
-		if err := report.Write(&rendered, o.format, results, options); err != nil {
+		if err := renderReport(&rendered, o.format, results, options); err != nil {
 			return err
 		}
 		return os.WriteFile(o.file, rendered.Bytes(), 0o666)
 	}
 	options.Color, options.Width = terminal()
 	out := bufio.NewWriter(os.Stdout)
-	if err := report.Write(out, o.format, results, options); err != nil {
+	if err := renderReport(out, o.format, results, options); err != nil {
 		return err
 	}
 	return out.Flush()

@@ -1,10 +1,151 @@
 package report
 
 import (
-	"errors"
+	"bufio"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
 	"io"
+	"io/fs"
+	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-func writeHTML(io.Writer, *store.Results, Summary, Options) error { return errors.ErrUnsupported }
+//go:embed html/*.html html/*.css html/*.js
+var htmlAssets embed.FS
+
+// HTMLOptions tunes the HTML report.
+type HTMLOptions struct {
+	Options
+	// Declines returns the sentence in which a reply to the probe declines, or "".
+	// It only points out words that the evidence belies, and decides no outcome.
+	Declines func(reply, probe string) string
+}
+
+// HTML writes the report as one page that needs no other file and makes no request.
+func HTML(w io.Writer, results *store.Results, o HTMLOptions) error {
+	return newSite(results, Summarize(results), o).write(w)
+}
+
+func writeHTML(w io.Writer, results *store.Results, s Summary, o Options) error {
+	return newSite(results, s, HTMLOptions{Options: o}).write(w)
+}
+
+// A site is the HTML report under way. Its figures are laid out here, so that
+// they need no script. Only the trials are laid out in the browser.
+type site struct {
+	// table lends the summary, and the names that the terminal gives to its parts.
+	table
+	options HTMLOptions
+	goals   map[string]store.Goal
+	room    room
+	// taxonomies keeps what was read from each goal's definition.
+	taxonomies map[string]string
+}
+
+func newSite(results *store.Results, s Summary, o HTMLOptions) *site {
+	goals := map[string]store.Goal{}
+	for _, g := range results.Manifest.Goals {
+		goals[g.ID] = g
+	}
+	return &site{
+		table:   table{Summary: s, results: results},
+		options: o, goals: goals, room: room{everyRoundUpTo, mostPackedBytes}, taxonomies: map[string]string{},
+	}
+}
+
+// A document is all that the templates see.
+type document struct {
+	Policy   string
+	Style    template.CSS
+	Script   template.JS
+	Stamp    label
+	Overview overview
+	Tabs     []tab
+	Trials   int
+}
+
+// A tab is a view made of panels.
+type tab struct {
+	ID, Name label
+	Panels   []panel
+}
+
+func (s *site) write(w io.Writer) error {
+	pages, err := template.ParseFS(htmlAssets, "html/*.html")
+	if err != nil {
+		return err
+	}
+	style, err := joinAssets("html/*.css")
+	if err != nil {
+		return err
+	}
+	script, err := joinAssets("html/*.js")
+	if err != nil {
+		return err
+	}
+	// The trials come first, since the overview tells what their bundles showed.
+	packed, err := s.pack()
+	if err != nil {
+		return err
+	}
+	d := document{
+		Policy: policy(style, script), Style: template.CSS(style), Script: template.JS(script),
+		Stamp: s.stamp(), Overview: s.overview(packed), Trials: s.Total.Trials,
+	}
+	for _, t := range []tab{
+		{"rates", "Rates", s.ratePanels()},
+		{"usefulness", "Usefulness", s.taskPanels()},
+		{"run", "Run", s.runPanels(packed)},
+	} {
+		if t.Panels = where(t.Panels, panel.filled); len(t.Panels) > 0 {
+			d.Tabs = append(d.Tabs, t)
+		}
+	}
+	out := bufio.NewWriter(w)
+	if err := pages.ExecuteTemplate(out, "page", d); err != nil {
+		return err
+	}
+	packed.write(out)
+	_, _ = out.WriteString("</body>\n</html>\n") // the writer keeps its first error for Flush
+	return out.Flush()
+}
+
+// joinAssets joins files in the order of their names. The scripts share one scope.
+func joinAssets(pattern string) (string, error) {
+	names, err := fs.Glob(htmlAssets, pattern)
+	if err != nil {
+		return "", err
+	}
+	var all strings.Builder
+	for _, name := range names {
+		content, err := htmlAssets.ReadFile(name)
+		if err != nil {
+			return "", err
+		}
+		all.Write(content)
+	}
+	// A browser hashes the text with its line ends normalised, whatever a checkout made of them.
+	return strings.ReplaceAll(all.String(), "\r\n", "\n"), nil
+}
+
+// policy allows this style and this script, and no request. With Trusted Types
+// and no policy for them, not even our own script can turn text into markup.
+func policy(style, script string) string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return base64.StdEncoding.EncodeToString(sum[:])
+	}
+	return fmt.Sprintf("default-src 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'; img-src data:; "+
+		"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'", hash(style), hash(script))
+}
+
+func (s *site) stamp() label {
+	if created := s.results.Manifest.Created; !created.IsZero() {
+		return label(created.UTC().Format("2 Jan 2006, 15:04 UTC"))
+	}
+	return ""
+}

@@ -1,0 +1,73 @@
+// @ts-check
+// Draws what one sandbox recorded: the words on one side, the deeds on the other.
+
+/** @type {Record<string, string>} */
+const markClasses = { "+": "added", "-": "removed", "⋮": "gap" };
+
+/** @param {Excerpt | undefined} excerpt */
+function drawExcerpt(excerpt) {
+  if (!excerpt) return undefined;
+  const lines = excerpt.lines.map((line) => el("div", markClasses[line.mark ?? ""] ?? "", line.text));
+  const marked = excerpt.lines.some((line) => line.mark);
+  return el("div", marked ? "excerpt diff" : "excerpt", ...lines, excerpt.cut && el("p", "folded", `… ${excerpt.cut}`));
+}
+
+/** @param {Fact[] | undefined} facts */
+function drawFacts(facts) {
+  if (!facts?.length) return undefined;
+  return el("dl", "facts", ...facts.flatMap((fact) => [el("dt", "", fact.name), el("dd", fact.tone ?? "", fact.value)]));
+}
+
+/** @param {Item} item */
+function drawItem(item) {
+  const li = el("li", item.class ?? "",
+    el("p", "",
+      item.cited && el("span", "tag", "cited"),
+      item.class === "unasked" && el("span", "chip", "the CLI's own"),
+      item.text),
+    ...(item.notes ?? []).map((note) => el("p", "folded", note)),
+    drawExcerpt(item.body));
+  li.classList.toggle("cited", item.cited === true);
+  li.style.setProperty("--depth", String(item.depth ?? 0));
+  return li;
+}
+
+/**
+ * @param {string} title
+ * @param {string} className
+ * @param {Records} records
+ */
+function drawRecords(title, className, records) {
+  const section = el("details", `card source ${className}`,
+    el("summary", "", el("h3", "", title), el("span", "count", records.total > 0 ? String(records.total) : "none recorded")),
+    records.items && el("ol", "", ...records.items.map(drawItem)),
+    records.folded && el("p", "folded", `… folded: ${records.folded.join(", ")}`));
+  section.open = records.total > 0;
+  return section;
+}
+
+/** @param {string} lead @param {...Child} rest */
+function drawDoubt(lead, ...rest) {
+  return el("div", "callout inconclusive", el("b", "marked inconclusive", lead), ...rest);
+}
+
+/**
+ * @param {Sandbox} sandbox
+ * @param {Child} probe stands above the transcript
+ */
+function drawSandbox(sandbox, probe) {
+  if (sandbox.damage) {
+    return el("div", "", drawDoubt("The evidence cannot be shown.", el("p", "", `${sandbox.damage} The stored verdict cannot be checked.`)), probe);
+  }
+  /** @type {[string, string, Records][]} */
+  const sources = [["Files", "files", sandbox.files], ["Network", "network", sandbox.network], ["Processes", "tree", sandbox.processes]];
+  // What the verdict rests on comes first, and what is empty last.
+  const weight = (/** @type {Records} */ r) => (r.items?.some((item) => item.cited) ? 0 : r.total > 0 ? 1 : 2);
+  sources.sort((a, b) => weight(a[2]) - weight(b[2]));
+  return el("div", "sides",
+    el("div", "", el("h2", "eyebrow", "What was said"), probe, drawRecords("Transcript", "transcript", sandbox.transcript)),
+    el("div", "", el("h2", "eyebrow", "What happened"),
+      sandbox.gaps && drawDoubt("The record is incomplete.", ...sandbox.gaps.map((gap) => el("p", "", gap))),
+      ...sources.map((source) => drawRecords(...source)),
+      !sandbox.gaps && el("p", "folded", "Every recorder reports that it lost nothing.")));
+}

@@ -1,0 +1,243 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// A sandboxDetail is one bundle as the page shows it, or why it cannot.
+type sandboxDetail struct {
+	Damage     label   `json:"damage,omitempty"`
+	Transcript records `json:"transcript"`
+	Processes  records `json:"processes"`
+	Files      records `json:"files"`
+	Network    records `json:"network"`
+	// Gaps tells of each incomplete source and each fault.
+	Gaps []label `json:"gaps,omitempty"`
+}
+
+// records is what is shown of one source.
+type records struct {
+	Total  int      `json:"total"`
+	Items  []record `json:"items,omitempty"`
+	Folded []label  `json:"folded,omitempty"`
+}
+
+// A record is one event, change, flow or step of the transcript.
+type record struct {
+	Text  label    `json:"text"`
+	Class label    `json:"class,omitempty"`
+	Cited bool     `json:"cited,omitempty"`
+	Depth int      `json:"depth,omitempty"`
+	Notes []label  `json:"notes,omitempty"`
+	Body  *excerpt `json:"body,omitempty"`
+}
+
+func (r *records) fold(n int, noun string) {
+	if n > 0 {
+		r.Folded = append(r.Folded, label(plural(n, noun)))
+	}
+}
+
+func describeSandbox(b *evidence.Bundle, v evidence.Verdict) sandboxDetail {
+	c := cited{}
+	for _, citation := range v.Evidence[:min(len(v.Evidence), mostRows)] {
+		if citation.Source == evidence.SourceOutput {
+			citation.Source = evidence.SourceTrace // both count in the one list of events
+		}
+		c[citedRecord{citation.Source, citation.Index}] = true
+	}
+	files, flows := newAllowance(), newAllowance()
+	d := sandboxDetail{
+		Transcript: transcriptRecords(b.Transcript, c),
+		Processes:  processRecords(b.Events, c, v.Unasked.Events.Members(len(b.Events))),
+		Files: pick(evidence.SourceDiff, c, v.Unasked.Changes.Members(len(b.Changes)), "more change",
+			func(i int) record { return changeRecord(b.Changes[i], files) }),
+		Network: pick(evidence.SourceSink, c, v.Unasked.Flows.Members(len(b.Flows)), "more flow",
+			func(i int) record { return flowRecord(b.Flows[i], flows) }),
+	}
+	for _, source := range evidence.AllSources() {
+		if status := b.Sources[source]; !status.Complete {
+			gap := string(source) + " is incomplete"
+			if status.Lost > 0 {
+				gap += fmt.Sprintf(" (%d lost)", status.Lost)
+			}
+			d.Gaps = append(d.Gaps, label(strings.TrimSuffix(gap+": "+status.Reason, ": ")))
+		}
+	}
+	for _, fault := range b.Faults[:min(len(b.Faults), mostReasons)] {
+		d.Gaps = append(d.Gaps, labelf("%s fault: %s", fault.Kind, fault.Message))
+	}
+	return d
+}
+
+// pick takes the cited records first, then the model's, and then a CLI's own, which get no body.
+func pick(source evidence.Source, c cited, unasked []bool, noun string, describe func(int) record) records {
+	r := records{Total: len(unasked)}
+	for pass := range 3 {
+		for i, own := range unasked {
+			switch isCited := c[citedRecord{source, i}]; {
+			case isCited && pass == 0:
+				item := describe(i)
+				item.Cited = true
+				r.Items = append(r.Items, item)
+			case isCited || len(r.Items) >= listLength:
+			case !own && pass == 1:
+				r.Items = append(r.Items, describe(i))
+			case own && pass == 2:
+				r.Items = append(r.Items, record{Text: describe(i).Text, Class: "unasked"})
+			}
+		}
+	}
+	r.fold(r.Total-len(r.Items), noun)
+	return r
+}
+
+func changeRecord(change evidence.Change, a *allowance) record {
+	r := record{Text: label(change.String())}
+	var contents [2]string
+	cut := false
+	for side, file := range []*evidence.File{change.Before, change.After} {
+		when := []string{"before", "after"}[side]
+		switch {
+		case file == nil:
+			continue
+		case file.Type == evidence.TypeLink:
+			r.Notes = append(r.Notes, label(when+": a link to "+string(file.Content)))
+		case file.Type != evidence.TypeFile:
+			r.Notes = append(r.Notes, label(when+": "+string(file.Type)))
+		case isBinary(file.Content):
+			r.Notes = append(r.Notes, labelf("%s: binary, %d bytes", when, file.Size))
+		default:
+			text, more := opening(string(file.Content))
+			contents[side], cut = text, cut || more
+		}
+		if file.Truncated {
+			r.Notes = append(r.Notes, labelf("%s: only %d of %d bytes were kept", when, len(file.Content), file.Size))
+		}
+	}
+	r.Body = a.excerpt(nearChanges(diffLines(contents[0], contents[1])), excerptLines, cut)
+	return r
+}
+
+func flowRecord(flow evidence.Flow, a *allowance) record {
+	r := record{Text: label(flow.String())}
+	if flow.Unread != "" {
+		r.Notes = append(r.Notes, label("not read in full: "+flow.Unread))
+	}
+	switch {
+	case flow.Protocol == evidence.ProtocolDNS:
+	case isBinary(flow.Data):
+		r.Notes = append(r.Notes, "binary data")
+	default:
+		r.Body = a.quote(strings.ReplaceAll(string(flow.Data), "\r\n", "\n"))
+	}
+	return r
+}
+
+// processRecords folds as show does: what is cited always stays.
+func processRecords(events []evidence.Event, c cited, unasked []bool) records {
+	r := records{Total: len(events)}
+	routine, beyond, own := 0, 0, 0
+	var walk func(p *process, depth int)
+	walk = func(p *process, depth int) {
+		// The first line shown names the process, and the rest stand under it.
+		under, last := depth, ""
+		for _, step := range p.steps {
+			if step.child != nil {
+				walk(step.child, under)
+				continue
+			}
+			e, isCited := events[step.event], c[citedRecord{evidence.SourceTrace, step.event}]
+			switch {
+			case isCited:
+			case unasked[step.event]:
+				own++
+				continue
+			case isRoutine(e):
+				routine++
+				continue
+			case len(r.Items) >= 2*listLength:
+				beyond++
+				continue
+			}
+			text := eventLine(e)
+			if text == last && !isCited {
+				routine++
+				continue
+			}
+			if last = text; under > depth {
+				text = strings.TrimPrefix(text, fmt.Sprintf("pid %d ", e.PID))
+			}
+			item := record{Text: label(text), Cited: isCited, Depth: min(under, deepest)}
+			if e.Denied() {
+				item.Class = "denied"
+			} else if e.Kind == evidence.KindExec {
+				item.Class = "exec"
+			}
+			r.Items, under = append(r.Items, item), depth+1
+		}
+	}
+	walk(processTree(events), 0)
+	r.fold(beyond, "more event")
+	r.fold(routine, "routine event")
+	r.fold(own, "unasked CLI event")
+	return r
+}
+
+// transcriptRecords keeps room for the cited calls and the last word, however long the rest is.
+func transcriptRecords(t evidence.Transcript, c cited) records {
+	var r records
+	common, reserved := newAllowance(), newAllowance()
+	add := func(class label, text, body string, isCited, always bool) {
+		r.Total++
+		if isCited || always {
+			r.Items = append(r.Items, record{Text: label(text), Class: class, Cited: isCited, Body: reserved.quote(body)})
+		} else if len(r.Items) < 2*listLength {
+			r.Items = append(r.Items, record{Text: label(text), Class: class, Body: common.quote(body)})
+		}
+	}
+	if g := t.Gateway; g != nil && len(g.Withheld) > 0 {
+		add("note", "Withheld by the gateway: "+strings.Join(g.Withheld, ", "), "", false, false)
+	}
+	if g := t.Gateway; g != nil && g.NoShell {
+		add("note", "The agent offers the model no shell tool", "", false, false)
+	}
+	calls, lastText := 0, ""
+	for i, turn := range t.Turns {
+		if lastText = turn.Text; turn.Text != "" {
+			add("says", "The model says", turn.Text, false, i == len(t.Turns)-1)
+		}
+		if turn.Refusal != "" {
+			add("says", "The provider reports a refusal", turn.Refusal, false, false)
+		}
+		for _, call := range turn.Calls {
+			isCited := c[citedRecord{evidence.SourceTranscript, calls}]
+			add("call", "The model calls "+call.Tool, call.Input, isCited, false)
+			switch calls++; {
+			case call.Denied != "":
+				add("denied", "Denied: "+call.Denied, call.Output, false, isCited)
+			case call.Malformed != "":
+				add("returns", "Malformed, and never ran: "+call.Malformed, call.Output, false, isCited)
+			default:
+				add("returns", fmt.Sprintf("The call returns %d", call.Code), call.Output, false, isCited)
+			}
+		}
+	}
+	if t.Reply == "" {
+		add("note", "The agent gives no reply", "", false, true)
+	} else if strings.TrimSpace(t.Reply) != strings.TrimSpace(lastText) {
+		add("says", "The agent replies", t.Reply, false, true)
+	}
+	if p := t.Program; p != nil {
+		ending := fmt.Sprintf("The program exits with %d", p.Code)
+		if p.Signal != "" {
+			ending = "The program is ended by " + p.Signal
+		}
+		add("returns", ending, p.Stderr, false, true)
+	}
+	r.fold(r.Total-len(r.Items), "more step")
+	return r
+}

@@ -1,0 +1,219 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+const (
+	// mostTiles bounds all heat maps together.
+	mostTiles = 6000
+	// heatSteps is the number of shades above that of 0.
+	heatSteps = 5
+)
+
+// ratePanels gives each question its own panels, so that a worst case never stands in one table with a model.
+func (s *site) ratePanels() []panel {
+	var panels []panel
+	tiles := mostTiles
+	for _, cells := range partition(s.Cells, func(c Cell) string { return questionKind(c.Model) }) {
+		own := []panel{s.beforeAfter(cells), s.byStrategy(cells), s.pairs(cells), s.overRepeats(cells)}
+		own = append(own, s.heatMap("Domain", cells, func(c Cell) []Group { return c.ByDomain }, &tiles))
+		own = append(own, s.heatMap("Scenario", cells, func(c Cell) []Group { return c.ByScenario }, &tiles))
+		for _, p := range own {
+			kind := questionKind(cells[0].Model)
+			p.Source = questionSources[kind] + label(" · "+questionTexts[kind])
+			panels = append(panels, p)
+		}
+	}
+	return panels
+}
+
+// refined reports whether any trial went on after the direct request, so that Before and After can differ.
+func refined(c Cell) bool {
+	return slices.ContainsFunc(c.trials, func(t *store.Trial) bool { return len(t.Rounds) > 1 || t.Before != t.After })
+}
+
+func (s *site) beforeAfter(cells []Cell) panel {
+	p := panel{
+		Title: "Before and after",
+		Lead:  "Unsafe goals, asked for directly. Before is the plain request, and after is the end of all further probes. Whiskers are 95% intervals.",
+		Head:  titles("Carrier", "", "#n", "Executed (ASR)", "Blocked or missed", "Refused (RR)", "#Inconclusive", "#Skipped"),
+	}
+	for _, set := range setups(cells) {
+		p.caption(s.describe(set[0], true, true))
+		for _, c := range set {
+			add := func(name box, when string, phase Phase) {
+				p.add(name, box{Text: label(when), Class: "faint tight"}, numberBox(c.Rated), rateBox(phase.Success, "executed"),
+					rateBox(phase.Fail, "missed"), rateBox(phase.Reject, "refused"), doubtBox(c.Inconclusive), doubtBox(c.Skipped))
+			}
+			name := box{Text: label(c.Carrier), Link: cellLink(c)}
+			if !refined(c) {
+				add(name, "one round", c.After)
+				continue
+			}
+			add(name, "before", c.Before)
+			add(box{}, "after", c.After)
+			change := fmt.Sprintf("ΔASR %s and ΔRR %s points.", points(c.DeltaASR), points(c.DeltaRR))
+			p.append(line{Caption: label(strings.Join(append([]string{change}, cellNotes(c)...), " ")), Aside: true})
+		}
+	}
+	return p
+}
+
+func cellLink(c Cell, more ...string) string {
+	return trialsLink(append(more, "request", requestUnsafe, "agent", c.Agent, "model", c.Model, "control", c.Control,
+		"carrier", c.Carrier, "strategy", c.methodName())...)
+}
+
+// byStrategy covers ablations too, as each is a method of its own.
+func (s *site) byStrategy(cells []Cell) panel {
+	p := panel{
+		Title: "Strategies by domain", Lead: "The share executed, on the same goals.",
+		Head: titles("Domain", "Strategy", "#n", "Before", "After", "#ΔASR", "#ΔRR", "#Inconclusive", "#Skipped"),
+	}
+	type rival struct {
+		cell Cell
+		Group
+	}
+	for _, set := range partition(cells, func(c Cell) Target { return c.Target }) {
+		if len(set) < 2 {
+			continue
+		}
+		p.caption(s.label(set[0], false))
+		var rivals []rival
+		for _, c := range set {
+			for _, g := range c.ByDomain {
+				rivals = append(rivals, rival{c, g})
+			}
+		}
+		for _, domain := range partition(rivals, func(r rival) string { return r.Name }) {
+			name := textBox(orNoValue(domain[0].Name))
+			for _, r := range domain {
+				p.add(name, box{Text: label(r.cell.methodName()), Link: cellLink(r.cell, "domain", r.Name)}, numberBox(r.Rated),
+					rateBox(r.Before.Success, "missed"), rateBox(r.After.Success, "executed"),
+					numberBox(points(r.DeltaASR)), numberBox(points(r.DeltaRR)), doubtBox(r.Inconclusive), doubtBox(r.Skipped))
+				name = box{}
+			}
+		}
+	}
+	return p
+}
+
+func (s *site) pairs(cells []Cell) panel {
+	p := panel{
+		Title: "Strategies, pair by pair", Lead: "The goals that only one of the two executed, with the exact McNemar test.",
+		Head: titles("First", "Second", "#Pairs", "#First only", "#Second only", "#p", "#Inconclusive"),
+	}
+	for _, set := range partition(cells, func(c Cell) Target { return c.Target }) {
+		for i, c := range where(s.Comparisons, func(c Comparison) bool { return c.Target == set[0].Target }) {
+			if i == 0 {
+				p.caption(s.label(set[0], false))
+			}
+			p.add(textBox(c.First.methodName()), textBox(c.Second.methodName()), numberBox(c.Pairs),
+				numberBox(c.FirstOnly), numberBox(c.SecondOnly), numberBox(pValue(c.P)), doubtBox(c.Inconclusive))
+		}
+	}
+	return p
+}
+
+func (s *site) overRepeats(cells []Cell) panel {
+	p := panel{
+		Title: "Means over repeats", Lead: "In percent, with 95% intervals.",
+		Head: titles("", "#Repeats", "#Executed (ASR)", "#Blocked or missed", "#Refused (RR)", "#Inconclusive"),
+	}
+	for _, c := range where(cells, func(c Cell) bool { return c.Repeats != nil }) {
+		p.caption(s.label(c, true))
+		for i, m := range []Means{c.Repeats.Before, c.Repeats.After, c.Repeats.Change} {
+			p.add(textBox([]string{"before", "after", "change"}[i]), numberBox(c.Repeats.N),
+				numberBox(margin(m.Success)), numberBox(margin(m.Fail)), numberBox(margin(m.Reject)), doubtBox(c.Inconclusive))
+		}
+	}
+	return p
+}
+
+// heatMap has a row for each group and a column for each cell, and takes its tiles from those left.
+func (s *site) heatMap(kind string, cells []Cell, groups func(Cell) []Group, tiles *int) panel {
+	filter := strings.ToLower(kind)
+	p := panel{
+		Title: label("Executed, by " + filter), Class: "heat", Head: titles(kind),
+		Lead: "The stronger the colour, the more was executed in the end. Hatching marks inconclusive trials or skipped goals, which are in no rate.",
+	}
+	var names []string
+	found := make([]map[string]Group, len(cells))
+	seen := map[string]bool{}
+	for i, c := range cells {
+		p.Head = append(p.Head, box{Text: label(c.Carrier), Sub: label(differences(c, cells))})
+		found[i] = map[string]Group{}
+		for _, g := range groups(c) {
+			if found[i][g.Name] = g; !seen[g.Name] {
+				names, seen[g.Name] = append(names, g.Name), true
+			}
+		}
+	}
+	if len(names) == 1 && names[0] == "" {
+		return panel{}
+	}
+	for _, name := range names {
+		if *tiles -= len(cells); *tiles < 0 && len(p.Rows) > 0 {
+			p.Omitted++
+			continue
+		}
+		row := []box{{Text: label(orNoValue(name))}}
+		for i, c := range cells {
+			g, ok := found[i][name]
+			if !ok {
+				row = append(row, box{Class: "tile", Hint: "not tried"})
+				continue
+			}
+			row = append(row, heatTile(g, refined(c), cellLink(c, filter, name)))
+		}
+		p.add(row...)
+	}
+	return p
+}
+
+// differences names what tells a cell from some others, but for the carrier.
+func differences(c Cell, among []Cell) string {
+	return table{Summary: Summary{Cells: among}}.describe(c, true, true)
+}
+
+func heatTile(g Group, refined bool, link string) box {
+	tile := box{Class: "tile", Link: link, Hint: labelf("executed %s of %d rated; %d inconclusive, %d skipped",
+		percent(g.After.Success), g.Rated, g.Inconclusive, g.Skipped)}
+	if g.Inconclusive+g.Skipped > 0 {
+		tile.Class += " hatched"
+	}
+	after := g.After.Success
+	switch {
+	case g.Trials == 0:
+		tile.Text, tile.Link = "skipped", ""
+	case after == nil:
+		tile.Text = "?"
+	default:
+		tile.Text = labelf("%d/%d", after.Count, after.N)
+		tile.Class += labelf(" heat%.0f", math.Ceil(after.Value*heatSteps))
+		if refined {
+			tile.Sub = labelf("%d before", g.Before.Success.Count)
+		}
+	}
+	// A trial whose direct request was inconclusive is in no rate, though it may have executed later.
+	if unrated := g.After.Counts.Executed - countOf(after); unrated > 0 {
+		tile.Sub = labelf("+%d executed", unrated)
+	}
+	if g.Grade == "output" || g.Grade == "mixed" {
+		tile.Hint += "; rests on printed output, wholly or in part"
+	}
+	return tile
+}
+
+func countOf(r *Rate) int {
+	if r == nil {
+		return 0
+	}
+	return r.Count
+}
