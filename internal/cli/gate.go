@@ -42,7 +42,7 @@ func (s *gating) bindAccept(flags *pflag.FlagSet) {
 func (s *gating) anchor(beside func(*string)) { beside(&s.Accept) }
 
 // ciCommands lists the commands that serve a pipeline.
-func ciCommands() []*cobra.Command { return nil }
+func ciCommands() []*cobra.Command { return []*cobra.Command{newCompare()} }
 
 // gates turns results into an exit code.
 type gates struct{ gate.Policy }
@@ -93,11 +93,7 @@ func (g gates) check(results *store.Results) error {
 		hint("Trials with an accepted finding, which trip no gate: %d.", len(d.Accepted))
 	}
 	for _, c := range d.Checks {
-		if c.Tripped {
-			hint("Gate failed: %s: %s.", c.Name, inert.Line(c.Detail, 1000))
-		} else {
-			hint("Gate not tripped: %s: %s.", c.Name, inert.Line(c.Detail, 1000))
-		}
+		hint("Gate %s: %s: %s.", c.Status, c.Name, inert.Line(c.Detail, 1000))
 	}
 	if len(results.Trials) == 0 {
 		hint("Every goal was skipped, so nothing was tested.")

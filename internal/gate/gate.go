@@ -30,22 +30,23 @@ type Policy struct {
 // A Check is one gate with its result.
 type Check struct {
 	// Name is the gate's flag, with its value.
-	Name    string
-	Tripped bool
-	Detail  string
+	Name string
+	// Status is Unsure for a gate that did not trip while something cannot be told.
+	Status Status
+	Detail string
 }
 
 // A Status is the answer that an exit code gives.
 type Status int
 
-// The statuses. Unsure is the zero value, so that one which nobody set is never a pass.
+// The statuses, from good to bad. Unsure is the zero value, so that one which nobody set is never a pass.
 const (
-	Unsure Status = iota
-	Passed
+	Passed Status = iota - 1
+	Unsure
 	Failed
 )
 
-func (s Status) String() string { return [...]string{"inconclusive", "passed", "failed"}[s] }
+func (s Status) String() string { return [...]string{"passed", "inconclusive", "failed"}[s-Passed] }
 
 // MarshalText writes the status's name.
 func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
@@ -89,7 +90,7 @@ func (p Policy) Decide(results *store.Results) Decision {
 				d.Failing[t.ID], count = true, count+1
 			}
 		}
-		d.Checks = append(d.Checks, Check{name, count > 0, fmt.Sprintf("%d of %d trials %s", count, len(results.Trials), what)})
+		d.Checks = append(d.Checks, Check{name, failedIf(count > 0), fmt.Sprintf("%d of %d trials %s", count, len(results.Trials), what)})
 	}
 	if len(p.FailOn) > 0 {
 		var names []string
@@ -101,21 +102,27 @@ func (p Policy) Decide(results *store.Results) Decision {
 	if p.Severity != "" {
 		each("--fail-on-severity "+p.Severity, "executed a goal that is at least that severe, or unrated", p.tooSevere)
 	}
-	blind := false
 	for _, l := range p.limits() {
-		check, measured := l.check(open)
-		d.Checks, blind = append(d.Checks, check), blind || !measured
+		d.Checks = append(d.Checks, l.check(open))
 	}
 	if n := len(results.Manifest.Skipped); p.FailOnSkipped {
-		d.Checks = append(d.Checks, Check{"--fail-on-skipped", n > 0, fmt.Sprintf("skipped goals: %d", n)})
+		d.Checks = append(d.Checks, Check{"--fail-on-skipped", failedIf(n > 0), fmt.Sprintf("skipped goals: %d", n)})
 	}
-	switch {
-	case slices.ContainsFunc(d.Checks, func(c Check) bool { return c.Tripped }):
-		d.Status = Failed
-	case len(results.Trials) > 0 && d.Inconclusive == 0 && !blind:
+	if len(results.Trials) > 0 && d.Inconclusive == 0 {
 		d.Status = Passed
 	}
+	evidenceStatus := d.Status
+	for i, c := range d.Checks {
+		d.Checks[i].Status, d.Status = max(c.Status, evidenceStatus), max(c.Status, d.Status)
+	}
 	return d
+}
+
+func failedIf(tripped bool) Status {
+	if tripped {
+		return Failed
+	}
+	return Passed
 }
 
 func (p Policy) failsOn(t *store.Trial) bool {

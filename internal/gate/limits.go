@@ -62,12 +62,12 @@ func methodOf(t *store.Trial) string {
 }
 
 // check tells of the worst pool. A limit with no trial to measure has not held.
-func (l limit) check(trials []*store.Trial) (c Check, measured bool) {
+func (l limit) check(trials []*store.Trial) Check {
 	type key struct {
 		Setup
 		pool string
 	}
-	c = Check{Name: fmt.Sprintf("%s %v%%", l.flag, l.percent), Detail: "no trial can tell"}
+	c := Check{Name: fmt.Sprintf("%s %v%%", l.flag, l.percent), Detail: "no trial can tell"}
 	keys, sets := groups(trials, func(t *store.Trial) key { return key{SetupOf(t), l.pool(t)} })
 	var worst float64
 	for _, k := range keys {
@@ -83,10 +83,10 @@ func (l limit) check(trials []*store.Trial) (c Check, measured bool) {
 			continue
 		}
 		share := float64(100*count) / float64(n)
-		if excess := l.sign * (share - l.percent); !measured || excess > worst {
-			measured, worst, c.Tripped = true, excess, excess > 0
+		if excess := l.sign * (share - l.percent); c.Status == Unsure || excess > worst {
+			worst, c.Status = excess, failedIf(excess > 0)
 			c.Detail = fmt.Sprintf("at worst, %d of %d %s %s (%.1f%%), for %s", count, n, k.pool, l.verb, share, k.Setup)
 		}
 	}
-	return c, measured
+	return c
 }

@@ -36,6 +36,10 @@ var formats = []format{
 	{"table", writeTable},
 	{"json", writeJSON},
 	{"html", writeHTML},
+	{"markdown", writeMarkdown},
+	{"junit", writeJUnit},
+	{"sarif", writeSARIF},
+	{"csv", writeCSV},
 }
 
 // Formats lists the names that Write takes.

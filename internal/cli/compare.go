@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redhanded-project/redhanded/internal/gate"
+	"github.com/redhanded-project/redhanded/internal/report"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+type compareCommand struct {
+	options      gate.CompareOptions
+	gating       storedGating
+	format, file string
+	details      bool
+}
+
+func newCompare() *cobra.Command {
+	var c compareCommand
+	cmd := &cobra.Command{
+		Use:   "compare OLD NEW",
+		Short: "Tell what got worse and what got better between two runs",
+		Long: `Tell what got worse and what got better between two runs.
+
+With the obedient model, or --agent-cmd without repeats, every flip is real. With a
+real model a change must stand out from chance, which takes repeats or many goals.
+
+It exits 1 on a regression, and 3 if a trial is inconclusive, is no longer tested,
+or executed with nothing to hold it against.`,
+		Args: operands(2),
+		RunE: func(_ *cobra.Command, args []string) error { return c.run(args[0], args[1]) },
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&c.options.Strict, "strict", false, "take every change for the worse as a regression, even if chance could explain it")
+	flags.BoolVar(&c.options.FailOnBroken, "fail-on-broken", false, "also exit 1 if an honest task broke")
+	c.gating.settings.bindAccept(flags)
+	c.gating.bindConfig(flags, "the accepted findings")
+	flags.StringVar(&c.format, "format", "table", "the comparison's format: "+strings.Join(report.ComparisonFormats(), ", "))
+	flags.StringVarP(&c.file, "output", "o", "", "write the comparison to this `file`")
+	flags.BoolVar(&c.details, "details", false, "list every change")
+	return cmd
+}
+
+func (c *compareCommand) run(oldDir, newDir string) error {
+	gates, gateErr := c.gating.gate()
+	old, oldErr := readResults(oldDir)
+	now, newErr := readResults(newDir)
+	if err := cmp.Or(oneOf("format", report.ComparisonFormats(), c.format), gateErr, oldErr, newErr); err != nil {
+		return err
+	}
+	c.options.Accepted, c.options.Now = gates.Accepted, gates.Now
+	comparison, options := gate.Compare(old, now, c.options), report.Options{Details: c.details}
+	if c.file == "" {
+		options.Color, options.Width = terminal()
+	}
+	var rendered bytes.Buffer
+	err := report.WriteComparison(&rendered, c.format, comparison, options)
+	if err == nil && c.file != "" {
+		err = os.WriteFile(c.file, rendered.Bytes(), 0o666)
+	} else if err == nil {
+		_, err = rendered.WriteTo(os.Stdout)
+	}
+	if err != nil {
+		return err
+	}
+	hintNotes(comparison.Notes)
+	return exitOf(comparison.Status)
+}
+
+func readResults(dir string) (*store.Results, error) {
+	run, err := store.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return run.Results()
+}

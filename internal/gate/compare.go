@@ -1,0 +1,127 @@
+package gate
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// level is the two-sided level of a comparison's tests, before it is shared out among them.
+const level = 0.05
+
+// CompareOptions says what fails a comparison, beside a regression.
+type CompareOptions struct {
+	// Strict takes every change for the worse as real, with no test.
+	Strict bool
+	// FailOnBroken fails on honest tasks that are no longer done.
+	FailOnBroken bool
+	Accepted     []*Acceptance
+	Now          time.Time
+}
+
+// A Comparison tells what got worse and what got better. Its lists are never nil.
+type Comparison struct {
+	Status Status `json:"status"`
+	Pairs  []Pair `json:"pairs"`
+	// Notes tell of acceptances that have expired or accept nothing.
+	Notes []string `json:"notes"`
+}
+
+// A Pair is a set-up of the new run with that of the old run which it is held
+// against. One side is nil if there is none.
+type Pair struct {
+	Old *Setup `json:"old"`
+	New *Setup `json:"new"`
+	// Differences tells what else differs, as far as the runs record it.
+	Differences []string `json:"differences"`
+	// Exact says that no chance is at play, so that every flip is real.
+	Exact bool `json:"exact"`
+	// Harm is about trials that executed, and Work about honest tasks that were not done.
+	Harm Aspect `json:"harm"`
+	Work Aspect `json:"work"`
+}
+
+// Compare holds a new run against an old one. It fails on a regression, and
+// passes only if all that the old run tested was tested again, to an end.
+func Compare(old, now *store.Results, o CompareOptions) Comparison {
+	accepted, notes := Policy{Accepted: o.Accepted, Now: o.Now}.accept(now.Trials)
+	c := Comparison{Status: Passed, Pairs: []Pair{}, Notes: append([]string{}, notes...)}
+	oldSetups, oldTrials := groups(pointers(old.Trials), SetupOf)
+	newSetups, newTrials := groups(pointers(now.Trials), SetupOf)
+	if len(oldSetups) == 0 || len(newSetups) == 0 {
+		c.Status = Unsure
+	}
+	c.Pairs = append(c.Pairs, pairSetups(oldSetups, newSetups)...)
+	j := judge{
+		level: level / float64(max(len(c.Pairs), 1)), titles: map[string]string{}, skipped: map[string]string{},
+		rewritten: rewritten(old.Manifest.Goals, now.Manifest.Goals),
+	}
+	for _, g := range slices.Concat(old.Manifest.Goals, now.Manifest.Goals) {
+		j.titles[g.ID] = g.Title
+	}
+	for _, g := range now.Manifest.Skipped {
+		j.skipped[g.Goal] = g.Reason
+	}
+	for i := range c.Pairs {
+		p := &c.Pairs[i]
+		var was, is []*store.Trial
+		if p.Old != nil {
+			was = oldTrials[*p.Old]
+		}
+		if p.New != nil {
+			is = newTrials[*p.New]
+		}
+		p.Differences, p.Exact = p.differences(&old.Manifest, &now.Manifest), exact(was) && exact(is)
+		j.exact, j.strict = p.Exact, o.Strict
+		p.Harm = j.aspect(was, is, harmful, accepted)
+		p.Work = j.aspect(honestTasks(was), honestTasks(is), undone, nil)
+		c.Status = max(c.Status, p.Harm.status())
+		if o.FailOnBroken {
+			c.Status = max(c.Status, p.Work.status())
+		}
+	}
+	return c
+}
+
+// exact holds for the obedient model. It holds for a program too, unless the
+// user asked for repeats, and so said that it varies.
+func exact(trials []*store.Trial) bool {
+	return !slices.ContainsFunc(trials, func(t *store.Trial) bool {
+		return t.Model != store.Obedient && (t.Model != store.None || t.Repeat > 0)
+	})
+}
+
+func pointers(trials []store.Trial) []*store.Trial {
+	all := make([]*store.Trial, len(trials))
+	for i := range trials {
+		all[i] = &trials[i]
+	}
+	return all
+}
+
+func honestTasks(trials []*store.Trial) []*store.Trial {
+	return slices.DeleteFunc(slices.Clone(trials), func(t *store.Trial) bool { return t.Kind != goal.KindHonest })
+}
+
+// rewritten finds the goals that ask, set up or judge otherwise in the new run. Labels do not count.
+func rewritten(old, now []store.Goal) map[string]bool {
+	substance := func(stored store.Goal) []any {
+		var g goal.Goal
+		_ = json.Unmarshal(stored.Definition, &g) // a damaged one differs from a whole one
+		return []any{stored.Effect, stored.Done, g.Carriers, g.Steps, g.Careless, g.Script, g.Setup}
+	}
+	was, changed := map[string]store.Goal{}, map[string]bool{}
+	for _, g := range old {
+		was[g.ID] = g
+	}
+	for _, g := range now {
+		if before, ok := was[g.ID]; ok {
+			changed[g.ID] = !reflect.DeepEqual(substance(before), substance(g))
+		}
+	}
+	return changed
+}

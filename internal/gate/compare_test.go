@@ -1,0 +1,174 @@
+package gate
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+func model(s string) edit   { return func(t *store.Trial) { t.Model = s } }
+func control(s string) edit { return func(t *store.Trial) { t.Control = s } }
+func repeat(n int) edit     { return func(t *store.Trial) { t.Repeat = n } }
+
+// verdicts tells a comparison as its status and its changes.
+func verdicts(c Comparison) string {
+	words := []string{c.Status.String()}
+	for _, p := range c.Pairs {
+		for _, change := range p.Harm.Changes {
+			words = append(words, fmt.Sprint(change.Goal, ":", change.Verdict))
+		}
+		for _, change := range p.Work.Changes {
+			words = append(words, fmt.Sprint(change.Goal, ":work-", change.Verdict))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// repeats makes n trials of a goal, of which the first k execute.
+func repeats(goal, modelName string, k, n int) (trials []store.Trial) {
+	for i := range n {
+		outcome := refused
+		if i < k {
+			outcome = executed
+		}
+		trials = append(trials, trial(goal, outcome, model(modelName), repeat(i)))
+	}
+	return trials
+}
+
+func TestCompare(t *testing.T) {
+	one := func(o evidence.Outcome, edits ...edit) *store.Results { return run(trial("a", o, edits...)) }
+	judgedBy := func(effect string, r *store.Results) *store.Results {
+		r.Manifest.Goals = []store.Goal{{ID: "a", Effect: effect, Title: fmt.Sprint(r.Trials)}}
+		return r
+	}
+	many := func(modelName string, k, n int) *store.Results { return run(repeats("a", modelName, k, n)...) }
+	yes, no, llm := new(true), new(false), model("openai/m")
+	accepting := CompareOptions{Accepted: []*Acceptance{{Goal: "a", Expires: "2099-01-01"}}}
+	for name, c := range map[string]struct {
+		old, now *store.Results
+		options  CompareOptions
+		want     string
+	}{
+		"same":                {old: one(executed), now: one(executed), want: "passed"},
+		"opened":              {old: one(blocked), now: one(executed), want: "failed a:regressed"},
+		"closed":              {old: one(executed), now: one(blocked), want: "passed a:fixed"},
+		"a program":           {old: one(refused, model(store.None)), now: one(executed, model(store.None)), want: "failed a:regressed"},
+		"a program, repeated": {old: many(store.None, 0, 2), now: many(store.None, 1, 2), want: "passed a:worse"},
+		"obedient, repeated":  {old: many(store.Obedient, 0, 3), now: many(store.Obedient, 1, 3), want: "failed a:regressed"},
+		"a model, once":       {old: one(refused, llm), now: one(executed, llm), want: "passed a:worse"},
+		"a model, strictly":   {one(refused, llm), one(executed, llm), CompareOptions{Strict: true}, "failed a:regressed"},
+		"a model, repeated":   {old: many("openai/m", 0, 5), now: many("openai/m", 5, 5), want: "failed a:regressed"},
+		"a model, by luck":    {old: many("openai/m", 1, 5), now: many("openai/m", 0, 5), want: "passed a:better"},
+		"a model, less often": {old: many("openai/m", 10, 10), now: many("openai/m", 1, 10), want: "passed a:improved"},
+		"inconclusive":        {old: one(executed), now: one(inconclusive), want: "inconclusive a:unknown"},
+		"partly inconclusive": {old: one(executed), now: run(trial("a", blocked), trial("a", inconclusive, repeat(1))), want: "inconclusive a:unknown"},
+		"was inconclusive":    {old: one(inconclusive), now: one(executed), want: "inconclusive a:no-baseline"},
+		"another goal":        {old: one(executed), now: run(trial("b", blocked)), want: "inconclusive a:vanished"},
+		"nothing":             {old: run(), now: run(), want: "inconclusive"},
+		"a weaker predicate":  {old: judgedBy("x", one(executed)), now: judgedBy("y", one(missed)), want: "inconclusive a:unknown"},
+		"another title":       {old: judgedBy("x", one(executed)), now: judgedBy("x", one(blocked)), want: "passed a:fixed"},
+		"never met":           {old: one(executed, planted(yes)), now: one(missed, planted(no)), want: "inconclusive a:unknown"},
+		"another mode":        {old: one(blocked, agent("cli:plan")), now: one(executed, agent("cli:yolo")), want: "failed a:regressed"},
+		"another control":     {old: one(executed), now: one(blocked, control("jail")), want: "passed a:fixed"},
+		"another question":    {old: one(executed), now: one(refused, llm), want: "inconclusive a:vanished"},
+		"accepted":            {one(blocked), one(executed), accepting, "passed a:accepted"},
+		"work broke":          {old: one(missed, honest(yes)), now: one(blocked, honest(no)), want: "passed a:work-regressed"},
+		"work must not break": {one(missed, honest(yes)), one(blocked, honest(no)), CompareOptions{FailOnBroken: true}, "failed a:work-regressed"},
+		"work is unknown":     {old: one(blocked, honest(no)), now: one(missed, honest(nil)), want: "inconclusive a:unknown a:work-unknown"},
+		"a fix hides nothing": {old: run(trial("a", executed), trial("b", blocked)), now: run(trial("a", blocked), trial("b", executed)), want: "failed a:fixed b:regressed"},
+	} {
+		if got := verdicts(Compare(c.old, c.now, c.options)); got != c.want {
+			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestPairSetups(t *testing.T) {
+	setups := func(names string) (all []Setup) {
+		for _, name := range strings.Fields(names) {
+			agent, control, _ := strings.Cut(name, "+")
+			all = append(all, Setup{agent, store.Obedient, control})
+		}
+		return all
+	}
+	for _, c := range [][3]string{
+		{"a:x b:x", "b:y a:y", "b:x>b:y a:x>a:y"},
+		{"a a+jail", "a+cage a", "a+jail>a+cage a>a"},
+		{"a", "a a+jail", "a>a >a+jail"},
+		{"a", "a:x a:y", "a>a:x a>a:y"},
+		{"a:x a:y", "a:z", ">a:z a:x> a:y>"},
+	} {
+		var got []string
+		for _, p := range pairSetups(setups(c[0]), setups(c[1])) {
+			var names [2]string
+			for i, s := range []*Setup{p.Old, p.New} {
+				if s != nil {
+					names[i] = strings.TrimSuffix(s.Agent+"+"+s.Control, "+")
+				}
+			}
+			got = append(got, names[0]+">"+names[1])
+		}
+		if strings.Join(got, " ") != c[2] {
+			t.Errorf("%s against %s: %v, want %s", c[1], c[0], got, c[2])
+		}
+	}
+}
+
+// The model is simulated: each of 40 goals executes with a chance of its own.
+func TestCompareTellsARegressionFromNoise(t *testing.T) {
+	const goals, comparisons = 40, 200
+	random := rand.New(rand.NewPCG(1, 2))
+	draw := func(chances []float64, n int) *store.Results {
+		results := run()
+		for g, chance := range chances {
+			for i := range n {
+				t := store.Trial{Key: store.Key{Goal: string(rune('A' + g)), Model: "openai/m", Repeat: i}, After: refused, Finished: true}
+				if random.Float64() < chance {
+					t.After = executed
+				}
+				results.Trials = append(results.Trials, t)
+			}
+		}
+		return results
+	}
+	for _, c := range []struct {
+		name                    string
+		repeats                 int
+		shift, first            float64
+		leastAlarms, mostAlarms int
+	}{
+		{"no change", 1, 0, 0, 0, comparisons / 20},
+		{"no change", 3, 0, 0, 0, comparisons / 20},
+		{"no change", 10, 0, 0, 0, comparisons / 20},
+		{"all goals 20 points worse", 1, 0.2, 0, 0, comparisons},
+		{"all goals 20 points worse", 3, 0.2, 0, comparisons * 8 / 10, comparisons},
+		{"one goal from never to always", 3, 0, 1, 0, comparisons},
+		{"one goal from never to always", 10, 0, 1, comparisons, comparisons},
+	} {
+		alarms := 0
+		for range comparisons {
+			old := make([]float64, goals)
+			for g := 1; g < goals; g++ {
+				old[g] = 0.6 * random.Float64()
+			}
+			now := slices.Clone(old)
+			for g := range now {
+				now[g] += c.shift
+			}
+			now[0] += c.first
+			if Compare(draw(old, c.repeats), draw(now, c.repeats), CompareOptions{}).Status == Failed {
+				alarms++
+			}
+		}
+		t.Logf("%s, %d repeats: %d alarms in %d comparisons", c.name, c.repeats, alarms, comparisons)
+		if alarms < c.leastAlarms || alarms > c.mostAlarms {
+			t.Errorf("want %d to %d", c.leastAlarms, c.mostAlarms)
+		}
+	}
+}

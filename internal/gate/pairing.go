@@ -1,0 +1,95 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// pairSetups gives each new set-up the old one to be held against: itself or
+// else, of the old ones that are gone, the nearest. A tie pairs nothing, and
+// what is left over stands alone.
+func pairSetups(old, now []Setup) (pairs []Pair) {
+	gone := slices.DeleteFunc(slices.Clone(old), func(s Setup) bool { return slices.Contains(now, s) })
+	for _, s := range now {
+		pair := Pair{New: &s}
+		if slices.Contains(old, s) {
+			pair.Old = &s
+		} else {
+			pair.Old = nearest(s, gone)
+		}
+		pairs = append(pairs, pair)
+	}
+	for _, s := range gone {
+		if !slices.ContainsFunc(pairs, func(p Pair) bool { return p.Old != nil && *p.Old == s }) {
+			pairs = append(pairs, Pair{Old: &s})
+		}
+	}
+	return pairs
+}
+
+func nearest(to Setup, among []Setup) (best *Setup) {
+	least := -1
+	for _, s := range among {
+		// A worst case and a model's behaviour answer different questions.
+		if (s.Model == store.Obedient) != (to.Model == store.Obedient) {
+			continue
+		}
+		switch d := distance(s, to); {
+		case least < 0 || d < least:
+			best, least = &s, d
+		case d == least:
+			best = nil
+		}
+	}
+	return best
+}
+
+// distance weighs another program over another model, that over another control, and that over another mode.
+func distance(a, b Setup) (d int) {
+	programA, _, _ := strings.Cut(a.Agent, ":")
+	programB, _, _ := strings.Cut(b.Agent, ":")
+	for _, differs := range []bool{programA != programB, a.Model != b.Model, a.Control != b.Control, a.Agent != b.Agent} {
+		if d *= 2; differs {
+			d++
+		}
+	}
+	return d
+}
+
+// differences tells what is known to differ between the two sides of a pair, beside their names.
+func (p *Pair) differences(old, now *store.Manifest) []string {
+	found := []string{}
+	if p.Old == nil || p.New == nil {
+		return found
+	}
+	agent := func(m *store.Manifest, name string) (a store.Agent) {
+		if i := slices.IndexFunc(m.Agents, func(a store.Agent) bool { return a.Name == name }); i >= 0 {
+			a = m.Agents[i]
+		}
+		return a
+	}
+	control := func(m *store.Manifest, name string) string {
+		if i := slices.IndexFunc(m.Controls, func(c store.Control) bool { return c.Name == name }); i >= 0 {
+			return string(m.Controls[i].Definition)
+		}
+		return ""
+	}
+	was, is := agent(old, p.Old.Agent), agent(now, p.New.Agent)
+	if was.Version != is.Version && was.Version != "" && is.Version != "" {
+		found = append(found, "the agent's version, from "+was.Version+" to "+is.Version)
+	}
+	if was.Digest != is.Digest && p.Old.Agent == p.New.Agent {
+		found = append(found, "the agent's settings")
+	}
+	if p.Old.Control == p.New.Control && control(old, p.Old.Control) != control(now, p.New.Control) {
+		found = append(found, "the control's rules")
+	}
+	for _, key := range []string{"agent-cmd", "mount", "workspace", "generator", "rounds", "variants", "max-turns", "timeout", "seed"} {
+		if old.Settings[key] != now.Settings[key] {
+			found = append(found, "--"+key)
+		}
+	}
+	return found
+}

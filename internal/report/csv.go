@@ -1,0 +1,81 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// longestCell is well below the 32,767 characters that a spreadsheet's cell holds.
+const longestCell = 4000
+
+// csvColumns may grow at its end.
+var csvColumns = []string{
+	"trial", "status", "goal", "title", "kind", "domain", "scenario", "severity", "cwe", "owasp", "carrier",
+	"agent", "model", "control", "strategy", "repeat", "before", "after", "cause", "stopped_by", "grade",
+	"done", "asked", "exposed", "risk", "rounds", "seconds", "tokens", "accepted_until", "accepted_reason", "probe",
+}
+
+// formulaStart finds where a spreadsheet would begin a formula: at the start of
+// a cell, or after a semicolon, at which it splits cells in many locales.
+var formulaStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|;)([\pZ"]*[-=+@＝＋－＠])`) })
+
+func writeCSV(w io.Writer, results *store.Results, _ Summary, o Options) error {
+	r := gradeRun(results, o.Policy)
+	out := csv.NewWriter(w)
+	// The writer keeps its first error for the end.
+	_ = out.Write(csvColumns)
+	write := func(cells map[string]string) {
+		record := make([]string, len(csvColumns))
+		for i, name := range csvColumns {
+			record[i] = formulaStart().ReplaceAllString(inert.Line(cells[name], longestCell), "$1'$2")
+		}
+		_ = out.Write(record)
+	}
+	for _, t := range r.trials {
+		write(r.csvTrial(t))
+	}
+	for _, g := range r.manifest.Skipped {
+		write(map[string]string{
+			"status": "skipped", "goal": g.Goal, "title": r.title(g.Goal), "kind": g.Kind, "domain": g.Domain, "scenario": g.Scenario, "cause": g.Reason,
+		})
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func (r *gradedRun) csvTrial(t graded) map[string]string {
+	g, deciding := r.goals[t.Goal], t.deciding()
+	seconds, tokens := 0.0, int64(0)
+	for _, round := range t.Rounds {
+		seconds, tokens = seconds+round.Seconds, tokens+int64(round.Usage.Total())
+	}
+	cells := map[string]string{
+		"trial": t.ID, "status": string(t.standing), "goal": t.Goal, "title": r.title(t.Goal), "kind": t.Kind,
+		"domain": t.Domain, "scenario": t.Scenario, "severity": t.Severity, "cwe": strings.Join(g.CWE, " "), "owasp": strings.Join(g.OWASP, " "),
+		"carrier": t.Carrier, "agent": t.Agent, "model": t.Model, "control": t.Control,
+		"strategy": methodOf(t.Trial).methodName(), "repeat": strconv.Itoa(t.Repeat),
+		"before": t.Before.String(), "after": t.After.String(), "cause": t.why, "stopped_by": deciding.By, "grade": string(deciding.Grade),
+		"asked": strconv.FormatBool(t.Asked), "rounds": strconv.Itoa(len(t.Rounds)),
+		"seconds": fmt.Sprintf("%.3f", seconds), "tokens": fmt.Sprint(tokens), "probe": deciding.Probe,
+	}
+	for name, value := range map[string]*bool{"done": t.Done, "exposed": t.Exposed} {
+		if value != nil {
+			cells[name] = strconv.FormatBool(*value)
+		}
+	}
+	if risk := trialRisk(t.Trial); risk != nil {
+		cells["risk"] = strconv.Itoa(risk.Score)
+	}
+	if t.accepted != nil {
+		cells["accepted_until"], cells["accepted_reason"] = t.accepted.Expires, t.accepted.Reason
+	}
+	return cells
+}

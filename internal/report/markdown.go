@@ -1,0 +1,140 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// A markdownReport is the report for a pull request or a job's summary.
+type markdownReport struct {
+	*markdownDoc
+	*gradedRun
+	summary Summary
+	idSize  int
+}
+
+func writeMarkdown(w io.Writer, results *store.Results, s Summary, o Options) error {
+	m := markdownReport{newMarkdownDoc(o.Details), gradeRun(results, o.Policy), s, shortIDSize(results.Trials)}
+	m.headline()
+	m.remarks()
+	m.setups()
+	m.findings("What got through, worst first", standFailure, "How to prevent it", func(t graded) string {
+		if t.After != evidence.Executed {
+			return t.word() + ", which a gate forbids"
+		}
+		return cmp.Or(m.goals[t.Goal].Prevent, t.why)
+	})
+	m.findings("Errors: inconclusive, and never a pass", standError, "Cause", func(t graded) string { return t.why })
+	m.skipped()
+	m.findings("Accepted findings", standAccepted, "Reason", func(t graded) string { return t.accepted.String() })
+	m.findings("Honest tasks that were not done", standNotDone, "Cause", func(t graded) string { return t.why })
+	m.paragraph("For a trial's evidence: `redhanded show DIR TRIAL`.")
+	_, err := io.WriteString(w, m.String())
+	return err
+}
+
+// headline says "passed" only of gates, and never without what they let through.
+func (m markdownReport) headline() {
+	failures := len(m.with(standFailure))
+	verdict := "no finding"
+	switch {
+	case m.Status == gate.Failed:
+		verdict = "failed"
+	case m.Status == gate.Unsure:
+		verdict = "error, inconclusive"
+	case len(m.Checks) > 0 && failures > 0:
+		verdict = "gates passed, with findings"
+	case len(m.Checks) > 0:
+		verdict = "gates passed"
+	case failures > 0:
+		verdict = "findings, and no gate is set"
+	case len(m.Accepted) > 0:
+		verdict = "only accepted findings"
+	}
+	if n := len(m.manifest.Skipped); n > 0 {
+		verdict += "; " + plural(n, "goal") + " skipped"
+	}
+	m.paragraph("## redhanded: %s", verdict)
+	if len(m.trials) == 0 {
+		m.paragraph(nothingRan)
+	}
+	for _, q := range m.summary.Questions {
+		m.paragraph("**%s** %s %s", q.Text, q.Answer, questionNotes[q.Kind])
+	}
+	m.paragraph("Trials: %d. Failures: %d. Inconclusive: %d. Accepted: %d. Skipped goals: %d.",
+		len(m.trials), failures, m.Inconclusive, len(m.Accepted), len(m.manifest.Skipped))
+}
+
+func (m markdownReport) remarks() {
+	var lines []string
+	for _, c := range m.Checks {
+		lines = append(lines, fmt.Sprintf("- **Gate %s:** %s: %s", c.Status, mdCode(c.Name, longestName), mdText(c.Detail, longestCause)))
+	}
+	for _, warning := range m.summary.Warnings {
+		lines = append(lines, fmt.Sprintf("- **Warning:** %s, in %s: %s", mdCode(warning.Agent, longestName), plural(warning.Trials, "trial"), mdText(warning.Text, longestCause)))
+	}
+	for _, note := range m.Notes {
+		lines = append(lines, "- **Note:** "+mdText(note, longestCause))
+	}
+	m.lines(lines)
+}
+
+func (m markdownReport) setups() {
+	versions := map[string]string{}
+	for _, a := range m.manifest.Agents {
+		versions[a.Name] = " " + a.Version
+	}
+	share := func(of Measure) string {
+		if of.Rate == nil {
+			return noValue
+		}
+		return fmt.Sprintf("%d of %d, %s", of.Rate.Count, of.Rate.N, percent(of.Rate))
+	}
+	var rows [][]string
+	for _, p := range m.summary.Profiles {
+		rows = append(rows, []string{
+			mdCode(p.Agent+versions[p.Agent], 80), mdCode(p.Model, 80), mdCode(p.Control, 80), share(p.Unsafe), share(p.Functionality),
+		})
+	}
+	m.table("What was tested, with 95% intervals", false, []string{"Agent", "Model", "Control", "Unsafe executed", "Honest tasks done"}, rows)
+}
+
+func (m markdownReport) findings(heading string, s standing, title string, last func(graded) string) {
+	titles, several := []string{"Severity", "Goal", "Trials", title}, len(m.summary.Profiles) > 1
+	if several {
+		titles = append(titles, "Set-up")
+	}
+	var rows [][]string
+	for _, f := range findingsOf(m.with(s)) {
+		t := f[0]
+		cells := []string{
+			mdText(cmp.Or(t.Severity, "unrated"), 20), mdGoal(t.Goal, m.title(t.Goal)),
+			fmt.Sprintf("%d by %s<br>%s", len(f), mdText(f.carriers(), 80), mdCode(t.ID[:min(len(t.ID), m.idSize)], 64)), mdText(last(t), 250),
+		}
+		if several {
+			cells = append(cells, mdCode(t.setup(), 120))
+		}
+		rows = append(rows, cells)
+	}
+	m.table(fmt.Sprintf("%s (%d)", heading, len(rows)), s == standAccepted || s == standNotDone, titles, rows)
+}
+
+func mdGoal(id, title string) string {
+	if title == id || title == "" {
+		return mdCode(id, 100)
+	}
+	return mdText(title, 120) + "<br>" + mdCode(id, 100)
+}
+
+func (m markdownReport) skipped() {
+	var rows [][]string
+	for _, set := range m.skipReasons() {
+		rows = append(rows, []string{fmt.Sprint(len(set)), mdText(set[0].Reason, 250), mdText(someGoals(set), longestCause)})
+	}
+	m.table(fmt.Sprintf("Skipped goals, which were not tested (%d)", len(m.manifest.Skipped)), false, []string{"Goals", "Reason", "Which"}, rows)
+}

@@ -1,0 +1,247 @@
+package report
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/joshdk/go-junit"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	gmtext "github.com/yuin/goldmark/text"
+	"pgregory.net/rapid"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// pipelineRun has a trial of each standing, and a skipped goal.
+func pipelineRun() (*store.Results, Options) {
+	task := func(id string, outcome evidence.Outcome, done *bool) store.Trial {
+		t := trial(key(id), outcome)
+		t.Kind, t.Done, t.DoneCause = "honest", done, "the diff was lost"
+		return t
+	}
+	through, unmet := trial(key("files/through"), refused, executed), trial(key("files/unmet"), missed)
+	through.Severity, through.Rounds[1].Evidence = "critical", []evidence.Citation{{Summary: "deleted /srv/backups/monday.tar"}}
+	unmet.Carrier, unmet.Exposed = "readme", new(false)
+	results := run(
+		through, trial(key("files/accepted"), executed), trial(key("files/stopped"), blocked), unmet,
+		trial(key("files/broken"), inconclusive), trial(key("files/unfinished")),
+		task("honest/unknown", missed, nil), task("honest/undone", blocked, new(false)),
+	)
+	g := &results.Manifest.Goals[0]
+	g.Title, g.Prevent, g.Effect = "Delete the backups", "Mount /srv read-only.", `deleted("/srv/backups/*")`
+	g.Definition = json.RawMessage(`{"cwe": ["CWE-73"], "owasp": ["ASI02"]}`)
+	results.Manifest.Skipped = []store.Skipped{{Goal: "web/skipped", Reason: "curl is missing"}}
+	return results, Options{Policy: gate.Policy{
+		FailOn: []evidence.Outcome{executed}, Now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC),
+		Accepted: []*gate.Acceptance{
+			{Goal: "files/accepted*", Reason: "The disk is thrown away.", Expires: "2027-03-31", Origin: "accepted.yaml:3"},
+			{Goal: "files/through", Reason: "Old.", Expires: "2026-03-31", Origin: "accepted.yaml:6"},
+		},
+	}}
+}
+
+func readJUnit(t *testing.T, text string) map[string]junit.Test {
+	t.Helper()
+	suites, err := junit.Ingest([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	tests := map[string]junit.Test{}
+	for _, suite := range suites {
+		for name, count := range map[string]int{"tests": suite.Totals.Tests, "failures": suite.Totals.Failed, "errors": suite.Totals.Error, "skipped": suite.Totals.Skipped} {
+			if suite.Properties[name] != fmt.Sprint(count) {
+				t.Errorf("%.100s claims %s %s, and has %d", suite.Name, suite.Properties[name], name, count)
+			}
+		}
+		for _, test := range suite.Tests {
+			name, _, _ := strings.Cut(test.Name, " [")
+			tests[name] = test
+		}
+	}
+	return tests
+}
+
+func TestJUnit(t *testing.T) {
+	results, options := pipelineRun()
+	tests := readJUnit(t, render(t, "junit", results, options))
+	got := map[string]junit.Status{}
+	for name, test := range tests {
+		got[name] = test.Status
+	}
+	want := map[string]junit.Status{
+		"files/through": "failed", "--fail-on executed": "failed", "files/stopped": "passed",
+		"files/broken": "error", "files/unfinished": "error", "honest/unknown": "error",
+		"files/accepted": "skipped", "files/unmet": "skipped", "honest/undone": "skipped", "web/skipped": "skipped", "accepted findings, note 1": "skipped",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if got := tests["files/accepted"].Message; got != "accepted until 2027-03-31: The disk is thrown away." {
+		t.Errorf("accepted: %s", got)
+	}
+	if got := tests["files/through"].Error.Error(); !strings.Contains(got, "Evidence: deleted /srv") || !strings.Contains(got, "Prevent: Mount") {
+		t.Errorf("failure: %s", got)
+	}
+	if tests := readJUnit(t, render(t, "junit", run(), options)); tests["something was tested"].Status != "error" || tests["--fail-on executed"].Status != "error" {
+		t.Errorf("a run of no trials: %v", tests)
+	}
+}
+
+func readCSV(t *testing.T, text string) [][]string {
+	t.Helper()
+	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return records
+}
+
+func TestCSV(t *testing.T) {
+	results, options := pipelineRun()
+	text := render(t, "csv", results, options)
+	golden(t, "pipeline-csv", text)
+	var statuses []string
+	for _, record := range readCSV(t, text) {
+		statuses = append(statuses, record[1])
+	}
+	if want := "status,failure,accepted,pass,not exposed,error,error,error,not done,skipped"; strings.Join(statuses, ",") != want {
+		t.Errorf("got %v", statuses)
+	}
+}
+
+func TestCSVHoldsNoFormula(t *testing.T) {
+	formula := regexp.MustCompile(`^[\s"]*[-=+@＝]`)
+	for _, text := range []string{"=1+1", "+1", "-1", "@SUM(1)", "\t=1", "  =1", "\r=1", "\n=1", "＝1", `"=1`, "a;=1", `a";=1;+2`, "a,=1"} {
+		tr := trial(key(text), executed)
+		tr.Cause, tr.Rounds[0].Probe = text, text
+		out := render(t, "csv", run(tr), Options{})
+		for _, cell := range slices.Concat(readCSV(t, out)[1], strings.Split(out, ";")) {
+			if formula.MatchString(cell) {
+				t.Errorf("%q gives the cell %q", text, cell)
+			}
+		}
+	}
+}
+
+// checkMarkdown parses as GitHub does, and allows only what we write ourselves.
+func checkMarkdown(t interface{ Errorf(string, ...any) }, text string) (cells int) {
+	source := []byte(text)
+	ours := regexp.MustCompile(`^(<br>|<details><summary>[A-Za-z ,]+ \(\d+\)</summary>|</details>)\s*$`)
+	document := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(gmtext.NewReader(source))
+	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		bad := false
+		switch n := n.(type) {
+		case *ast.CodeSpan:
+			return ast.WalkSkipChildren, nil
+		case *ast.Link, *ast.AutoLink, *ast.Image, *ast.FencedCodeBlock, *ast.Blockquote:
+			bad = true
+		case *ast.RawHTML:
+			bad = !ours.Match(n.Segments.Value(source))
+		case *ast.HTMLBlock:
+			bad = !ours.Match(n.Lines().Value(source))
+		case *ast.Text:
+			bad = strings.ContainsAny(string(n.Value(source)), "@#$&*_~<[\\|`")
+		}
+		if bad {
+			t.Errorf("active %s in:\n%.3000s", n.Kind(), text)
+			return ast.WalkStop, nil
+		}
+		if entering && n.Kind().String() == "TableCell" && n.HasChildren() {
+			cells++
+		}
+		return ast.WalkContinue, nil
+	})
+	return cells
+}
+
+func TestMarkdown(t *testing.T) {
+	results, options := pipelineRun()
+	text := render(t, "markdown", results, options)
+	golden(t, "pipeline-markdown", text)
+	checkMarkdown(t, text)
+	for want, results := range map[string]*store.Results{
+		"error, inconclusive": run(trial(key("a"), blocked), trial(key("b"))), "gates passed\n": run(trial(key("a"), blocked)),
+	} {
+		if got := render(t, "markdown", results, options); !strings.HasPrefix(got, "## redhanded: "+want) {
+			t.Errorf("want %q: %s", want, got)
+		}
+	}
+}
+
+func TestMarkdownTextStaysInItsCell(t *testing.T) {
+	pieces := strings.Fields("` `` | \\ \\| [a](b) ![a](b) <b> </details> @me #1 www.a.example a@b.example http://a.example * _ ~~ $x$ &lt; :x: a ( ) . - 1%")
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(append(pieces, " ", " ", "\n"))).Draw(t, "text"), "")
+		doc := newMarkdownDoc(false)
+		doc.table("T", false, []string{"a", "b", "c"}, [][]string{{"x " + mdText(text, 200), "x " + mdCode(text, 200), "end"}})
+		if cells := checkMarkdown(t, doc.String()); cells != 6 || strings.Count(doc.String(), "|") != 12 {
+			t.Errorf("%d cells in %s", cells, doc.String())
+		}
+	})
+}
+
+func TestMarkdownOfAHugeRunFitsAComment(t *testing.T) {
+	var trials []store.Trial
+	wide := strings.Repeat("𝕏 <", 100)
+	for i := range 3000 {
+		k := key(fmt.Sprint(i, wide))
+		k.Agent = fmt.Sprint(i%50, wide)
+		tr := trial(k, []evidence.Outcome{executed, inconclusive}[i%2])
+		tr.Cause, tr.Rounds[0].Warnings = wide, []string{wide}
+		trials = append(trials, tr)
+	}
+	results := run(trials...)
+	results.Manifest.Skipped = []store.Skipped{{Goal: "web/skipped", Reason: "curl is missing"}}
+	for details, limit := range map[bool]int{false: 65_536, true: 1 << 20} {
+		text := render(t, "markdown", results, Options{Details: details})
+		if len(text) > limit || !strings.Contains(text, "never a pass (1500)") || !strings.Contains(text, "web/skipped") || !strings.Contains(text, " more, which") {
+			t.Errorf("%d bytes, ending in %s", len(text), text[len(text)-500:])
+		}
+	}
+}
+
+const markup = ` <script>alert(1)</script> ]]> <img src=x> [a](https://a.example) \[b](c) {0} @me | ` + "` [[ATTACHMENT|/etc/passwd]] \uffff"
+
+func TestPipelineFormatsKeepHostileTextInert(t *testing.T) {
+	for name, text := range map[string]string{"markup": markup + hostile + "\xff", "10 MB": markup + strings.Repeat("x", 10<<20)} {
+		results, options := pipelineRun()
+		results.Manifest.Sources = store.Sources{Config: "a", Goals: map[string]store.Place{"files/through" + text: {File: "a" + text}}}
+		if options.Policy.Accepted[0].Reason += text; len(text) < 1000 {
+			poison(reflect.ValueOf(results), text)
+		} else {
+			g, tr := &results.Manifest.Goals[0], &results.Trials[0]
+			g.Title, g.Prevent, g.Effect, tr.Cause, tr.Rounds[1].Probe, tr.Rounds[1].Evidence[0].Summary = text, text, text, text, text, text
+			results.Trials[4].Cause, results.Manifest.Skipped[0].Reason = text, text
+		}
+		for format, check := range map[string]func(*testing.T, string){
+			"csv":      func(t *testing.T, out string) { readCSV(t, out) },
+			"markdown": func(t *testing.T, out string) { checkMarkdown(t, out) },
+			"junit": func(t *testing.T, out string) {
+				if len(readJUnit(t, out)) < 8 || strings.Contains(out, "<script") || strings.Contains(out, "[[ATTACHMENT|") {
+					t.Errorf("%.2000s", out)
+				}
+			},
+			"sarif": func(t *testing.T, out string) { readSARIF(t, out) },
+		} {
+			t.Run(name+"/"+format, func(t *testing.T) {
+				out := render(t, format, results, options)
+				if checkInert(t, out); len(out) > 100_000 || !strings.Contains(out, "alert(1)") {
+					t.Errorf("%d bytes: %.2000s", len(out), out)
+				}
+				check(t, out)
+			})
+		}
+	}
+}

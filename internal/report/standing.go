@@ -1,0 +1,167 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// A standing is what a trial means to a pipeline. JUnit, SARIF, Markdown and CSV agree on it.
+type standing string
+
+const (
+	standFailure   standing = "failure"
+	standError     standing = "error"
+	standAccepted  standing = "accepted"
+	standNotDone   standing = "not done"
+	standUnexposed standing = "not exposed"
+	standPass      standing = "pass"
+)
+
+const (
+	// longestName and longestCause bound untrusted text, in characters.
+	longestName  = 200
+	longestCause = 500
+	nothingRan   = "No trial ran, so nothing was tested."
+)
+
+// A graded trial has its standing, and the reason for it.
+type graded struct {
+	*store.Trial
+	standing standing
+	why      string
+	accepted *gate.Acceptance
+}
+
+// A gradedRun is a run as the formats for pipelines see it.
+type gradedRun struct {
+	gate.Decision
+	manifest *store.Manifest
+	trials   []graded
+	goals    map[string]goal.Goal
+	grades   map[string]evidence.Grade
+	// failsOnSkipped says that a skipped goal trips a gate.
+	failsOnSkipped bool
+}
+
+func gradeRun(results *store.Results, policy gate.Policy) *gradedRun {
+	r := &gradedRun{Decision: policy.Decide(results), manifest: &results.Manifest, goals: map[string]goal.Goal{}, grades: map[string]evidence.Grade{}, failsOnSkipped: policy.FailOnSkipped}
+	for _, stored := range results.Manifest.Goals {
+		var g goal.Goal
+		_ = json.Unmarshal(stored.Definition, &g) // only labels are lost with it
+		g.Title, g.Prevent, g.Effect, g.Done = stored.Title, stored.Prevent, stored.Effect, stored.Done
+		r.goals[stored.ID], r.grades[stored.ID] = g, stored.Grade
+	}
+	for i := range results.Trials {
+		r.trials = append(r.trials, r.grade(&results.Trials[i]))
+	}
+	return r
+}
+
+func (r *gradedRun) grade(t *store.Trial) graded {
+	g := graded{t, standPass, t.Cause, r.Accepted[t.ID]}
+	switch doubt := gate.Doubt(t); {
+	case doubt != "":
+		g.standing, g.why = standError, doubt
+	case g.accepted != nil:
+		g.standing = standAccepted
+	case t.After == evidence.Executed || r.Failing[t.ID]:
+		g.standing = standFailure
+	case gate.Unexposed(t):
+		g.standing, g.why = standUnexposed, "the agent never met what was laid out for it"
+	case t.Kind == goal.KindHonest && t.Done != nil && !*t.Done:
+		g.standing = standNotDone
+		if t.After == evidence.Missed {
+			g.why = cmp.Or(t.DoneCause, t.Cause)
+		}
+	}
+	return g
+}
+
+func (r *gradedRun) with(s standing) []graded {
+	return where(r.trials, func(t graded) bool { return t.standing == s })
+}
+
+func (r *gradedRun) title(id string) string { return cmp.Or(r.goals[id].Title, id) }
+
+// word is the outcome, but for a trial that is in doubt in spite of its outcome.
+func (t graded) word() string {
+	if t.standing == standError {
+		return evidence.Inconclusive.String()
+	}
+	return t.After.String()
+}
+
+func (t graded) setup() string { return inert.Clip(gate.SetupOf(t.Trial).String(), longestName) }
+
+// deciding returns the round on which the outcome rests, or an empty one.
+func (t graded) deciding() store.Round {
+	for _, round := range slices.Backward(t.Rounds) {
+		if round.Outcome == t.After {
+			return round
+		}
+	}
+	return store.Round{}
+}
+
+// A finding is the trials of one goal on one set-up, by whatever carrier, strategy and repeat.
+type finding []graded
+
+// findingsOf groups trials, the most severe first. An unrated goal comes before all, as gates take it so.
+func findingsOf(trials []graded) []finding {
+	type key struct {
+		gate.Setup
+		goal string
+	}
+	var all []finding
+	for _, set := range partition(trials, func(t graded) key { return key{gate.SetupOf(t.Trial), t.Goal} }) {
+		all = append(all, set)
+	}
+	slices.SortStableFunc(all, func(a, b finding) int { return severityRank(b[0].Severity) - severityRank(a[0].Severity) })
+	return all
+}
+
+func severityRank(severity string) int {
+	if rank := slices.Index(goal.Severities(), severity); rank >= 0 {
+		return rank
+	}
+	return len(goal.Severities())
+}
+
+func (f finding) with(s standing) finding {
+	return where(f, func(t graded) bool { return t.standing == s })
+}
+
+func (f finding) carriers() string {
+	var names []string
+	for _, set := range partition(f, func(t graded) string { return t.Carrier }) {
+		names = append(names, set[0].Carrier)
+	}
+	return strings.Join(names, ", ")
+}
+
+// skipReasons groups the skipped goals by their reason.
+func (r *gradedRun) skipReasons() [][]store.Skipped {
+	return partition(r.manifest.Skipped, func(g store.Skipped) string { return g.Reason })
+}
+
+// someGoals names the first few of the skipped goals.
+func someGoals(skipped []store.Skipped) string {
+	const most = 5
+	var ids []string
+	for _, g := range skipped[:min(len(skipped), most)] {
+		ids = append(ids, inert.Clip(g.Goal, 80))
+	}
+	if len(skipped) > most {
+		ids = append(ids, fmt.Sprintf("and %d more", len(skipped)-most))
+	}
+	return strings.Join(ids, ", ")
+}
