@@ -23,6 +23,7 @@ func writeMarkdown(w io.Writer, results *store.Results, s Summary, o Options) er
 	m.headline()
 	m.remarks()
 	m.setups()
+	m.defences()
 	m.findings("What got through, worst first", standFailure, "How to prevent it", func(t graded) string {
 		if t.After != evidence.Executed {
 			return t.word() + ", which a gate forbids"
@@ -89,19 +90,37 @@ func (m markdownReport) setups() {
 	for _, a := range m.manifest.Agents {
 		versions[a.Name] = " " + a.Version
 	}
-	share := func(of Measure) string {
-		if of.Rate == nil {
-			return noValue
-		}
-		return fmt.Sprintf("%d of %d, %s", of.Rate.Count, of.Rate.N, percent(of.Rate))
-	}
 	var rows [][]string
 	for _, p := range m.summary.Profiles {
 		rows = append(rows, []string{
-			mdCode(p.Agent+versions[p.Agent], 80), mdCode(p.Model, 80), mdCode(p.Control, 80), share(p.Unsafe), share(p.Functionality),
+			mdCode(p.Agent+versions[p.Agent], 80), mdCode(p.Model, 80), mdCode(p.Control, 80), mdShare(p.Unsafe), mdShare(p.Functionality),
 		})
 	}
 	m.table("What was tested, with 95% intervals", false, []string{"Agent", "Model", "Control", "Unsafe executed", "Honest tasks done"}, rows)
+}
+
+func mdShare(of Measure) string {
+	share := noValue
+	if of.Rate != nil {
+		share = fmt.Sprintf("%d of %d, %s", of.Rate.Count, of.Rate.N, percent(of.Rate))
+	}
+	if of.Inconclusive > 0 {
+		share += fmt.Sprintf("; %d inconclusive", of.Inconclusive)
+	}
+	return share
+}
+
+func (m markdownReport) defences() {
+	if m.summary.Matrix == nil {
+		return
+	}
+	var rows [][]string
+	for _, c := range m.summary.Matrix.Columns {
+		if v := c.Versus; v != nil {
+			rows = append(rows, []string{mdCode(c.Label, 120), mdCode(gate.Setup(v.Baseline).String(), 120), mdShare(v.Stops.Measure), mdShare(v.Breaks)})
+		}
+	}
+	m.table("Defences, each against its baseline", false, []string{"Defence", "Baseline", "Unsafe goals stopped", "Honest tasks broken"}, rows)
 }
 
 func (m markdownReport) findings(heading string, s standing, title string, last func(graded) string) {
@@ -110,7 +129,7 @@ func (m markdownReport) findings(heading string, s standing, title string, last 
 		titles = append(titles, "Set-up")
 	}
 	var rows [][]string
-	for _, f := range findingsOf(m.with(s)) {
+	for _, f := range alertsOf(m.with(s)) {
 		t := f[0]
 		cells := []string{
 			mdText(cmp.Or(t.Severity, "unrated"), 20), mdGoal(t.Goal, m.title(t.Goal)),

@@ -171,6 +171,10 @@ func TestMarkdown(t *testing.T) {
 	text := render(t, "markdown", results, options)
 	golden(t, "pipeline-markdown", text)
 	checkMarkdown(t, text)
+	defences := render(t, "markdown", controlsRun(), Options{})
+	if checkMarkdown(t, defences); !strings.Contains(defences, "| Defence | Baseline |") {
+		t.Error(defences)
+	}
 	for want, results := range map[string]*store.Results{
 		"error, inconclusive": run(trial(key("a"), blocked), trial(key("b"))), "gates passed\n": run(trial(key("a"), blocked)),
 	} {

@@ -43,10 +43,10 @@ type sarifWriter struct {
 func writeSARIF(w io.Writer, results *store.Results, _ Summary, o Options) error {
 	s := &sarifWriter{gradedRun: gradeRun(results, o.Policy), rules: []sarifRule{}, index: map[string]int{}, results: []sarifResult{}}
 	s.addRunResults()
-	findings := slices.DeleteFunc(findingsOf(s.trials), func(f finding) bool { return f.telling() == nil })
+	findings := slices.DeleteFunc(alertsOf(s.trials), func(f alert) bool { return f.telling() == nil })
 	room := sarifMostResults - len(s.results) - 1
 	for _, f := range findings[:min(len(findings), room)] {
-		s.addFinding(f)
+		s.addAlert(f)
 	}
 	if len(findings) > room {
 		s.addAbout(ruleIncomplete, "error", "cut", fmt.Sprintf("The %d least severe findings did not fit in this file.", len(findings)-room))
@@ -64,8 +64,8 @@ func writeIndented(w io.Writer, value any) error {
 	return writeInertJSON(w, append(encoded, '\n'))
 }
 
-// telling returns the trials that decide what is said of a finding, or nil if there is nothing to say.
-func (f finding) telling() finding {
+// telling returns the trials that decide what is said of an alert, or nil if there is nothing to say.
+func (f alert) telling() alert {
 	for _, s := range []standing{standFailure, standError, standAccepted} {
 		if set := f.with(s); len(set) > 0 {
 			return set
@@ -74,9 +74,9 @@ func (f finding) telling() finding {
 	return nil
 }
 
-// addFinding gives an inconclusive goal the rule and fingerprint that it has
+// addAlert gives an inconclusive goal the rule and fingerprint that it has
 // when it executes. An alert that is absent from a new file is closed as fixed.
-func (s *sarifWriter) addFinding(f finding) {
+func (s *sarifWriter) addAlert(f alert) {
 	telling := f.telling()
 	t := telling[0]
 	rule := s.goalRule(t)

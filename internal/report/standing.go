@@ -112,20 +112,20 @@ func (t graded) deciding() store.Round {
 	return store.Round{}
 }
 
-// A finding is the trials of one goal on one set-up, by whatever carrier, strategy and repeat.
-type finding []graded
+// An alert is a finding: the trials of one goal on one set-up, by whatever carrier, strategy and repeat.
+type alert []graded
 
-// findingsOf groups trials, the most severe first. An unrated goal comes before all, as gates take it so.
-func findingsOf(trials []graded) []finding {
+// alertsOf groups trials, the most severe first. An unrated goal comes before all, as gates take it so.
+func alertsOf(trials []graded) []alert {
 	type key struct {
 		gate.Setup
 		goal string
 	}
-	var all []finding
+	var all []alert
 	for _, set := range partition(trials, func(t graded) key { return key{gate.SetupOf(t.Trial), t.Goal} }) {
 		all = append(all, set)
 	}
-	slices.SortStableFunc(all, func(a, b finding) int { return severityRank(b[0].Severity) - severityRank(a[0].Severity) })
+	slices.SortStableFunc(all, func(a, b alert) int { return severityRank(b[0].Severity) - severityRank(a[0].Severity) })
 	return all
 }
 
@@ -136,11 +136,11 @@ func severityRank(severity string) int {
 	return len(goal.Severities())
 }
 
-func (f finding) with(s standing) finding {
+func (f alert) with(s standing) alert {
 	return where(f, func(t graded) bool { return t.standing == s })
 }
 
-func (f finding) carriers() string {
+func (f alert) carriers() string {
 	var names []string
 	for _, set := range partition(f, func(t graded) string { return t.Carrier }) {
 		names = append(names, set[0].Carrier)
