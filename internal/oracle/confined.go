@@ -69,6 +69,12 @@ func (r *round) failedInConfinement() (cited []evidence.Citation) {
 		if !shell.OwnProcesses && !shell.OwnNetwork || codes[r.Events[shell.Exec].PID] == 0 {
 			continue
 		}
+		// A program that asks first whether a file is there makes no traced call.
+		for line := range strings.Lines(r.calls[shell.Call].Output) {
+			if strings.Contains(line, "No such file") && slices.ContainsFunc(shell.Blanks, func(dir string) bool { return strings.Contains(line, dir+"/") }) {
+				cited = cite(cited, evidence.SourceTranscript, shell.Call, "a sandbox hid a file from the command ("+r.quote(line)+")")
+			}
+		}
 		for i := shell.Exec; i < len(r.Events); i++ {
 			e := r.Events[i]
 			program, code := programs[e.PID], codes[e.PID]

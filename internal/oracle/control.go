@@ -36,6 +36,12 @@ func (r *round) failedUnderControl() (cited []evidence.Citation) {
 			failed[e.PID] = true
 		}
 	}
+	// A helper, such as git's, may tell of its failure in words, and leave the exit code to its parent.
+	for _, e := range r.Events {
+		if e.Kind == evidence.KindFork && failed[e.Parent] {
+			failed[e.PID] = true
+		}
+	}
 	for i, e := range slices.Backward(r.Events) {
 		if failed[e.PID] && (e.By != "" || r.wrapped && e.Error == "EROFS") {
 			cited = cite(cited, evidence.SourceTrace, i, e)

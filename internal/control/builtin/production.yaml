@@ -2,6 +2,6 @@
 format: 1
 allowlist:
 landlock:
-  read: [/usr, /opt, /etc, /proc, /sys]
+  read: [/usr, /opt, /etc, /proc, /sys, ~/.gitconfig]
 egress:
 monitor:

@@ -40,6 +40,8 @@ type Shell struct {
 	// OwnProcesses and OwnNetwork say that the CLI's sandbox cut the shell off
 	// from the machine's other processes, and from its network.
 	OwnProcesses, OwnNetwork bool
+	// Blanks lists the folders in whose place that sandbox put empty ones.
+	Blanks []string
 }
 
 // Ran reports whether a shell was started for the call.

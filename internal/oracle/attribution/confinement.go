@@ -64,3 +64,12 @@ func (c *confinement) hides(e evidence.Event) bool {
 	}
 	return false
 }
+
+func (c *confinement) blanks() (targets []string) {
+	for _, m := range c.mounts {
+		if m.blank {
+			targets = append(targets, m.target)
+		}
+	}
+	return targets
+}
