@@ -84,20 +84,27 @@ func (b *Baseline) Changes(record func(evidence.Change)) evidence.Status {
 	status := evidence.Status{Complete: true}
 	gone := maps.Clone(b.files)
 	room, pathRoom := int64(maxTotalBytes), maxPathBytes
+	counted := func(change evidence.Change) error {
+		if pathRoom -= len(change.Path); pathRoom < 0 {
+			return fmt.Errorf("more than %d MiB of changed paths", maxPathBytes>>20)
+		}
+		record(change)
+		return nil
+	}
+	var supplanted []string
 	err := walk(b.layers.Writable, func(n node) error {
 		delete(gone, n.path)
+		if b.supplants(n) {
+			supplanted = append(supplanted, n.path)
+		}
 		change, changed, err := b.compare(n, room)
 		if !changed || err != nil {
 			return err
 		}
-		if pathRoom -= len(n.path); pathRoom < 0 {
-			return fmt.Errorf("more than %d MiB of changed paths", maxPathBytes>>20)
-		}
 		if change.After != nil {
 			room -= int64(len(change.After.Content))
 		}
-		record(change)
-		return nil
+		return counted(change)
 	})
 	if err != nil {
 		status.Lose("the file diff is partial: " + err.Error())
@@ -108,7 +115,9 @@ func (b *Baseline) Changes(record func(evidence.Change)) evidence.Status {
 			record(evidence.Change{Path: path, Before: before})
 		}
 	}
-	b.wentWithTheirDirectory(record)
+	if err := b.wentWithTheirDirectory(supplanted, counted); err != nil {
+		status.Lose("the file diff is partial: " + err.Error())
+	}
 	return status
 }
 

@@ -52,26 +52,65 @@ func (b *Baseline) covered(path string) bool {
 	return false
 }
 
+// supplants reports whether a node that the agent made shuts out any read-only directory at its path.
+func (b *Baseline) supplants(n node) bool {
+	_, known := b.files[n.path]
+	if _, _, ok := b.overlay(n.path); known || !ok {
+		return false
+	}
+	if n.stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+		return true
+	}
+	dir, err := n.open(unix.O_DIRECTORY)
+	if err != nil {
+		return false // the walk fails on it next
+	}
+	defer dir.Close()
+	var mark [1]byte
+	_, err = unix.Fgetxattr(int(dir.Fd()), "user.overlay.opaque", mark[:])
+	return err == nil && mark[0] == 'y'
+}
+
 // wentWithTheirDirectory records the read-only files of each directory that was
 // removed, or removed and made again. Their own marks of deletion went with it.
-// Only the baseline's directories can be emptied, so no deeper look is needed.
-func (b *Baseline) wentWithTheirDirectory(record func(evidence.Change)) {
+// Such a directory is one of the baseline's, or one that was supplanted: the
+// agent can empty those that its user owns, as in an image that the user unpacked.
+func (b *Baseline) wentWithTheirDirectory(supplanted []string, record func(evidence.Change) error) error {
 	for _, path := range slices.Sorted(maps.Keys(b.merged)) {
 		if now, err := find(b.layers.Writable, path); err == nil {
 			if closeFD(now.dir); now.stat.Ino == b.merged[path] {
 				continue
 			}
 		}
+		supplanted = append(supplanted, path)
+	}
+	seen := map[string]bool{}
+	for i := 0; i < len(supplanted); i++ {
+		path := supplanted[i]
+		if seen[path] {
+			continue
+		}
+		seen[path] = true
 		for _, name := range b.lowerNames(path) {
 			child := path + "/" + name
-			if _, known := b.files[child]; known || !missing(b.layers.Writable, child) {
+			if _, known := b.files[child]; known {
 				continue
 			}
-			if before := b.lower(child, 0); before != nil {
-				record(evidence.Change{Path: child, Before: before})
+			before := b.lower(child, 0)
+			if before == nil {
+				continue
+			}
+			if before.Type == evidence.TypeDir {
+				supplanted = append(supplanted, child)
+			}
+			if missing(b.layers.Writable, child) {
+				if err := record(evidence.Change{Path: child, Before: before}); err != nil {
+					return err
+				}
 			}
 		}
 	}
+	return nil
 }
 
 // lowerNames lists a read-only directory. One that is absent or unreadable showed nothing.
