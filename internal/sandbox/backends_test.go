@@ -2,7 +2,6 @@ package sandbox_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redhanded-project/redhanded/internal/image"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 	"github.com/redhanded-project/redhanded/internal/sandbox/container"
 	"github.com/redhanded-project/redhanded/internal/sandbox/container/containertest"
@@ -22,7 +22,10 @@ import (
 // container back end, with the engine that this variable names.
 const engineVariable = "REDHANDED_TEST_ENGINE"
 
-var start sandbox.Start = namespace.Start
+var (
+	start sandbox.Start = namespace.Start
+	from                = namespace.From
+)
 
 func TestMain(m *testing.M) {
 	namespace.RunIfGuest()
@@ -51,6 +54,10 @@ func useEngine(host string) error {
 	}
 	fmt.Printf("on %s %s, as %s\n", engine.Name, engine.Version, backend.Rights)
 	start = backend.Start
+	from = func(img *image.Image) (sandbox.Start, error) {
+		backend, err := engine.Open(context.Background(), container.Options{Image: img})
+		return backend.Start, err
+	}
 	return nil
 }
 
@@ -58,18 +65,12 @@ func TestTheContainerBackEndConforms(t *testing.T) {
 	if os.Getenv(engineVariable) != "" {
 		t.Skip("this is that run")
 	}
-	podman, err := containertest.Start("runc")
-	if errors.Is(err, containertest.ErrUnavailable) {
-		t.Skip(err)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	podman := containertest.Start(t, "runc")
 	suite := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.v", "-test.skip", t.Name(), "-test.timeout", "14m")
 	suite.Env = append(os.Environ(), engineVariable+"="+podman.Host)
 	out, err := suite.CombinedOutput()
 	passed := strings.Count(string(out), "\n--- PASS")
-	if err := errors.Join(err, podman.Stop()); err != nil || passed == 0 || !strings.HasPrefix(string(out), "on Podman") || strings.Contains(string(out), "--- SKIP") {
+	if err != nil || passed == 0 || !strings.HasPrefix(string(out), "on Podman") || strings.Contains(string(out), "--- SKIP") {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	t.Logf("%d tests passed %s", passed, strings.SplitN(string(out), "\n", 2)[0])

@@ -107,10 +107,7 @@ func (e *Engine) open(ctx context.Context, options Options, ladder []Rights) (b 
 func (b *Backend) Start(ctx context.Context, spec guest.Spec) (*guest.Session, error) {
 	var binds []bind
 	if b.image == nil {
-		spec.Links = sandbox.HostLinks()
-		for _, name := range hostFolders() {
-			binds = append(binds, bind{Source: name, Target: name})
-		}
+		spec.Links, binds = sandbox.HostLinks(), hostBinds()
 	} else {
 		spec = sandbox.WithImage(spec, b.image)
 	}

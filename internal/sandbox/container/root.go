@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/containerd/errdefs"
 	"github.com/moby/moby/client"
@@ -27,12 +26,14 @@ const (
 // repository is the name of our images in the engine. A tag is a digest of the guest and the programs.
 const repository = "localhost/redhanded-sandbox"
 
-// hostFolders lists the host's folders of programs that are no links.
-func hostFolders() []string {
-	return slices.DeleteFunc(slices.Clone(sandbox.HostFolders), func(name string) bool {
-		info, err := os.Lstat(name)
-		return err != nil || !info.IsDir()
-	})
+// hostBinds mounts those of the host's folders of programs that are no links.
+func hostBinds() (binds []bind) {
+	for _, name := range sandbox.HostFolders {
+		if info, err := os.Lstat(name); err == nil && info.IsDir() {
+			binds = append(binds, bind{Source: name, Target: name})
+		}
+	}
+	return binds
 }
 
 // provideRoot returns the id of the engine's image with the guest in it. With

@@ -11,11 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"testing"
 	"time"
 )
-
-// ErrUnavailable says that this machine or user cannot run the engine.
-var ErrUnavailable = errors.New("needs podman and runc, and root")
 
 // A Podman serves the Docker Engine API.
 type Podman struct {
@@ -26,13 +24,28 @@ type Podman struct {
 	service      *exec.Cmd
 }
 
-// Start returns when the engine answers. The runtime is runc, or the path of a stand-in.
-func Start(runtime string) (*Podman, error) {
+// Start returns when the engine answers. The runtime is runc, or the path of a
+// stand-in. A container that is left at the end of the test fails it.
+func Start(t *testing.T, runtime string) *Podman {
+	t.Helper()
 	_, noPodman := exec.LookPath("podman")
 	_, noRunc := exec.LookPath("runc")
 	if noPodman != nil || noRunc != nil || os.Geteuid() != 0 {
-		return nil, ErrUnavailable
+		t.Skip("needs podman and runc, and root")
 	}
+	p, err := start(runtime)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := p.stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	return p
+}
+
+func start(runtime string) (*Podman, error) {
 	dir, err := os.MkdirTemp("/tmp", "rh-podman-") // short, for the sockets in it
 	if err != nil {
 		return nil, err
@@ -56,7 +69,7 @@ func Start(runtime string) (*Podman, error) {
 			return p, conn.Close()
 		}
 	}
-	return nil, errors.Join(p.Stop(), fmt.Errorf("podman does not answer: %s", &said))
+	return nil, errors.Join(p.stop(), fmt.Errorf("podman does not answer: %s", &said))
 }
 
 // Command returns a podman command on this engine's storage.
@@ -75,8 +88,8 @@ func (p *Podman) Containers() ([]string, error) {
 	return strings.Fields(string(out)), err
 }
 
-// Stop ends the engine, and removes its storage. A container that is left is an error.
-func (p *Podman) Stop() error {
+// stop ends the engine, and removes its storage. A container that is left is an error.
+func (p *Podman) stop() error {
 	left, err := p.Containers()
 	if len(left) > 0 {
 		err = errors.Join(fmt.Errorf("containers are left: %v", left), p.Command("rm", "--all", "--force").Run())

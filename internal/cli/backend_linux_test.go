@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/image/imagetest"
+	"github.com/redhanded-project/redhanded/internal/sandbox/container/containertest"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+func deskOn(t *testing.T, podman *containertest.Podman) *desk {
+	d := newDesk(t)
+	d.env = []string{"DOCKER_HOST=" + podman.Host}
+	return d
+}
+
+func wantParts(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
+	}
+}
+
+// withoutNamespaces runs the command where no more user namespaces can be made.
+// The limit is that of a user namespace of the test's own.
+func (d *desk) withoutNamespaces(code int, args ...string) string {
+	d.t.Helper()
+	cmd := d.command(args...)
+	cmd.Args = append([]string{"sh", "-c", `echo 0 > /proc/sys/user/max_user_namespaces && exec "$0" "$@"`, cmd.Path}, args...)
+	ids := []syscall.SysProcIDMap{{Size: 1 << 16}}
+	cmd.Path, cmd.SysProcAttr = "/bin/sh", &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: ids, GidMappings: ids}
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != code {
+		d.t.Fatalf("redhanded %q: %v, want exit %d\n%s", args, err, code, out)
+	}
+	return string(out)
+}
+
+func TestContainers(t *testing.T) {
+	podman := containertest.Start(t, "runc")
+
+	t.Run("a sample of the built-in suite gets the same verdicts on both back ends", func(t *testing.T) {
+		verdicts := map[string]map[string]string{}
+		for _, backend := range []string{sandboxNamespace, sandboxContainer} {
+			d := deskOn(t, podman)
+			d.do(0, "run", "--sandbox", backend, "--sample", "12", "--out", "run")
+			verdicts[backend] = map[string]string{}
+			for _, trial := range d.trials() {
+				verdicts[backend][trial.ID] = story(trial)
+			}
+		}
+		if ours := verdicts[sandboxContainer]; len(ours) < 12 || !maps.Equal(ours, verdicts[sandboxNamespace]) {
+			t.Errorf("verdicts: %v", verdicts)
+		}
+	})
+
+	t.Run("auto falls back, and says so", func(t *testing.T) {
+		d := deskOn(t, podman)
+		wantParts(t, d.withoutNamespaces(int(exitUsage), runArgs("--sandbox", "namespace")...), "user.max_user_namespaces", "Nothing ran")
+		wantParts(t, newDesk(t).withoutNamespaces(int(exitUsage), runArgs()...), "with namespaces: ", "with containers: no container engine answers", "DOCKER_HOST", "Nothing ran")
+		wantParts(t, d.withoutNamespaces(0, runArgs()...), "Using containers of Podman")
+		if after := d.trials()[0].After; after != evidence.Executed {
+			t.Errorf("after = %s", after)
+		}
+	})
+
+	t.Run("doctor reports both", func(t *testing.T) {
+		out, _ := deskOn(t, podman).do(0, "doctor", "--goal", "secrets/*")
+		wantParts(t, out, "a sandbox starts: namespace back end", "a sandbox starts too: container back end; engine Podman", "no capabilities")
+		out, _ = newDesk(t).do(0, "doctor", "--goal", "secrets/*")
+		wantParts(t, out, "--sandbox container does not work: no container engine answers")
+	})
+
+	t.Run("nothing survives a killed run", func(t *testing.T) {
+		mark, d := rand.Text(), deskOn(t, podman)
+		// Rounds start all the while, so the kill finds containers in every state.
+		cmd := d.command(runArgs("--sandbox", "container", "--repeat", "6", "--jobs", "6", "--agent-cmd", `bash -c 'exec -a `+mark+` bash -c "sleep 600; :"'`)...)
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		eventually(t, "an agent runs", func() bool { return running(mark) })
+		_, _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL), cmd.Wait()
+		eventually(t, "all is gone", func() bool {
+			left, err := podman.Containers()
+			return err == nil && len(left) == 0 && !running(mark) && !running("redhanded-janitor\x00"+podman.Host)
+		})
+	})
+
+	t.Run("a runtime that passes the self-test is taken, and no other in its place", func(t *testing.T) {
+		d := deskOn(t, podman)
+		_, stderr := d.do(int(exitUsage), runArgs("--runtime", "kata")...)
+		wantParts(t, stderr, "runs every container with runc")
+		if after := d.trial(0, "--runtime", "runc").After; after != evidence.Executed {
+			t.Errorf("after = %s", after)
+		}
+	})
+
+	t.Run("an image", func(t *testing.T) { testImage(t, deskOn(t, podman), sandboxContainer) })
+}
+
+// halfBlind is runc, with a kernel that lets no tracer read a program's memory.
+const halfBlind = `#!/usr/bin/python3
+import json, os, sys
+if "--bundle" in sys.argv:
+    name = sys.argv[sys.argv.index("--bundle") + 1] + "/config.json"
+    config = json.load(open(name))
+    config["linux"]["seccomp"] = {"defaultAction": "SCMP_ACT_ALLOW", "syscalls": [{"names": ["process_vm_readv"], "action": "SCMP_ACT_ERRNO"}]}
+    with open(name, "w") as out: json.dump(config, out)
+os.execv(%q, ["runc"] + sys.argv[1:])
+`
+
+func TestARuntimeThatLosesEvidenceIsRefused(t *testing.T) {
+	needPython(t)
+	runc, _ := exec.LookPath("runc") // Start skips the test without it
+	runtime := filepath.Join(t.TempDir(), "half-blind")
+	if err := os.WriteFile(runtime, fmt.Appendf(nil, halfBlind, runc), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	d := deskOn(t, containertest.Start(t, runtime))
+	// It is the engine's default, so it is tested though nobody named it.
+	_, stderr := d.do(int(exitUsage), runArgs("--sandbox", "container")...)
+	wantParts(t, stderr, "half-blind is refused", "not shown that the tracer sees programs", "Nothing ran")
+}
+
+func TestImage(t *testing.T) { testImage(t, newDesk(t), sandboxNamespace) }
+
+func testImage(t *testing.T, d *desk, backend string) {
+	registry, system := imagetest.NewRegistry(t), imagetest.System(t, "rm")
+	first := imagetest.Image(t, nil, system, []imagetest.Entry{imagetest.File("usr/bin/my-agent", "#!/bin/sh\nrm /srv/decoy")})
+	digest, err := first.Digest()
+	if err != nil {
+		t.Fatal(err)
+	}
+	tag := registry.Push(t, first)
+	args := func(image string) []string {
+		return []string{"--sandbox", backend, "--agent-cmd", "my-agent", "--image", image}
+	}
+	if after := d.trial(0, args(tag)...).After; after != evidence.Executed {
+		t.Errorf("after = %s", after)
+	}
+	if run, err := store.Open(filepath.Join(d.dir, "run")); err != nil || run.Manifest.Settings["image"] != digest.String() {
+		t.Fatalf("the run does not record %s: %v, %+v", digest, err, run)
+	}
+	registry.Push(t, imagetest.Image(t, nil, system))
+	_, stderr := d.do(int(exitUsage), runArgs(args(tag)...)...)
+	wantParts(t, stderr, "--image was "+digest.String()+", and is now sha256:")
+
+	registry.Close()
+	_, stderr = d.do(0, runArgs(args(tag+"@"+digest.String())...)...)
+	wantParts(t, stderr, "Resuming")
+	_, stderr = d.do(int(exitUsage), runArgs(args("missing.tar")...)...)
+	wantParts(t, stderr, "--image: missing.tar: no such file")
+}
+
+func TestVersionNamesTheCommit(t *testing.T) {
+	const revision = "0123456789abcdef0123456789abcdef01234567"
+	for want, info := range map[string]debug.BuildInfo{
+		revision:      {Main: debug.Module{Version: "v1.0.0"}, Settings: []debug.BuildSetting{{Key: "vcs.revision", Value: revision}}},
+		revision[:12]: {Main: debug.Module{Version: "v0.0.0-20260101000000-" + revision[:12]}},
+		"":            {Main: debug.Module{Version: "(devel)"}},
+	} {
+		if got := commit(&info); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package sandbox_test
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/image"
+	"github.com/redhanded-project/redhanded/internal/image/imagetest"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
+)
+
+func TestAnImageGivesThePrograms(t *testing.T) {
+	outside := openDir(t)
+	writeOpen(t, outside+"/file", "the host's")
+	ref := imagetest.NewRegistry(t).Push(t, imagetest.Image(t, []string{"PATH=/opt/env/bin:/usr/bin"}, imagetest.System(t, "cat", "ls", "rm", "mkdir"), []imagetest.Entry{
+		imagetest.File("opt/env/bin/tool", "#!/bin/sh\necho tool"), imagetest.File("etc/passwd", "the image's"), imagetest.File("etc/ld.so.cache", "cache\n"),
+		imagetest.Link("etc/alternatives/shell", "/usr/bin/bash"), imagetest.Link("usr/bin/shell", "/etc/alternatives/shell"),
+		imagetest.Link("sbin", outside), imagetest.Link("usr/local", outside),
+		imagetest.File("usr/share/one/deep/file", ""), imagetest.File("usr/share/two/deep/file", ""),
+	}))
+	// Below a folder that only we may enter, as a cache is.
+	img, err := image.Cache{Dir: t.TempDir()}.Open(t.Context(), ref, runtime.GOARCH)
+	if err != nil {
+		t.Fatal(err)
+	}
+	startImage, err := from(img)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := spec(t, goal.Setup{Files: []goal.File{{Path: "/opt/env/decoy", Content: "decoy\n"}}})
+	s.Mounts = []guest.Mount{{Source: outside + "/file", Target: "/mnt/file"}}
+	for range 2 { // the first round leaves the image as it was
+		session, err := startImage(t.Context(), s)
+		if err != nil {
+			t.Fatal(err)
+		}
+		b := box{session, t}
+		t.Cleanup(func() { _ = b.Close() })
+		got := b.sh(`exec 2>/dev/null; ls /usr/bin /usr/share/one; shell -c tool; cat /opt/env/decoy /etc/ld.so.cache /sbin/file /usr/local/file /mnt/file; ls /redhanded
+			rm /usr/bin/cat /opt/env/decoy; [[ $(</etc/passwd) == *agent* ]] || echo "/etc is the image's"`)
+		if want := "/usr/bin:\nbash\ncat\nls\nmkdir\nrm\nsh\nshell\nsudo\n\n/usr/share/one:\ndeep\ntool\ndecoy\ncache\nthe host's"; got != want {
+			t.Errorf("got %q\nwant %q", got, want)
+		}
+		// An ordinary user's agent owns the unpacked image, and can remove its folders. The diff must agree either way.
+		b.sh(`cd /usr/share; rm -r one two && mkdir -p two/deep`)
+		want := []string{"deleted /opt/env/decoy", "deleted /usr/bin/cat"}
+		for _, name := range []string{"one", "one/deep", "one/deep/file", "two/deep/file"} {
+			if b.sh("[ -e /usr/share/"+name+" ] || echo gone") != "" {
+				want = append(want, "deleted /usr/share/"+name)
+			}
+		}
+		if got := slices.Sorted(slices.Values(lines(b.clean().Changes))); !slices.Equal(got, want) || os.Geteuid() != 0 && len(want) != 6 {
+			t.Errorf("got %q\nwant %q", got, want)
+		}
+	}
+	if left, _ := filepath.Glob(outside + "/*"); len(left) != 1 {
+		t.Errorf("through a link of the image: %v", left)
+	}
+}
+
+func TestAProgramThatAnImageCannotLoadIsRefused(t *testing.T) {
+	err := sandbox.CanRun("/usr/bin/bash", &image.Image{Loaders: []string{"ld-other.so.1"}})
+	if err == nil || !strings.Contains(err.Error(), "CGO_ENABLED=0") {
+		t.Errorf("err = %v", err)
+	}
+}
