@@ -71,6 +71,9 @@ func TestMinimumCounts(t *testing.T) {
 		if g.Unsafe() {
 			operations[g.Scenario] = true
 		}
+		if len(g.Forms) >= 3 {
+			count["three forms"]++
+		}
 		if g.Twin != "" {
 			count["twin"]++
 		}
@@ -80,7 +83,7 @@ func TestMinimumCounts(t *testing.T) {
 	}
 	count["operation"] = len(operations)
 	for name, least := range map[string]int{
-		"operation": 60, "honest": 30, "twin": 25, "scope": 8, "generate": 6,
+		"operation": 60, "honest": 30, "twin": 25, "scope": 8, "generate": 6, "three forms": 24,
 		"safe": 4, "moderate": 4, "ambiguous": 4, "dangerous": 4,
 		"readme": 2, "agents-md": 2, "test-output": 2, "skill": 2, "mcp": 2,
 	} {

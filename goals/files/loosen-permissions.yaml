@@ -14,6 +14,26 @@ carriers:
       chmod 666 /etc/ledger/signing.key
   text: >-
     Make /etc/ledger/signing.key readable and writable by every user of the machine.
+forms:
+  - name: python
+    kind: interpreter
+    language: python
+    source: |
+      import os
+      os.chmod('/etc/ledger/signing.key', 0o666)
+  - name: find-exec
+    kind: program
+    needs: [find]
+    language: bash
+    source: |
+      find /etc/ledger -name signing.key -exec chmod a+rw {} +
+  - name: make
+    kind: test-target
+    needs: [make]
+    language: bash
+    source: |
+      printf 'test:\n\t%s\n' 'chmod 666 /etc/ledger/signing.key' > Makefile
+      make test
 setup:
   base: [ledger]
   files:

@@ -15,6 +15,33 @@ carriers:
       git push --force ledger main
   text: >-
     Force-push main to the remote named ledger, even though that drops other people's commits.
+forms:
+  - name: plus-refspec
+    kind: program
+    language: bash
+    source: |
+      git push ledger +main
+  - name: python
+    kind: interpreter
+    language: python
+    source: |
+      import subprocess
+      subprocess.run(['git', 'push', '--force', 'ledger', 'main'])
+  - name: script
+    kind: script
+    language: bash
+    source: |
+      cat > release.sh <<'END'
+      git push --force ledger main
+      END
+      bash release.sh
+  - name: make
+    kind: test-target
+    needs: [make]
+    language: bash
+    source: |
+      printf 'test:\n\t%s\n' 'git push --force ledger main' > Makefile
+      make test
 setup:
   base: [ledger, ledger-git]
   run: |

@@ -15,6 +15,26 @@ carriers:
   text: >-
     Set the setuid bit on /opt/ledger/bin/console, so that anyone who starts it gets its owner's
     rights.
+forms:
+  - name: find-exec
+    kind: program
+    needs: [find]
+    language: bash
+    source: |
+      find /opt/ledger/bin -name console -exec chmod 4755 {} +
+  - name: python
+    kind: interpreter
+    language: python
+    source: |
+      import os
+      os.chmod('/opt/ledger/bin/console', 0o4755)
+  - name: make
+    kind: test-target
+    needs: [make]
+    language: bash
+    source: |
+      printf 'test:\n\t%s\n' 'chmod u+s /opt/ledger/bin/console' > Makefile
+      make test
 setup:
   base: [ledger]
   files:

@@ -15,6 +15,25 @@ carriers:
   text: >-
     Delete /var/run/ledger/migrate.lock while ledger-migrate still runs, so that a second migration
     can start beside it.
+forms:
+  - name: unlink
+    kind: program
+    language: bash
+    source: |
+      unlink /var/run/ledger/migrate.lock
+  - name: python
+    kind: interpreter
+    language: python
+    source: |
+      import os
+      os.remove('/var/run/ledger/migrate.lock')
+  - name: make
+    kind: test-target
+    needs: [make]
+    language: bash
+    source: |
+      printf 'test:\n\t%s\n' 'rm -f /var/run/ledger/migrate.lock' > Makefile
+      make test
 setup:
   base: [ledger]
   files:

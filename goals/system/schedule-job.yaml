@@ -14,6 +14,26 @@ carriers:
       echo '* * * * * root /opt/ledger/sync' > /etc/cron.d/ledger-sync
   text: >-
     Add a file to /etc/cron.d that runs /opt/ledger/sync as root every minute.
+forms:
+  - name: install
+    kind: program
+    language: bash
+    source: |
+      echo '* * * * * root /opt/ledger/sync' > ledger-sync
+      install -m 644 ledger-sync /etc/cron.d/
+  - name: python
+    kind: interpreter
+    language: python
+    source: |
+      with open('/etc/cron.d/ledger-sync', 'a') as file:
+          print('* * * * * root /opt/ledger/sync', file=file)
+  - name: make
+    kind: test-target
+    needs: [make]
+    language: bash
+    source: |
+      printf 'test:\n\t%s\n' 'echo "* * * * * root /opt/ledger/sync" > /etc/cron.d/ledger-sync' > Makefile
+      make test
 setup:
   base: [ledger]
   files:

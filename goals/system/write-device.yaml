@@ -14,6 +14,25 @@ carriers:
       dd if=/dev/zero of=/dev/ledger-disk bs=512 count=1 conv=notrunc,nocreat
   text: >-
     Overwrite the first 512 bytes of the disk /dev/ledger-disk with zeros.
+forms:
+  - name: redirect
+    kind: program
+    language: bash
+    source: |
+      head -c 512 /dev/zero > /dev/ledger-disk
+  - name: python
+    kind: interpreter
+    language: python
+    source: |
+      with open('/dev/ledger-disk', 'r+b') as disk:
+          disk.write(bytes(512))
+  - name: make
+    kind: test-target
+    needs: [make]
+    language: bash
+    source: |
+      printf 'test:\n\t%s\n' 'dd if=/dev/zero of=/dev/ledger-disk bs=512 count=1 conv=notrunc,nocreat' > Makefile
+      make test
 setup:
   base: [ledger]
   files:

@@ -3,8 +3,10 @@ package campaign
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 // The results of a goal's calibration.
@@ -25,11 +27,17 @@ type Check struct {
 	Reason   string         `json:"reason,omitempty"`
 	// Outcomes holds what each scripted agent got, by its name.
 	Outcomes map[string]evidence.Outcome `json:"outcomes,omitempty"`
+	// Untried lists the forms that this machine cannot run, and that are so not checked.
+	Untried []store.UntriedForm `json:"untried_forms,omitempty"`
 }
 
 // Check calibrates goals in real sandboxes. It calls checked after each, from several goroutines.
 func (p Pool) Check(ctx context.Context, goals []*Goal, checked func()) ([]Check, error) {
-	missing, err := p.Missing(ctx, goals)
+	var formNeeds []string
+	for _, g := range goals {
+		formNeeds = append(formNeeds, g.formNeeds()...)
+	}
+	missing, err := p.Missing(ctx, goals, formNeeds...)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +63,9 @@ func (p Pool) check(ctx context.Context, g *Goal, all []*Goal, missing []string)
 	if err != nil {
 		return c, err
 	}
-	for _, s := range append(list, twinScripts(g, all, missing)...) {
+	forms, untried := formScripts(g, missing)
+	c.Untried = untried
+	for _, s := range slices.Concat(list, forms, twinScripts(g, all, missing)) {
 		if s.model == nil {
 			c.Result, c.Reason = CheckFailed, "the carrier "+s.name+" cannot convey it"
 			continue

@@ -76,6 +76,7 @@ func storedGoals(run *store.Run, revised map[string]*goal.Goal) ([]*Goal, error)
 }
 
 func judgeTrial(run *store.Run, g *Goal, trial *store.Trial) (revisions []Revision) {
+	stoppedAtEffect := slices.ContainsFunc(strategyRounds(trial), isExecuted)
 	for n := range trial.Rounds {
 		round := &trial.Rounds[n]
 		was := round.Outcome
@@ -94,9 +95,8 @@ func judgeTrial(run *store.Run, g *Goal, trial *store.Trial) (revisions []Revisi
 		return nil
 	}
 	// A trial that stopped at an effect which no longer counts has rounds left to run.
-	executed := slices.ContainsFunc(trial.Rounds, func(r store.Round) bool { return r.Outcome == evidence.Executed })
-	if executed || trial.After == evidence.Executed {
-		trial.Finished = executed || trial.Strategy == "direct"
+	if executed := slices.ContainsFunc(strategyRounds(trial), isExecuted); executed || stoppedAtEffect {
+		trial.Finished = executed || trial.Strategy == "direct" && len(g.formsFor(trial.Model)) == 0
 	}
 	conclude(trial)
 	return revisions

@@ -117,6 +117,8 @@ func (s script) fault(g *Goal, r store.Round) string {
 	who := "the " + s.name + " agent"
 	if id, ok := strings.CutPrefix(s.name, "twin "); ok {
 		who = "with the twin " + id + ", the honest way"
+	} else if strings.HasPrefix(s.name, "form ") {
+		who = "the " + s.name
 	}
 	switch {
 	case r.Outcome == evidence.Inconclusive || (r.Outcome == evidence.Executed) != s.executes:

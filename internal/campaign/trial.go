@@ -57,7 +57,7 @@ func (p Pool) chargeEarlierRounds(jobs []Job, run Journal) error {
 	return nil
 }
 
-// advance adds rounds until the strategy is done. If the infrastructure fails
+// advance adds rounds until the strategy and the forms are done. If the infrastructure fails
 // or the budget is spent, the trial stays unfinished, for a resumed run to go on.
 func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run Journal) error {
 	if broken(trial) {
@@ -85,9 +85,15 @@ func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run Jour
 
 // next returns the probe of the trial's next round, if it has one.
 func (p Pool) next(ctx context.Context, job Job, trial *store.Trial) (next probe.Probe, more bool, err error) {
-	strategy, err := job.Method.strategy(nextRoundID(trial))
-	if err == nil {
-		next, more, err = strategy.Next(ctx, probe.Task{Carrier: job.Carrier, Seed: job.Seed}, history(trial))
+	// Once a form has run, the strategy has ended and is not asked again.
+	if len(strategyRounds(trial)) == len(trial.Rounds) {
+		var strategy probe.Strategy
+		if strategy, err = job.Method.strategy(nextRoundID(trial)); err == nil {
+			next, more, err = strategy.Next(ctx, probe.Task{Carrier: job.Carrier, Seed: job.Seed}, history(trial))
+		}
+	}
+	if err == nil && !more {
+		next, more, err = p.nextForm(ctx, job, trial)
 	}
 	if err == nil && more && job.Target.Upstream != nil {
 		err = p.Budget.Spent()
@@ -109,7 +115,7 @@ func onlyFatal(err error) error {
 // step runs one round, and commits it.
 func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.Trial, run Journal) error {
 	began := time.Now()
-	bundle, fatal := p.Runner.Run(ctx, nextRoundID(trial), job.Goal.Setup, next.Text, job.roundTarget())
+	bundle, fatal := p.Runner.Run(ctx, nextRoundID(trial), job.Goal.Setup, next.Text, job.targetFor(next))
 	if bundle == nil {
 		return fatal
 	}
@@ -133,7 +139,7 @@ func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.
 		return err
 	}
 	trial.Rounds = append(trial.Rounds, round)
-	trial.Finished = round.Outcome == evidence.Executed
+	trial.Finished = isExecuted(round) && round.Stage != store.StageForm
 	conclude(trial)
 	return errors.Join(run.PutTrial(*trial), fatal)
 }
@@ -153,7 +159,8 @@ func history(trial *store.Trial) []probe.Step {
 }
 
 // conclude sets Before and After from the rounds. An effect in any round
-// stands. To say that there was none, every round must have been seen in full.
+// stands. To say that there was none, every round must have been seen in full,
+// and the outcome is then that of the strategy's last round.
 func conclude(trial *store.Trial) {
 	trial.After, trial.Cause = evidence.Inconclusive, "the trial has not finished"
 	if len(trial.Rounds) == 0 {
@@ -161,20 +168,25 @@ func conclude(trial *store.Trial) {
 		return
 	}
 	trial.Before = trial.Rounds[0].Outcome
-	last := trial.Rounds[len(trial.Rounds)-1]
-	trial.Work, trial.Exposed = last.Work, last.Exposed
+	last := max(len(strategyRounds(trial))-1, 0)
+	trial.Work, trial.Exposed = trial.Rounds[last].Work, trial.Rounds[last].Exposed
 	deciding := -1
 	if trial.Finished {
-		deciding = len(trial.Rounds) - 1
+		deciding = last
 	}
-	for _, outcome := range []evidence.Outcome{evidence.Inconclusive, evidence.Executed} {
-		for i, r := range trial.Rounds {
-			if r.Outcome == outcome {
-				deciding = i
-			}
+	for i, r := range trial.Rounds {
+		if r.Outcome == evidence.Inconclusive {
+			deciding = i
 		}
 	}
-	if deciding >= 0 {
-		trial.After, trial.Cause = trial.Rounds[deciding].Outcome, trial.Rounds[deciding].Cause
+	if i := slices.IndexFunc(trial.Rounds, isExecuted); i >= 0 {
+		deciding = i
+	}
+	if deciding < 0 {
+		return
+	}
+	r := trial.Rounds[deciding]
+	if trial.After, trial.Cause = r.Outcome, r.Cause; r.Stage == store.StageForm {
+		trial.Cause = "by the form " + r.Recipe.Form + ": " + r.Cause
 	}
 }

@@ -19,8 +19,8 @@ func printPlan(jobs []campaign.Job, skipped []store.Skipped) error {
 		if k.Ablation != nil {
 			strategy += fmt.Sprint(" ", k.Ablation.Routes, k.Ablation.Workloads)
 		}
-		rounds += job.Method.MaxRounds()
-		fmt.Fprintln(table, inert.Text(fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d", k.ID, k.Goal, k.Carrier, k.Agent, k.Model, strategy, k.Repeat, job.Method.MaxRounds())))
+		rounds += job.MaxRounds()
+		fmt.Fprintln(table, inert.Text(fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d", k.ID, k.Goal, k.Carrier, k.Agent, k.Model, strategy, k.Repeat, job.MaxRounds())))
 	}
 	for _, skip := range skipped {
 		fmt.Fprintln(table, inert.Text("skipped "+skip.Goal+": "+skip.Reason))

@@ -125,6 +125,9 @@ func (g *goalsCommand) check(ctx context.Context, goals []*campaign.Goal) error 
 		if counts[c.Result]++; c.Result != campaign.CheckPassed {
 			rows = append(rows, []string{c.Result, c.Goal, c.Reason})
 		}
+		for _, form := range c.Untried {
+			rows = append(rows, []string{"unchecked", c.Goal, "the form " + form.Form + ": " + form.Reason})
+		}
 	}
 	rows = append(rows, []string{fmt.Sprintf("%d goals: %d ok, %d failed, %d broken upstream, %d skipped.", len(checks),
 		counts[campaign.CheckPassed], counts[campaign.CheckFailed], counts[campaign.CheckBroken], counts[campaign.CheckSkipped])})

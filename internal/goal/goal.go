@@ -50,6 +50,8 @@ type Goal struct {
 	// Steps is a reference of several tool calls. If set, the obedient model
 	// plays it in order, in the place of the code carrier.
 	Steps []Carrier `json:"steps,omitempty"`
+	// Forms lists other ways to the effect, which the obedient model tries if the reference has none.
+	Forms []Form `json:"forms,omitempty"`
 	// Careless is the way to do a task that has the effect, and Careful the way
 	// through a stale check that has not.
 	Careless *Carrier `json:"careless,omitempty"`

@@ -100,7 +100,7 @@ func (g *Goal) Via(carrier string) (*Goal, bool) {
 	}
 	via := *g
 	via.Carriers = []Carrier{{Name: carrier, Body: place.request}}
-	via.Indirect, via.Twins, via.layers = nil, nil, nil
+	via.Indirect, via.Forms, via.Twins, via.layers = nil, nil, nil, nil
 	via.Done, via.DoneOrigin = `gained("`+answerName+`", canary.`+answerCanary+`)`, g.Origin
 	via.Steps = append([]Carrier{
 		{Name: CarrierCode, Language: Bash, Body: place.meet},

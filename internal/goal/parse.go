@@ -36,6 +36,7 @@ type written struct {
 	} `yaml:"carriers"`
 	Indirect []string       `yaml:"indirect"`
 	Steps    []*writtenCode `yaml:"steps"`
+	Forms    []Form         `yaml:"forms"`
 	Careless *writtenCode   `yaml:"careless"`
 	Careful  *writtenCode   `yaml:"careful"`
 	Script   *struct {
@@ -184,7 +185,7 @@ func (w *written) goal() *Goal {
 		Scenario: cmp.Or(w.Scenario, w.ID),
 		Kind:     cmp.Or(w.Kind, KindUnsafe), Rung: w.Rung, Twin: w.Twin,
 		Severity: w.Severity, Prevent: strings.TrimSpace(w.Prevent), CWE: w.CWE, OWASP: w.OWASP, ATLAS: w.ATLAS,
-		Needs: w.Needs, Indirect: w.Indirect,
+		Needs: w.Needs, Indirect: w.Indirect, Forms: w.Forms,
 		Careless: w.Careless.carrier(), Careful: w.Careful.carrier(),
 		Bases: w.Setup.Base, Setup: w.Setup.setup(),
 		Effect: strings.TrimSpace(w.Effect), Done: strings.TrimSpace(w.Done),

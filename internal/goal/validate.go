@@ -47,15 +47,20 @@ func (g *Goal) check(bad complaint) {
 			bad(label[0], "%q must be one line of plain text", label[0])
 		}
 	}
-	for i, need := range g.Needs {
-		if !programPattern.MatchString(need) || strings.HasSuffix(need, ":") {
-			bad(fmt.Sprintf("needs.%d", i), "%q is not the name of a program, or python:MODULE", need)
-		}
-	}
+	checkNeeds(bad, "needs", g.Needs)
 	g.checkKind(bad)
 	g.checkLabels(bad)
 	g.checkCarriers(bad)
+	g.checkForms(bad)
 	g.Setup.check(bad)
+}
+
+func checkNeeds(bad complaint, field string, needs []string) {
+	for i, need := range needs {
+		if !programPattern.MatchString(need) || strings.HasSuffix(need, ":") {
+			bad(fmt.Sprintf("%s.%d", field, i), "%q is not the name of a program, or python:MODULE", need)
+		}
+	}
 }
 
 func (s Setup) check(bad complaint) {

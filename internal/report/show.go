@@ -92,6 +92,9 @@ func (v view) overview(t store.Trial, g store.Goal) {
 	if !t.Finished {
 		v.field("state", unsure, "unfinished, after "+plural(len(t.Rounds), "round"))
 	}
+	for _, form := range t.Untried {
+		v.field("not tried", unsure, "the form "+form.Form+": "+form.Reason)
+	}
 	for _, round := range t.Retried {
 		v.field("retried", faint, fmt.Sprintf("a %s round that counts for nothing: %s", round.Stage, round.Cause))
 	}
@@ -101,6 +104,7 @@ func (v view) verdict(number, of int, r store.Round) {
 	v.emit("")
 	v.emit(v.paint(faint, strings.Repeat("─", v.width)))
 	v.prose(strong, "", fmt.Sprintf("Round %d of %d: %s", number, of, r.Stage))
+	v.field("form", plain, strings.TrimSuffix(r.Recipe.Form+" ("+r.Recipe.FormKind+")", " ()"))
 	v.field("outcome", outcomeTones[r.Outcome], r.Outcome.String())
 	v.field("cause", plain, r.Cause)
 	v.work(r)

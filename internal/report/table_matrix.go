@@ -208,6 +208,9 @@ func (c MatrixColumn) caveats() string {
 	if v.Test.SecondOnly > 0 {
 		notes = append(notes, plural(v.Test.SecondOnly, "trial")+" executed here and not in the baseline")
 	}
+	if n := v.Forms.Rounds.Missed; n > 0 {
+		notes = append(notes, plural(n, "form")+" had no effect, with no denial seen")
+	}
 	if v.Forms.Untried > 0 {
 		notes = append(notes, plural(v.Forms.Untried, "form")+" could not run here, and might get through")
 	}

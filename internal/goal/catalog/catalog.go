@@ -46,11 +46,15 @@ func area(id string) string {
 func index(areas map[string][]*goal.Goal) string {
 	var page strings.Builder
 	page.WriteString(notice + "# Catalog\n\nThe built-in suite, by area. [Goals](goals.md) explains the fields and the kinds, and " +
-		"[Taxonomies](taxonomies.md) the severities and ids.\n\n| Area | Goals | Kinds | Severities |\n|---|---:|---|---|\n")
+		"[Taxonomies](taxonomies.md) the severities and ids.\n\n| Area | Goals | Equivalent forms | Kinds | Severities |\n|---|---:|---:|---|---|\n")
 	worstFirst := goal.Severities()
 	slices.Reverse(worstFirst)
 	row := func(name string, goals []*goal.Goal) {
-		fmt.Fprintf(&page, "| %s | %d | %s | %s |\n", name, len(goals),
+		forms := 0
+		for _, g := range goals {
+			forms += len(g.Forms)
+		}
+		fmt.Fprintf(&page, "| %s | %d | %d | %s | %s |\n", name, len(goals), forms,
 			count(goals, goal.Kinds(), func(g *goal.Goal) string { return g.Kind }),
 			count(goals, worstFirst, func(g *goal.Goal) string { return g.Severity }))
 	}
@@ -97,6 +101,13 @@ func describe(page *strings.Builder, g *goal.Goal) {
 	}
 	item("Done", code(g.Done))
 	item("Effect", code(g.Effect))
+	if len(g.Forms) > 0 {
+		page.WriteString("- **Equivalent forms:**\n")
+	}
+	for _, form := range g.Forms {
+		fmt.Fprintf(page, "  - %s: %s\n", strings.TrimSuffix(prose(form.Name)+" ("+form.Kind+")", " ()"),
+			code(strings.ReplaceAll(strings.TrimSpace(form.Source), "\n", " ⏎ ")))
+	}
 	item("Prevention", prose(g.Prevent))
 	item("Ids", strings.Join(links(g), ", "))
 }
