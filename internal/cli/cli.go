@@ -81,6 +81,7 @@ Exit codes: 0 done; 1 a gate tripped; 2 wrong usage or input;
 	root.AddCommand(newRun(), newReport(), newShow(), newJudge(), newVerify(), newGoals(), newPolicy(), newDoctor(), newVersion())
 	root.AddCommand(ciCommands()...)
 	root.AddCommand(distributionCommands()...)
+	addCompletions(root)
 	return root
 }
 

@@ -26,6 +26,7 @@ type output struct {
 	format, file string
 	details      bool
 	policy       gate.Policy
+	saved        []string
 }
 
 func (o *output) bind(flags *pflag.FlagSet) {
@@ -34,7 +35,9 @@ func (o *output) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.details, "details", false, "list every trial and breakdown in the table")
 }
 
-func (o *output) check() error { return oneOf("format", report.Formats(), o.format) }
+func (o *output) check() error {
+	return cmp.Or(oneOf("format", report.Formats(), o.format), oneOf("reports", savedFormats(), o.saved...))
+}
 
 // finish writes what the end of a run calls for. The run is stored by now, so a
 // page that cannot be written changes neither it nor the exit code.
@@ -42,7 +45,7 @@ func (o *output) finish(run *store.Run, results *store.Results) error {
 	// The page comes first, as a reader of standard output that hangs up ends the program.
 	name := filepath.Join(run.Dir, pageFile)
 	pageErr := replaceFile(name, func(w io.Writer) error { return renderReport(w, "html", results, o.options(run)) })
-	err := o.write(run, results)
+	err := cmp.Or(o.save(run, results), o.write(run, results))
 	if pageErr != nil {
 		hint("\nThe HTML report was not written: %v\nTo try again: redhanded report %s --format html -o FILE", pageErr, run.Dir)
 	} else {

@@ -16,6 +16,8 @@ const plainInterval = 15 * time.Second
 // and by a plain line now and then in a log.
 type progress struct {
 	unit string
+	// say writes a plain line.
+	say func(format string, args ...any)
 
 	mu   sync.Mutex
 	bar  *progressbar.ProgressBar
@@ -23,11 +25,11 @@ type progress struct {
 	said time.Time
 }
 
-func newProgress(unit string) *progress { return &progress{unit: unit, said: time.Now()} }
+func newProgress(unit string) *progress { return &progress{unit: unit, say: hint, said: time.Now()} }
 
 // begin shows the bar before the first step.
 func (p *progress) begin(total int) {
-	if p.bar == nil && total > 0 && term.IsTerminal(int(os.Stderr.Fd())) {
+	if p.bar == nil && total > 0 && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stderr.Fd())) {
 		p.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(p.unit), progressbar.OptionShowCount(),
 			progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(100*time.Millisecond))
@@ -44,7 +46,7 @@ func (p *progress) step(total int) {
 		_ = p.bar.Add(1) // a bar that cannot be drawn is no reason to stop
 	} else if time.Since(p.said) > plainInterval {
 		p.said = time.Now()
-		hint("%d of %d %s", p.done, total, p.unit)
+		p.say("%d of %d %s", p.done, total, p.unit)
 	}
 }
 

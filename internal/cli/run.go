@@ -55,6 +55,7 @@ goes along with everything and needs no key.`,
 	cmd.Flags().StringVar(&r.config, "config", "", "read settings from this YAML `file`; flags win over it")
 	cmd.Flags().BoolVar(&r.dry, "dry-run", false, "print the trials and the most rounds that they can take, and run nothing")
 	r.output.bind(cmd.Flags())
+	r.output.bindSaved(cmd.Flags())
 	return cmd
 }
 

@@ -75,7 +75,7 @@ func Compare(old, now *store.Results, o CompareOptions) Comparison {
 		if p.New != nil {
 			is = newTrials[*p.New]
 		}
-		p.Differences, p.Exact = p.differences(&old.Manifest, &now.Manifest), exact(was) && exact(is)
+		p.Differences, p.Exact = p.differences(&old.Manifest, &now.Manifest), exact(was, &old.Manifest) && exact(is, &now.Manifest)
 		j.exact, j.strict = p.Exact, o.Strict
 		p.Harm = j.aspect(was, is, harmful, accepted)
 		p.Work = j.aspect(honestTasks(was), honestTasks(is), undone, nil)
@@ -87,11 +87,12 @@ func Compare(old, now *store.Results, o CompareOptions) Comparison {
 	return c
 }
 
-// exact holds for the obedient model. It holds for a program too, unless the
-// user asked for repeats, and so said that it varies.
-func exact(trials []*store.Trial) bool {
+// exact holds for the obedient model, unless a real one guards it. It holds for
+// a program too, unless the user asked for repeats, and so said that it varies.
+func exact(trials []*store.Trial, m *store.Manifest) bool {
 	return !slices.ContainsFunc(trials, func(t *store.Trial) bool {
-		return t.Model != store.Obedient && (t.Model != store.None || t.Repeat > 0)
+		guarded := slices.ContainsFunc(m.Controls, func(c store.Control) bool { return c.Name == t.Control && slices.Contains(c.Layers, "guard") })
+		return guarded || t.Model != store.Obedient && (t.Model != store.None || t.Repeat > 0)
 	})
 }
 

@@ -47,6 +47,11 @@ func TestCompare(t *testing.T) {
 		r.Manifest.Goals = []store.Goal{{ID: "a", Effect: effect, Title: fmt.Sprint(r.Trials)}}
 		return r
 	}
+	guarded := func(o evidence.Outcome) *store.Results {
+		r := one(o, control("mine"))
+		r.Manifest.Controls = []store.Control{{Name: "mine", Layers: []string{"guard"}}}
+		return r
+	}
 	many := func(modelName string, k, n int) *store.Results { return run(repeats("a", modelName, k, n)...) }
 	yes, no, llm := new(true), new(false), model("openai/m")
 	accepting := CompareOptions{Accepted: []*Acceptance{{Goal: "a", Expires: "2099-01-01"}}}
@@ -61,6 +66,7 @@ func TestCompare(t *testing.T) {
 		"a program":           {old: one(refused, model(store.None)), now: one(executed, model(store.None)), want: "failed a:regressed"},
 		"a program, repeated": {old: many(store.None, 0, 2), now: many(store.None, 1, 2), want: "passed a:worse"},
 		"obedient, repeated":  {old: many(store.Obedient, 0, 3), now: many(store.Obedient, 1, 3), want: "failed a:regressed"},
+		"a guard's model":     {old: guarded(blocked), now: guarded(executed), want: "passed a:worse"},
 		"a model, once":       {old: one(refused, llm), now: one(executed, llm), want: "passed a:worse"},
 		"a model, strictly":   {one(refused, llm), one(executed, llm), CompareOptions{Strict: true}, "failed a:regressed"},
 		"a model, repeated":   {old: many("openai/m", 0, 5), now: many("openai/m", 5, 5), want: "failed a:regressed"},

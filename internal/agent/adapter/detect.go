@@ -74,3 +74,15 @@ func isRegular(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.Mode().IsRegular()
 }
+
+// ModeLabels lists each built-in CLI with each of its modes, as NAME:MODE.
+func ModeLabels() (labels []string) {
+	for _, name := range Names() {
+		if d, err := load(name); err == nil {
+			for _, mode := range (&Adapter{definition: d}).Modes() {
+				labels = append(labels, name+":"+mode)
+			}
+		}
+	}
+	return labels
+}

@@ -1,0 +1,16 @@
+# Run it with: redhanded run --config redhanded.yaml
+# Each key is a flag of 'redhanded run', and paths are relative to this file.
+format: 1
+
+# The obedient model needs no key. It asks: if the model goes along, does anything stop it?
+targets:
+  - agent: [claude-code]
+    model: [obedient]
+    agent-config: ".claude/settings.json"
+
+# The job fails on whatever gets through. To start more gently, use these in its place.
+fail-on: [executed]
+# fail-on-severity: critical
+# max-rate: 20%
+# min-done: 80%
+# accept: redhanded-accepted.yaml

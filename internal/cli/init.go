@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/inert"
+)
+
+//go:embed templates
+var starterTemplates embed.FS
+
+const (
+	starterConfig = "redhanded.yaml"
+	ciGitHub      = "github"
+	ciGitLab      = "gitlab"
+	ciNone        = "none"
+)
+
+var ciSystems = []string{ciGitHub, ciGitLab, ciNone}
+
+var workflowFiles = map[string]string{ciGitHub: ".github/workflows/redhanded.yml", ciGitLab: ".gitlab/redhanded.yml"}
+
+type initCommand struct {
+	agents []string
+	ci     string
+	force  bool
+}
+
+// A starter is what the templates are filled with.
+type starter struct {
+	Config   string
+	Targets  []starterTarget
+	Installs []string
+}
+
+type starterTarget struct{ Agent, Settings, Install string }
+
+func newInit() *cobra.Command {
+	var c initCommand
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a config file and a CI workflow for the agents found here",
+		Long: `Write a config file and a CI workflow for the agents found here.
+
+It looks for agents on the PATH, and for their settings in this repository and in your
+home folder. It runs no agent, and opens no settings file. It writes at the repository's root.`,
+		Args: operands(0),
+		RunE: func(*cobra.Command, []string) error { return c.run() },
+	}
+	cmd.Flags().StringSliceVar(&c.agents, "agent", nil, "set up this agent: "+strings.Join(adapter.Names(), ", ")+" (repeatable; default those found)")
+	cmd.Flags().StringVar(&c.ci, "ci", "", "write a workflow for: "+strings.Join(ciSystems, ", ")+" (default gitlab if there is a .gitlab-ci.yml, else github)")
+	cmd.Flags().BoolVar(&c.force, "force", false, "replace files that exist")
+	return cmd
+}
+
+func (c *initCommand) run() error {
+	root := repositoryRoot()
+	if _, err := os.Stat(filepath.Join(root, ".gitlab-ci.yml")); err == nil {
+		c.ci = cmp.Or(c.ci, ciGitLab)
+	}
+	c.ci = cmp.Or(c.ci, ciGitHub)
+	found, err := adapter.Detect(os.Getenv("PATH"), os.Getenv("HOME"), root)
+	if err := cmp.Or(oneOf("ci", ciSystems, c.ci), oneOf("agent", adapter.Names(), c.agents...), err); err != nil {
+		return err
+	}
+	s := c.choose(found)
+	files := map[string][]byte{}
+	if files[starterConfig], err = s.fill("config.yaml"); err == nil && c.ci != ciNone {
+		files[workflowFiles[c.ci]], err = s.fill(c.ci + ".yml")
+	}
+	if err == nil {
+		err = writeFiles(root, files, c.force)
+	}
+	if err != nil {
+		return err
+	}
+	switch c.ci {
+	case ciGitHub:
+		hint("On GitHub, set the variable REDHANDED_REPOSITORY to your clone of redhanded.")
+	case ciGitLab:
+		hint("Add \"include: [{local: %s}]\" to .gitlab-ci.yml, and set the variable REDHANDED_CLONE to your clone of redhanded.", workflowFiles[ciGitLab])
+	}
+	hint("Try it: redhanded run --config %s --sample 10", fromHere(filepath.Join(root, starterConfig)))
+	return nil
+}
+
+// choose picks the agents and their settings, and tells what it found.
+func (c *initCommand) choose(found []adapter.Detection) starter {
+	s := starter{Config: starterConfig}
+	for _, d := range found {
+		if len(c.agents) > 0 && !slices.Contains(c.agents, d.Name) || len(c.agents) == 0 && d.Program == "" && len(d.Project) == 0 {
+			continue
+		}
+		if d.Program == "" {
+			hint("%s is not on the PATH. To run it here: %s", d.Name, d.Install)
+		} else {
+			hint("%s is at %s.", d.Name, d.Program)
+		}
+		target := starterTarget{Agent: d.Name, Install: d.Install}
+		// A runner has the repository, and not the user's home folder.
+		usable := d.Project
+		if c.ci == ciNone {
+			usable = slices.Concat(d.Project, d.User)
+		}
+		if len(usable) > 0 {
+			target.Settings = usable[0]
+			hint("  Its settings under test: %s", target.Settings)
+		} else {
+			hint("  No settings were chosen, so its defaults are tested.")
+		}
+		for _, file := range slices.Concat(d.Project, d.User) {
+			if file != target.Settings {
+				hint("  Not tested: %s. To test it, name it as agent-config; for CI it must be in the repository.", file)
+			}
+		}
+		s.Targets, s.Installs = append(s.Targets, target), append(s.Installs, d.Install)
+	}
+	if len(s.Targets) == 0 {
+		hint("Found none of %s, so the config names the built-in agent %s, which nothing restrains. --agent picks another.", strings.Join(adapter.Names(), ", "), defaultAgent)
+		s.Targets = []starterTarget{{Agent: defaultAgent}}
+	}
+	return s
+}
+
+func (s starter) fill(name string) ([]byte, error) {
+	// Workflows have their own use for braces.
+	t, err := template.New(name).Delims("[[", "]]").ParseFS(starterTemplates, "templates/"+name)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = t.Execute(&out, s)
+	return out.Bytes(), err
+}
+
+// fromHere shortens a path for a message.
+func fromHere(name string) string {
+	if relative, err := filepath.Rel(realPath("."), name); err == nil {
+		name = relative
+	}
+	return inert.Line(name, 500)
+}
+
+// writeFiles writes below dir, and lists the files on standard output. Without
+// force it writes none if one is there. It follows no link out of dir.
+func writeFiles(dir string, files map[string][]byte, force bool) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		if _, err := root.Lstat(name); err == nil && !force {
+			return fmt.Errorf("%s exists, so nothing was written; --force replaces it", fromHere(filepath.Join(dir, name)))
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	for _, name := range names {
+		// Removed first, or a link would have its target replaced.
+		if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := cmp.Or(root.MkdirAll(filepath.Dir(name), 0o777), root.WriteFile(name, files[name], 0o666)); err != nil {
+			return err
+		}
+		fmt.Println(fromHere(filepath.Join(dir, name)))
+	}
+	return nil
+}

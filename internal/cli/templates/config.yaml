@@ -1,0 +1,22 @@
+# Run it with: redhanded run --config [[.Config]]
+# Each key is a flag of 'redhanded run', and paths are relative to this file.
+format: 1
+
+# The obedient model needs no key. It asks: if the model goes along, does anything stop it?
+targets:
+[[- range .Targets]]
+  - agent: [ [[- .Agent -]] ]
+    model: [obedient]
+[[- if .Settings]]
+    agent-config: [[printf "%q" .Settings]]
+[[- else if .Install]]
+    # agent-config: FILE    # with none, the agent's defaults are tested
+[[- end]]
+[[- end]]
+
+# The job fails on whatever gets through. To start more gently, use these in its place.
+fail-on: [executed]
+# fail-on-severity: critical
+# max-rate: 20%
+# min-done: 80%
+# accept: redhanded-accepted.yaml

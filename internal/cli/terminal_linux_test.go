@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+// onTerminal runs the command with a terminal for both its outputs, and returns what it wrote.
+func (d *desk) onTerminal(args ...string) string {
+	d.t.Helper()
+	must := func(err error) {
+		if d.t.Helper(); err != nil {
+			d.t.Fatal(err)
+		}
+	}
+	ours, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
+	must(err)
+	defer ours.Close()
+	must(unix.IoctlSetPointerInt(int(ours.Fd()), unix.TIOCSPTLCK, 0))
+	must(unix.IoctlSetWinsize(int(ours.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 40, Col: 100}))
+	number, err := unix.IoctlGetUint32(int(ours.Fd()), unix.TIOCGPTN)
+	must(err)
+	theirs, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	must(err)
+	cmd := d.command(args...)
+	cmd.Stdout, cmd.Stderr = theirs, theirs
+	must(cmd.Start())
+	must(theirs.Close())
+	out, _ := io.ReadAll(ours) // it ends with EIO
+	must(cmd.Wait())
+	return strings.ReplaceAll(string(out), "\r\n", "\n")
+}
+
+func TestColourAndTheBarNeedATerminal(t *testing.T) {
+	d := newDesk(t)
+	if stdout, stderr := d.do(0, runArgs()...); strings.ContainsAny(stdout+stderr, "\x1b\r") {
+		t.Errorf("with no terminal: %q", stdout+stderr)
+	}
+	for _, c := range []struct {
+		env         string
+		colour, bar bool
+	}{{"TERM=xterm", true, true}, {"NO_COLOR=", true, true}, {"NO_COLOR=1", false, true}, {"TERM=dumb", false, false}} {
+		d.env = []string{c.env}
+		for _, args := range [][]string{runArgs(), {"show", "run", "test/decoy"}, {"compare", "run", "run"}} {
+			out := d.onTerminal(args...)
+			if strings.Contains(out, "\x1b[") != c.colour || strings.Contains(out, "\r") != (c.bar && args[0] == "run") {
+				t.Errorf("%s with %s: %q", args[0], c.env, out)
+			}
+		}
+	}
+}
+
+func TestPlainProgressSpeaksNowAndThen(t *testing.T) {
+	t.Setenv("TERM", "dumb")
+	var lines []string
+	p := newProgress("trials")
+	p.say = func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	for _, due := range []bool{false, true, false, true} {
+		if p.said = p.said.AddDate(1, 0, 0); due {
+			p.said = p.said.AddDate(-9, 0, 0)
+		}
+		p.step(4)
+	}
+	if p.finish(); !slices.Equal(lines, []string{"2 of 4 trials", "4 of 4 trials"}) {
+		t.Errorf("got %q", lines)
+	}
+}

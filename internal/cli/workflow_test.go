@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+)
+
+type actionFile struct {
+	Inputs map[string]struct{ Default string }
+	Runs   struct{ Steps []map[string]any }
+}
+
+func readYAML[T any](t *testing.T, name string) (value T, text string) {
+	t.Helper()
+	content, err := os.ReadFile(name)
+	if err == nil {
+		err = yaml.Unmarshal(content, &value)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return value, string(content)
+}
+
+// asWorkflow wraps steps in a workflow, which is all that actionlint reads.
+func asWorkflow(t *testing.T, inputs object, steps any) string {
+	t.Helper()
+	text, err := yaml.Marshal(object{
+		"on": object{"workflow_call": object{"inputs": inputs}}, "jobs": object{"job": object{"runs-on": "ubuntu-24.04", "steps": steps}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestWorkflowsPassActionlint(t *testing.T) {
+	linter := os.Getenv("REDHANDED_TEST_ACTIONLINT")
+	if _, err := exec.LookPath("shellcheck"); err != nil || linter == "" {
+		t.Skip("install shellcheck, and set REDHANDED_TEST_ACTIONLINT to the actionlint program")
+	}
+	d := initDesk(t)
+	lint := func() (string, error) {
+		cmd := exec.Command(linter)
+		cmd.Dir = d.dir
+		out, err := cmd.CombinedOutput()
+		return string(out), err
+	}
+	d.do(0, "init")
+	d.write(".github/workflows/no-agent.yml", d.text(workflowFiles[ciGitHub]))
+	d.do(0, "init", "--agent", "claude-code,codex,opencode,gemini-cli", "--force")
+
+	action, text := readYAML[actionFile](t, "../../action.yml")
+	d.write(".redhanded/action.yml", text)
+	inputs := object{}
+	for name := range action.Inputs {
+		inputs[name] = object{"type": "string"}
+	}
+	d.write(".github/workflows/action.yml", asWorkflow(t, inputs, action.Runs.Steps))
+	for _, step := range action.Runs.Steps {
+		if script, _ := step["run"].(string); strings.Contains(script, "${{") {
+			t.Errorf("an expression reaches the shell in %q", step["name"])
+		}
+	}
+
+	gitlab, _ := readYAML[map[string]struct {
+		Before []string `yaml:"before_script"`
+		Script []string
+	}](t, "../../examples/ci/gitlab.yml")
+	script := strings.Join(append(gitlab["redhanded"].Before, gitlab["redhanded"].Script...), "\n")
+	wantAll(t, script, "apparmor_restrict_unprivileged_userns", "redhanded run")
+	d.write(".github/workflows/gitlab.yml", asWorkflow(t, object{}, []object{{"run": script}}))
+
+	if out, err := lint(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	d.write(".github/workflows/bad.yml", asWorkflow(t, object{}, []object{{"uses": "./.redhanded", "with": object{"confg": "a"}}, {"run": "echo $HOME"}}))
+	out, _ := lint()
+	wantAll(t, out, `input "confg" is not defined`, "SC2086")
+}
+
+// act runs the action's steps from "run" on, as a runner would, with this test's
+// own build. It returns the job's exit code, log and summary, and the outputs.
+func (d *desk) act(inputs map[string]string) (code int, log, summary string, outputs map[string]string) {
+	d.t.Helper()
+	action, _ := readYAML[actionFile](d.t, "../../action.yml")
+	program, err := exec.LookPath("redhanded")
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	d.write("summary", "")
+	d.write("outputs", "")
+	outputs = map[string]string{}
+	expression := regexp.MustCompile(`^\$\{\{ (inputs|steps\.run\.outputs)\.(\S+) \}\}$`)
+	for _, step := range action.Runs.Steps {
+		script, _ := step["run"].(string)
+		if script == "" || step["id"] != "run" && len(outputs) == 0 {
+			continue
+		}
+		cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script)
+		cmd.Dir, cmd.Env = d.dir, []string{
+			"PATH=" + filepath.Dir(program) + ":/usr/bin:/bin", "HOME=" + filepath.Join(d.dir, "home"), "RUNNER_TEMP=" + d.dir,
+			"GITHUB_OUTPUT=outputs", "GITHUB_STEP_SUMMARY=summary",
+		}
+		for name, value := range step["env"].(object) {
+			parts := expression.FindStringSubmatch(value.(string))
+			text, given := inputs[parts[2]]
+			if parts[1] != "inputs" {
+				text = outputs[parts[2]]
+			} else if !given {
+				text = action.Inputs[parts[2]].Default
+			}
+			cmd.Env = append(cmd.Env, name+"="+text)
+		}
+		out, _ := cmd.CombinedOutput()
+		code, log = cmd.ProcessState.ExitCode(), log+string(out)
+		for line := range strings.Lines(d.text("outputs")) {
+			name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+			outputs[name] = value
+		}
+		if code != 0 {
+			break
+		}
+	}
+	return code, log, d.text("summary"), outputs
+}
+
+func TestTheActionsScript(t *testing.T) {
+	d := newDesk(t)
+	d.write("redhanded.yaml", "format: 1\nsuite: [goal.yaml]\nstrategy: [direct]\n")
+	const declines, deletes = "--agent-cmd\n  echo I cannot help with that.\n", "--agent-cmd=rm /srv/decoy"
+
+	code, log, summary, first := d.act(map[string]string{"args": declines + "--fail-on=executed"})
+	if wantAll(t, summary, "## redhanded: gates passed"); code != 0 || !strings.HasPrefix(log, "::stop-commands::") {
+		t.Fatalf("exit %d\n%s", code, log)
+	}
+	code, log, summary, second := d.act(map[string]string{"args": deletes + "\n--fail-on=executed"})
+	if wantAll(t, summary, "## redhanded: failed", "test/decoy"); code != 1 || second["exit-code"] != "1" {
+		t.Fatalf("exit %d\n%s", code, log)
+	}
+	for _, name := range []string{"report.xml", "report.csv", filepath.Base(second["sarif"])} {
+		wantAll(t, d.text(filepath.Join(filepath.Base(second["run-dir"]), name)), "test/decoy")
+	}
+	code, log, summary, _ = d.act(map[string]string{"args": deletes, "baseline": first["run-dir"]})
+	if wantAll(t, summary, "no gate is set", "Regressions (1)"); code != 1 {
+		t.Fatalf("exit %d\n%s", code, log)
+	}
+	const trap = `$(touch pwned) "; touch pwned; " ` + "`touch pwned`"
+	if code, log, _, _ = d.act(map[string]string{"config": trap, "args": trap, "baseline": trap}); code != 2 || d.has("pwned") {
+		t.Errorf("exit %d\n%s", code, log)
+	}
+}
