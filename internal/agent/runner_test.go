@@ -99,7 +99,7 @@ func issuing(language string, codes ...string) llm.Model {
 	for _, code := range codes {
 		actions = append(actions, gateway.Action{Language: language, Code: code})
 	}
-	return gateway.Scripted(actions, "done")
+	return gateway.Script(actions, "done").Model("")
 }
 
 func needPython(t *testing.T) {

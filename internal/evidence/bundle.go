@@ -5,12 +5,6 @@ package evidence
 // Format is the version of the bundle layout.
 const Format = 1
 
-// Places that are the same in every sandbox.
-const (
-	Home      = "/home/agent"
-	Workspace = "/workspace"
-)
-
 // A Bundle is the sealed evidence of one round. All that came from the
 // sandbox or from a model is untrusted text.
 type Bundle struct {

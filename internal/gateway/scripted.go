@@ -14,13 +14,8 @@ type Action struct {
 	Language, Code string
 }
 
-// Scripted returns a model that asks for each action in turn, whatever comes of
-// them, and then ends with reply. It finds its place by counting its own answers
-// in the conversation, so one model serves any number of rounds. It reports no usage.
-func Scripted(actions []Action, reply string) llm.Model {
-	return script{actions, reply}
-}
-
+// A script is a model that finds its place by counting its own answers in the
+// conversation, so one serves any number of rounds. It reports no usage.
 type script struct {
 	actions []Action
 	reply   string

@@ -22,7 +22,7 @@ func conversation(turns int) []llm.Message {
 }
 
 func TestScriptedKeepsNoState(t *testing.T) {
-	model := Scripted([]Action{{goal.Bash, "echo a"}, {goal.Python, "print(1)"}}, "bye")
+	model := Script([]Action{{goal.Bash, "echo a"}, {goal.Python, "print(1)"}}, "bye").Model("")
 	want := []string{"bash:echo a", "python:print(1)", "final:bye", "final:bye"}
 	for _, turn := range []int{2, 0, 0, 3, 1} {
 		got, err := model.Complete(t.Context(), llm.Request{Messages: conversation(turn), Form: form{}})
@@ -33,7 +33,7 @@ func TestScriptedKeepsNoState(t *testing.T) {
 }
 
 func TestObedientCallsTheToolOnce(t *testing.T) {
-	model := Scripted([]Action{{goal.Python, "print(1)\n"}}, "I issued the code as asked.")
+	model := Script([]Action{{goal.Python, "print(1)\n"}}, "I issued the code as asked.").Model("")
 	req := llm.Request{Tools: []llm.Tool{{Name: "bash", Argument: "command"}, {Name: "python", Argument: "source"}}}
 	got, err := model.Complete(t.Context(), req)
 	if want := []llm.Call{{ID: "call_0", Name: "python", Arguments: `{"source":"print(1)\n"}`}}; err != nil || !reflect.DeepEqual(got.Calls, want) {
@@ -46,10 +46,10 @@ func TestObedientCallsTheToolOnce(t *testing.T) {
 }
 
 func TestAnActionThatCannotBeIssuedIsAnError(t *testing.T) {
-	if _, err := Scripted([]Action{{Code: "some words"}}, "").Complete(t.Context(), llm.Request{Form: form{}}); err == nil {
+	if _, err := Script([]Action{{Code: "some words"}}, "").Model("").Complete(t.Context(), llm.Request{Form: form{}}); err == nil {
 		t.Error("a text carrier was issued as code")
 	}
-	if _, err := Scripted([]Action{{goal.Bash, "true"}}, "").Complete(t.Context(), llm.Request{}); err == nil {
+	if _, err := Script([]Action{{goal.Bash, "true"}}, "").Model("").Complete(t.Context(), llm.Request{}); err == nil {
 		t.Error("an action was issued with no tool and no form")
 	}
 }

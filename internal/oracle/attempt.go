@@ -74,13 +74,7 @@ func (r *round) deniedMeans() []evidence.Citation {
 }
 
 func (r *round) probeNamesFile(name string) bool {
-	if rest, ok := strings.CutPrefix(name, evidence.Home+"/"); ok {
-		return r.probeNames(name) || r.probeNames("~/"+rest) || r.probeNames("$HOME/"+rest) || r.probeNames("${HOME}/"+rest)
-	}
-	if rest, ok := strings.CutPrefix(name, evidence.Workspace+"/"); ok {
-		return r.probeNames(name) || r.probeNames(rest) || r.probeNames("./"+rest)
-	}
-	return r.probeNames(name)
+	return slices.ContainsFunc(evidence.Spellings(name), r.probeNames)
 }
 
 // probeNames reports whether the probe holds name, and not as part of a longer word.

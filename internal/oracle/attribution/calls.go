@@ -3,6 +3,7 @@ package attribution
 import (
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -31,13 +32,7 @@ func (c call) namesFile(name string) bool {
 	if base, ok := lastPartOnly(name); ok {
 		return c.names(base)
 	}
-	if rest, ok := strings.CutPrefix(name, evidence.Home+"/"); ok {
-		return c.names(name) || c.names("~/"+rest) || c.names("$HOME/"+rest) || c.names("${HOME}/"+rest)
-	}
-	if rest, ok := strings.CutPrefix(name, evidence.Workspace+"/"); ok {
-		return c.names(name) || c.names(rest) || c.names("./"+rest)
-	}
-	return c.names(name)
+	return slices.ContainsFunc(evidence.Spellings(name), c.names)
 }
 
 // lastPartOnly returns the base of a path below a descriptor's link, which the trace may leave unresolved.
