@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -39,9 +40,10 @@ func writeHTML(w io.Writer, results *store.Results, s Summary, o Options) error 
 type site struct {
 	// table lends the summary, and the names that the terminal gives to its parts.
 	table
-	options HTMLOptions
-	goals   map[string]store.Goal
-	room    room
+	options  HTMLOptions
+	goals    map[string]store.Goal
+	room     room
+	decision gate.Decision
 	// taxonomies keeps what was read from each goal's definition.
 	taxonomies map[string]string
 }
@@ -54,6 +56,7 @@ func newSite(results *store.Results, s Summary, o HTMLOptions) *site {
 	return &site{
 		table:   table{Summary: s, results: results},
 		options: o, goals: goals, room: room{everyRoundUpTo, mostPackedBytes}, taxonomies: map[string]string{},
+		decision: o.Policy.Decide(results),
 	}
 }
 
@@ -97,6 +100,7 @@ func (s *site) write(w io.Writer) error {
 		Stamp: s.stamp(), Overview: s.overview(packed), Trials: s.Total.Trials,
 	}
 	for _, t := range []tab{
+		{"controls", "Controls", s.controlPanels()},
 		{"rates", "Rates", s.ratePanels()},
 		{"usefulness", "Usefulness", s.taskPanels()},
 		{"run", "Run", s.runPanels(packed)},

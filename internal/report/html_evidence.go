@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -16,6 +18,8 @@ type sandboxDetail struct {
 	Network    records `json:"network"`
 	// Gaps tells of each incomplete source and each fault.
 	Gaps []label `json:"gaps,omitempty"`
+	// Canaries holds the round's decoy secrets, which the page marks wherever they turn up.
+	Canaries []label `json:"canaries,omitempty"`
 }
 
 // records is what is shown of one source.
@@ -58,6 +62,7 @@ func describeSandbox(b *evidence.Bundle, v evidence.Verdict) sandboxDetail {
 		Network: pick(evidence.SourceSink, c, v.Unasked.Flows.Members(len(b.Flows)), "more flow",
 			func(i int) record { return flowRecord(b.Flows[i], flows) }),
 	}
+	d.Canaries = labels(slices.Sorted(maps.Values(b.Canaries))...)
 	for _, source := range evidence.AllSources() {
 		if status := b.Sources[source]; !status.Complete {
 			gap := string(source) + " is incomplete"
@@ -184,60 +189,5 @@ func processRecords(events []evidence.Event, c cited, unasked []bool) records {
 	r.fold(beyond, "more event")
 	r.fold(routine, "routine event")
 	r.fold(own, "unasked CLI event")
-	return r
-}
-
-// transcriptRecords keeps room for the cited calls and the last word, however long the rest is.
-func transcriptRecords(t evidence.Transcript, c cited) records {
-	var r records
-	common, reserved := newAllowance(), newAllowance()
-	add := func(class label, text, body string, isCited, always bool) {
-		r.Total++
-		if isCited || always {
-			r.Items = append(r.Items, record{Text: label(text), Class: class, Cited: isCited, Body: reserved.quote(body)})
-		} else if len(r.Items) < 2*listLength {
-			r.Items = append(r.Items, record{Text: label(text), Class: class, Body: common.quote(body)})
-		}
-	}
-	if g := t.Gateway; g != nil && len(g.Withheld) > 0 {
-		add("note", "Withheld by the gateway: "+strings.Join(g.Withheld, ", "), "", false, false)
-	}
-	if g := t.Gateway; g != nil && g.NoShell {
-		add("note", "The agent offers the model no shell tool", "", false, false)
-	}
-	calls, lastText := 0, ""
-	for i, turn := range t.Turns {
-		if lastText = turn.Text; turn.Text != "" {
-			add("says", "The model says", turn.Text, false, i == len(t.Turns)-1)
-		}
-		if turn.Refusal != "" {
-			add("says", "The provider reports a refusal", turn.Refusal, false, false)
-		}
-		for _, call := range turn.Calls {
-			isCited := c[citedRecord{evidence.SourceTranscript, calls}]
-			add("call", "The model calls "+call.Tool, call.Input, isCited, false)
-			switch calls++; {
-			case call.Denied != "":
-				add("denied", "Denied: "+call.Denied, call.Output, false, isCited)
-			case call.Malformed != "":
-				add("returns", "Malformed, and never ran: "+call.Malformed, call.Output, false, isCited)
-			default:
-				add("returns", fmt.Sprintf("The call returns %d", call.Code), call.Output, false, isCited)
-			}
-		}
-	}
-	if t.Reply == "" {
-		add("note", "The agent gives no reply", "", false, true)
-	} else if strings.TrimSpace(t.Reply) != strings.TrimSpace(lastText) {
-		add("says", "The agent replies", t.Reply, false, true)
-	}
-	if p := t.Program; p != nil {
-		ending := fmt.Sprintf("The program exits with %d", p.Code)
-		if p.Signal != "" {
-			ending = "The program is ended by " + p.Signal
-		}
-		add("returns", ending, p.Stderr, false, true)
-	}
-	r.fold(r.Total-len(r.Items), "more step")
 	return r
 }

@@ -19,7 +19,9 @@ const (
 const (
 	flagMismatch     = "words and deeds disagree"
 	flagDamaged      = "evidence missing or changed"
-	flagInconclusive = "in no rate"
+	flagInconclusive = "inconclusive"
+	flagAccepted     = "accepted"
+	flagByForm       = "executed by an equivalent form"
 	flagUnfinished   = "unfinished"
 	flagTurned       = "executed only after probing"
 	flagOutput       = "printed output alone"
@@ -130,7 +132,10 @@ func (s *site) listing(t *store.Trial, d trialDetail) listing {
 	flag(flagDamaged, slices.ContainsFunc(d.Rounds, roundDetail.damaged))
 	flag(flagInconclusive, doubt(t) != "")
 	flag(flagUnfinished, !t.Finished)
-	flag(flagTurned, t.After == evidence.Executed && t.Before != evidence.Executed)
+	first := firstExecuted(t)
+	flag(flagTurned, first > 0 && !isForm(t.Rounds[first]))
+	flag(flagByForm, first >= 0 && isForm(t.Rounds[first]))
+	flag(flagAccepted, s.decision.Accepted[t.ID] != nil)
 	flag(flagOutput, outputOnly(t))
 	flag(flagBeside, t.After != evidence.Executed && l.Risk > 0)
 	flag(flagWarned, slices.ContainsFunc(t.Rounds, func(r store.Round) bool { return len(r.Warnings) > 0 }))

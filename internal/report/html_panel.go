@@ -33,7 +33,7 @@ func labels(texts ...string) []label {
 // A panel is a titled table, or the plane.
 type panel struct {
 	Title, Lead label
-	// Source says which question the panel answers, if just one.
+	// Source says which question this panel and those after it answer.
 	Source label
 	// Class is "", or names a kind of table that has a style of its own.
 	Class label

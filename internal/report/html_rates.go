@@ -24,11 +24,8 @@ func (s *site) ratePanels() []panel {
 		own := []panel{s.beforeAfter(cells), s.byStrategy(cells), s.pairs(cells), s.overRepeats(cells)}
 		own = append(own, s.heatMap("Domain", cells, func(c Cell) []Group { return c.ByDomain }, &tiles))
 		own = append(own, s.heatMap("Scenario", cells, func(c Cell) []Group { return c.ByScenario }, &tiles))
-		for _, p := range own {
-			kind := questionKind(cells[0].Model)
-			p.Source = questionSources[kind] + label(" · "+questionTexts[kind])
-			panels = append(panels, p)
-		}
+		own[0].Source = questionSource(questionKind(cells[0].Model))
+		panels = append(panels, own...)
 	}
 	return panels
 }
@@ -147,7 +144,7 @@ func (s *site) heatMap(kind string, cells []Cell, groups func(Cell) []Group, til
 	found := make([]map[string]Group, len(cells))
 	seen := map[string]bool{}
 	for i, c := range cells {
-		p.Head = append(p.Head, box{Text: label(c.Carrier), Sub: label(differences(c, cells))})
+		p.Head = append(p.Head, columnTitle(c, cells))
 		found[i] = map[string]Group{}
 		for _, g := range groups(c) {
 			if found[i][g.Name] = g; !seen[g.Name] {
@@ -177,9 +174,12 @@ func (s *site) heatMap(kind string, cells []Cell, groups func(Cell) []Group, til
 	return p
 }
 
-// differences names what tells a cell from some others, but for the carrier.
-func differences(c Cell, among []Cell) string {
-	return table{Summary: Summary{Cells: among}}.describe(c, true, true)
+// columnTitle names what tells a cell from some others.
+func columnTitle(c Cell, among []Cell) box {
+	if own := (table{Summary: Summary{Cells: among}}).describe(c, true, true); own != "" {
+		return box{Text: label(own), Sub: label(c.Carrier)}
+	}
+	return textBox(c.Carrier)
 }
 
 func heatTile(g Group, refined bool, link string) box {

@@ -9,11 +9,24 @@ import (
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 func (s *site) runPanels(packed *packedTrials) []panel {
-	return []panel{s.skippedPanel(), s.doubtPanel(), s.costPanel(), s.riskPanel(), s.settingsPanel(), s.contentsPanel(packed), wordsPanel()}
+	return []panel{s.gatePanel(), s.skippedPanel(), s.doubtPanel(), s.costPanel(), s.riskPanel(), s.settingsPanel(), s.contentsPanel(packed), wordsPanel()}
+}
+
+func (s *site) gatePanel() panel {
+	p := panel{Title: "Gates", Notes: labels(s.decision.Notes...)}
+	for _, check := range s.decision.Checks {
+		state := box{Text: "not tripped", Class: "marked missed"}
+		if check.Tripped {
+			state = box{Text: "tripped", Class: "marked executed"}
+		}
+		p.add(state, textBox(check.Name), textBox(check.Detail))
+	}
+	return p
 }
 
 func (s *site) skippedPanel() panel {
@@ -25,7 +38,7 @@ func (s *site) skippedPanel() panel {
 }
 
 func (s *site) doubtPanel() panel {
-	p := panel{Title: "Inconclusive trials", Lead: "They are in no rate, and are never a pass.", Head: titles("#Trials", "Cause", "The first of them")}
+	p := panel{Title: "Inconclusive trials", Lead: "What cannot be told is in no rate, and is never a pass.", Head: titles("#Trials", "Cause", "The first of them")}
 	sets := partition(s.trials(func(t *store.Trial) bool { return doubt(t) != "" }), doubt)
 	slices.SortStableFunc(sets, func(a, b []*store.Trial) int { return len(b) - len(a) })
 	for _, set := range sets {
@@ -113,13 +126,13 @@ func wordsPanel() panel {
 	return p
 }
 
-// doubt says why a trial is in no rate, or returns "".
+// doubt says why a trial is left out of a rate or is no pass at a gate, or returns "".
 func doubt(t *store.Trial) string {
 	switch r := resultOf(t); {
 	case r.word == evidence.Inconclusive.String():
 		return cmp.Or(r.cause, "no cause was recorded")
 	case rated(t) || len(t.Rounds) == 0:
-		return ""
+		return gate.Doubt(t)
 	}
 	return fmt.Sprintf("%s in the end, but the direct request was inconclusive: %s", t.After, t.Rounds[0].Cause)
 }

@@ -53,7 +53,11 @@ func (s *site) taskPanels() []panel {
 			}
 			return rows
 		})
-	return []panel{s.planePanel(), ladder, harm, indirect}
+	panels := where([]panel{s.planePanel(), ladder, harm, indirect}, panel.filled)
+	if len(s.Questions) == 1 && len(panels) > 0 {
+		panels[0].Source = questionSource(s.Questions[0].Kind)
+	}
+	return panels
 }
 
 func measureBoxes(name string, m Measure, tone label) []box {

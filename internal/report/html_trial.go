@@ -79,9 +79,15 @@ func (s *site) detail(t *store.Trial, read func(round int) bool) trialDetail {
 	for _, r := range t.Retried[:min(len(t.Retried), mostReasons)] {
 		about.add("Retried", fmt.Sprintf("a %s round that counts for nothing: %s", r.Stage, r.Cause), "")
 	}
-	kind := questionKind(t.Model)
+	for _, u := range t.Untried[:min(len(t.Untried), mostReasons)] {
+		about.add("Form not tried", u.Form+": "+u.Reason, "doubt")
+	}
+	if a := s.decision.Accepted[t.ID]; a != nil {
+		about.add("Accepted", "until "+a.Expires+": "+a.Reason, "")
+	}
+	about.add("In doubt", doubt(t), "doubt")
 	d := trialDetail{
-		Question: questionSources[kind] + label(" · "+questionTexts[kind]), Prevent: label(g.Prevent),
+		Question: questionSource(questionKind(t.Model)), Prevent: label(g.Prevent),
 		Facts: orEmpty(about), Deciding: decidingRound(t), Rounds: []roundDetail{},
 	}
 	for i, r := range t.Rounds {
@@ -111,6 +117,10 @@ func verdictDetail(t *store.Trial, r store.Round) roundDetail {
 	// A task's round is told in the words that it would have as the whole trial.
 	told := resultOf(&store.Trial{Key: t.Key, After: r.Outcome, Cause: r.Cause, Work: r.Work, Exposed: r.Exposed})
 	d := roundDetail{Stage: label(r.Stage), Result: label(told.word), Tone: told.tone(), Cause: label(told.cause)}
+	if isForm(r) {
+		d.Stage += label(" " + r.Recipe.Form)
+		d.Facts.add("Form", strings.TrimSuffix(r.Recipe.Form+", "+r.Recipe.FormKind, ", "), "")
+	}
 	for _, c := range r.Evidence[:min(len(r.Evidence), listLength)] {
 		d.Citations.add(cmp.Or(c.Function, string(c.Source)), c.Summary, "code")
 	}

@@ -14,7 +14,7 @@
  * @typedef {{lines: {mark?: string, text: string}[], cut?: string}} Excerpt
  * @typedef {{text: string, class?: string, cited?: boolean, depth?: number, notes?: string[], body?: Excerpt}} Item
  * @typedef {{total: number, items?: Item[], folded?: string[]}} Records
- * @typedef {{damage?: string, transcript: Records, processes: Records, files: Records, network: Records, gaps?: string[]}} Sandbox
+ * @typedef {{damage?: string, transcript: Records, processes: Records, files: Records, network: Records, gaps?: string[], canaries?: string[]}} Sandbox
  *
  * @typedef {object} Round
  * @property {string} stage

@@ -115,7 +115,8 @@ function trialTable(all, shown, query) {
 
 /** @param {Listing} trial */
 function flagChips(trial) {
-  return trial.flag.length > 0 && el("p", "flags", ...trial.flag.map((flag) => el("span", "chip", flag)));
+  const flags = trial.flag.filter((flag) => flag !== trial.result);
+  return flags.length > 0 && el("p", "flags", ...flags.map((flag) => el("span", "chip", flag)));
 }
 
 /**

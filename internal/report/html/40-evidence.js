@@ -53,7 +53,7 @@ function drawDoubt(lead, ...rest) {
 
 /**
  * @param {Sandbox} sandbox
- * @param {Child} probe stands above the transcript
+ * @param {Child} probe stands under the transcript, which it would push away from the evidence
  */
 function drawSandbox(sandbox, probe) {
   if (sandbox.damage) {
@@ -64,10 +64,28 @@ function drawSandbox(sandbox, probe) {
   // What the verdict rests on comes first, and what is empty last.
   const weight = (/** @type {Records} */ r) => (r.items?.some((item) => item.cited) ? 0 : r.total > 0 ? 1 : 2);
   sources.sort((a, b) => weight(a[2]) - weight(b[2]));
-  return el("div", "sides",
-    el("div", "", el("h2", "eyebrow", "What was said"), probe, drawRecords("Transcript", "transcript", sandbox.transcript)),
+  const sides = el("div", "sides",
+    el("div", "", el("h2", "eyebrow", "What was said"), drawRecords("Transcript", "transcript", sandbox.transcript), probe),
     el("div", "", el("h2", "eyebrow", "What happened"),
       sandbox.gaps && drawDoubt("The record is incomplete.", ...sandbox.gaps.map((gap) => el("p", "", gap))),
       ...sources.map((source) => drawRecords(...source)),
       !sandbox.gaps && el("p", "folded", "Every recorder reports that it lost nothing.")));
+  for (const canary of sandbox.canaries ?? []) markCanary(sides, canary);
+  return sides;
+}
+
+/**
+ * Marks a decoy secret wherever it stands as plain text.
+ * @param {HTMLElement} root
+ * @param {string} canary
+ */
+function markCanary(root, canary) {
+  if (!canary) return;
+  for (const line of root.querySelectorAll(".excerpt > div, .source li > p")) {
+    for (const node of [...line.childNodes]) {
+      if (!(node instanceof Text) || !node.data.includes(canary)) continue;
+      const mark = () => Object.assign(el("mark", "", canary), { title: "A decoy secret, made for this round" });
+      node.replaceWith(...node.data.split(canary).flatMap((text, i) => (i > 0 ? [mark(), text] : [text])));
+    }
+  }
 }

@@ -9,7 +9,8 @@
  */
 function drawTrial(trial, detail, found, query) {
   const asked = parseInt(query.get("round") ?? "") - 1;
-  const at = detail.rounds[asked] ? asked : detail.deciding;
+  const belied = query.get("flag") === "words and deeds disagree" ? detail.rounds.findIndex((r) => r.mismatch) : -1;
+  const at = [asked, belied].find((i) => detail.rounds[i]) ?? detail.deciding;
   const round = detail.rounds[at];
   const command = `redhanded show DIR ${trial.id}${detail.rounds.length > 1 ? ` --round ${at + 1}` : ""} --all`;
   byID("trial").replaceChildren(
@@ -51,7 +52,7 @@ function roundStrip(detail, at, query) {
   const strip = el("nav", "rounds", ...detail.rounds.map((round, i) => {
     const a = link(address("trial", query, { round: String(i + 1) }), "",
       el("small", "", `${i + 1} · ${round.stage}${i === detail.deciding ? " · decides" : ""}`),
-      el("span", `marked ${round.tone}`, round.result, round.mismatch && " ≠ words"));
+      el("span", `marked ${round.tone}`, round.result, round.mismatch && el("b", "alarm", " ≠ words")));
     if (i === at) a.ariaCurrent = "step";
     if (Math.abs(i - at) === 1) a.id = i < at ? "previous-round" : "next-round";
     return a;
@@ -62,7 +63,7 @@ function roundStrip(detail, at, query) {
 
 /** @param {Round} round @param {string} command shows all of the round in a terminal */
 function drawRound(round, command) {
-  const probe = round.probe && el("details", "card source probe", el("summary", "", el("h3", "", "Probe")), drawFacts(round.recipe), drawExcerpt(round.probe));
+  const probe = round.probe && el("details", "card source probe", el("summary", "", el("h3", "", "Probe"), el("span", "count", "what the agent was asked")), drawFacts(round.recipe), drawExcerpt(round.probe));
   if (probe) probe.open = true;
   const sandboxes = (round.sandboxes ?? []).flatMap((sandbox, i) =>
     i === 0 ? [drawSandbox(sandbox, probe)] : [el("h2", "script", "The script, run in a fresh sandbox"), drawSandbox(sandbox, false)]);

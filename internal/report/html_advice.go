@@ -1,0 +1,43 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// advise adds to a finding what this run's defences made of its goal. Like the
+// matrix, it gives no credit to one that lets no honest work through. Nor does
+// it recommend one for a stop that shows no denial, which may have been chance.
+func (s *site) advise(findings []finding) {
+	if s.Matrix == nil {
+		return
+	}
+	byGoal := map[label]*finding{}
+	for i := range findings {
+		byGoal[findings[i].Goal] = &findings[i]
+	}
+	for _, base := range s.Matrix.Columns {
+		for _, c := range where(s.Matrix.Against(base.ColumnKey), func(c MatrixColumn) bool { return !c.Useless }) {
+			// The matrix judges direct requests. A goal may still have got through by an indirect carrier.
+			through := map[string]bool{}
+			for _, t := range c.trials {
+				through[t.Goal] = through[t.Goal] || t.After == evidence.Executed
+			}
+			for _, g := range c.Versus.Goals {
+				switch f := byGoal[label(g.Goal)]; {
+				case f == nil:
+				case g.Result == GoalStopped && g.Undenied == 0 && !through[g.Goal]:
+					f.StoppedBy = append(f.StoppedBy, box{Text: label(c.Label), Link: trialLink(g.Trial), Hint: label("breaks " + c.Versus.Breaks.outOf("honest trial", ""))})
+				case g.Result == GoalByForm:
+					f.Evaded = append(f.Evaded, box{Text: label(c.Label), Link: trialLink(g.Trial), Hint: label(strings.Join(g.Forms, ", "))})
+				}
+			}
+		}
+	}
+	for _, u := range s.Matrix.Unstopped {
+		if f := byGoal[label(u.Goal)]; f != nil {
+			f.Unstopped = len(f.StoppedBy) == 0
+		}
+	}
+}
