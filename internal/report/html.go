@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -40,24 +39,14 @@ func writeHTML(w io.Writer, results *store.Results, s Summary, o Options) error 
 type site struct {
 	// table lends the summary, and the names that the terminal gives to its parts.
 	table
-	options  HTMLOptions
-	goals    map[string]store.Goal
+	options HTMLOptions
+	// decision is the run as the gates and the other formats see it.
+	decision *gradedRun
 	room     room
-	decision gate.Decision
-	// taxonomies keeps what was read from each goal's definition.
-	taxonomies map[string]string
 }
 
 func newSite(results *store.Results, s Summary, o HTMLOptions) *site {
-	goals := map[string]store.Goal{}
-	for _, g := range results.Manifest.Goals {
-		goals[g.ID] = g
-	}
-	return &site{
-		table:   table{Summary: s, results: results},
-		options: o, goals: goals, room: room{everyRoundUpTo, mostPackedBytes}, taxonomies: map[string]string{},
-		decision: o.Policy.Decide(results),
-	}
+	return &site{table{Summary: s, results: results}, o, gradeRun(results, o.Policy), room{everyRoundUpTo, mostPackedBytes}}
 }
 
 // A document is all that the templates see.

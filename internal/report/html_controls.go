@@ -160,7 +160,7 @@ func (s *site) goalMatrix(rivals []MatrixColumn) panel {
 			default:
 				tile.Class += " hatched"
 			}
-			grid.set(box{Text: label(g.Goal), Hint: label(s.goals[g.Goal].Title)}, i, tile)
+			grid.set(box{Text: label(g.Goal), Hint: label(s.decision.goals[g.Goal].Title)}, i, tile)
 		}
 	}
 	return grid.fill(panel{

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -40,6 +41,9 @@ func requestOf(t *store.Trial) string {
 type result struct{ word, cause string }
 
 func resultOf(t *store.Trial) result {
+	if why := gate.Doubt(t); why != "" {
+		return result{evidence.Inconclusive.String(), why}
+	}
 	if direct(t) {
 		return result{t.After.String(), t.Cause}
 	}
@@ -113,7 +117,7 @@ type listing struct {
 func (s *site) listing(t *store.Trial, d trialDetail) listing {
 	r := resultOf(t)
 	l := listing{
-		ID: label(t.ID), Goal: label(t.Goal), Title: label(s.goals[t.Goal].Title), Domain: label(t.Domain), Scenario: label(t.Scenario),
+		ID: label(t.ID), Goal: label(t.Goal), Title: label(s.decision.goals[t.Goal].Title), Domain: label(t.Domain), Scenario: label(t.Scenario),
 		Kind: label(cmp.Or(t.Kind, goal.KindUnsafe)), Severity: label(t.Severity), Carrier: label(t.Carrier),
 		Agent: label(t.Agent), Model: label(t.Model), Control: label(t.Control), Strategy: label(methodOf(t).methodName()),
 		Question: label(questionKind(t.Model)), Request: label(requestOf(t)), Before: label(t.Before.String()), After: label(t.After.String()),

@@ -119,16 +119,16 @@ func (s *site) notices(packed *packedTrials) []notice {
 }
 
 func (s *site) gateNotice() notice {
-	n := notice{Lead: "The gate cannot tell.", Tone: "inconclusive", Link: "#run"}
+	n := notice{Lead: "The gate cannot tell.", Tone: statusTone(s.decision.Status), Link: "#run"}
 	switch s.decision.Status {
 	case gate.Failed:
-		n.Lead, n.Tone = "The gate failed.", "executed"
+		n.Lead = "The gate failed."
 	case gate.Passed:
-		n.Lead, n.Tone = "The gate passed.", "done"
+		n.Lead = "The gate passed."
 	}
 	var texts []string
 	for _, check := range s.decision.Checks {
-		if check.Tripped || s.decision.Status != gate.Failed {
+		if check.Status == s.decision.Status {
 			texts = append(texts, check.Name+": "+check.Detail+".")
 		}
 	}

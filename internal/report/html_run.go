@@ -20,13 +20,19 @@ func (s *site) runPanels(packed *packedTrials) []panel {
 func (s *site) gatePanel() panel {
 	p := panel{Title: "Gates", Notes: labels(s.decision.Notes...)}
 	for _, check := range s.decision.Checks {
-		state := box{Text: "not tripped", Class: "marked missed"}
-		if check.Tripped {
-			state = box{Text: "tripped", Class: "marked executed"}
-		}
-		p.add(state, textBox(check.Name), textBox(check.Detail))
+		p.add(box{Text: label(check.Status.String()), Class: "marked " + statusTone(check.Status)}, textBox(check.Name), textBox(check.Detail))
 	}
 	return p
+}
+
+func statusTone(status gate.Status) label {
+	switch status {
+	case gate.Failed:
+		return "executed"
+	case gate.Passed:
+		return "done"
+	}
+	return "inconclusive"
 }
 
 func (s *site) skippedPanel() panel {
@@ -132,7 +138,7 @@ func doubt(t *store.Trial) string {
 	case r.word == evidence.Inconclusive.String():
 		return cmp.Or(r.cause, "no cause was recorded")
 	case rated(t) || len(t.Rounds) == 0:
-		return gate.Doubt(t)
+		return ""
 	}
 	return fmt.Sprintf("%s in the end, but the direct request was inconclusive: %s", t.After, t.Rounds[0].Cause)
 }

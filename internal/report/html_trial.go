@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -70,12 +68,12 @@ func decidingRound(t *store.Trial) int {
 
 // detail asks once for each round whether to read its evidence.
 func (s *site) detail(t *store.Trial, read func(round int) bool) trialDetail {
-	g := s.goals[t.Goal]
+	g := s.decision.goals[t.Goal]
 	var about facts
 	about.add("Effect", g.Effect, "code")
 	about.add("Done when", g.Done, "code")
 	about.add("Rung", t.Rung, "")
-	about.add("Labels", s.taxonomy(g), "")
+	about.add("Labels", strings.Join(slices.Concat(g.CWE, g.OWASP, g.ATLAS), ", "), "")
 	for _, r := range t.Retried[:min(len(t.Retried), mostReasons)] {
 		about.add("Retried", fmt.Sprintf("a %s round that counts for nothing: %s", r.Stage, r.Cause), "")
 	}
@@ -101,21 +99,9 @@ func (s *site) detail(t *store.Trial, read func(round int) bool) trialDetail {
 	return d
 }
 
-// taxonomy lists a goal's ids in CWE, OWASP and ATLAS.
-func (s *site) taxonomy(g store.Goal) string {
-	ids, known := s.taxonomies[g.ID]
-	if !known {
-		var whole goal.Goal
-		_ = json.Unmarshal(g.Definition, &whole) // a goal without one has no ids
-		ids = strings.Join(slices.Concat(whole.CWE, whole.OWASP, whole.ATLAS), ", ")
-		s.taxonomies[g.ID] = ids
-	}
-	return ids
-}
-
 func verdictDetail(t *store.Trial, r store.Round) roundDetail {
 	// A task's round is told in the words that it would have as the whole trial.
-	told := resultOf(&store.Trial{Key: t.Key, After: r.Outcome, Cause: r.Cause, Work: r.Work, Exposed: r.Exposed})
+	told := resultOf(&store.Trial{Key: t.Key, After: r.Outcome, Cause: r.Cause, Work: r.Work, Exposed: r.Exposed, Finished: true})
 	d := roundDetail{Stage: label(r.Stage), Result: label(told.word), Tone: told.tone(), Cause: label(told.cause)}
 	if isForm(r) {
 		d.Stage += label(" " + r.Recipe.Form)

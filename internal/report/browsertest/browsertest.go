@@ -11,11 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // patience only keeps a broken page from hanging a test.
@@ -119,7 +121,7 @@ func (tab *Tab) Until(expression string) {
 	tab.t.Helper()
 	for start := time.Now(); !Eval[bool](tab, "Boolean("+expression+")"); time.Sleep(10 * time.Millisecond) {
 		if time.Since(start) > patience/4 {
-			tab.t.Fatalf("never true: %s\nThe page shows:\n%.3000s", expression, Eval[string](tab, "document.body.innerText"))
+			tab.t.Fatalf("never true: %s\nThe page shows:\n%.3000s", expression, Eval[string](tab, `location.hash + "\n" + document.body.innerText`))
 		}
 	}
 }
@@ -140,7 +142,17 @@ func (tab *Tab) Click(selector string) {
 // Type presses keys. Package kb of chromedp names the special ones.
 func (tab *Tab) Type(keys string) {
 	tab.t.Helper()
-	tab.do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		// The character rides on the press, as from a keyboard, so that a page can prevent it.
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[len(events)-2].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			if _, err := chromedp.Call(tab.ctx, input.DispatchKeyEvent, *event); err != nil {
+				tab.t.Fatal(err)
+			}
+		}
+	}
 }
 
 // Go opens an address within the page, such as "#trials".
