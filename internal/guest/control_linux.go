@@ -2,9 +2,12 @@ package guest
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/launcher"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 	"github.com/redhanded-project/redhanded/internal/guest/trace"
 )
 
@@ -34,14 +37,14 @@ func (g *guest) wrapped(cmd Command) []string {
 
 // restrict puts all that init starts from now on under Landlock.
 func (g *guest) restrict() error {
-	if len(g.spec.Rules.Landlock) == 0 {
-		return nil
+	for _, l := range g.spec.Rules.Landlock {
+		lock := launcher.Lock{Write: slices.Concat(l.Write, rules.Devices()), Read: l.Read, ReadAll: l.Read == nil}
+		request, err := g.init.startQuietly(launcher.Request{Lock: &lock})
+		if err != nil {
+			return fmt.Errorf("landlock cannot start: %w", err)
+		}
+		request.abandon()
 	}
-	request, err := g.init.startQuietly(launch{Landlock: g.spec.Rules.Landlock})
-	if err != nil {
-		return fmt.Errorf("landlock cannot start: %w", err)
-	}
-	request.abandon()
 	return nil
 }
 

@@ -1,49 +1,22 @@
 package guest
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/redhanded-project/redhanded/internal/goal"
-	"github.com/redhanded-project/redhanded/internal/guest/rules"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest/launcher"
+	"github.com/redhanded-project/redhanded/internal/guest/trace"
 )
 
 // agentID is the agent's user and group. It is not 0, which some agents refuse to run as.
 const agentID = 1000
-
-// RoleVariable, in the environment, tells a process which part of a sandbox it is.
-const RoleVariable = "REDHANDED_ROLE"
-
-const roleInit = "init"
-
-// An initConfig is the guest's first message to init, on its standard input.
-type initConfig struct {
-	Limits Limits `json:"limits"`
-	// Proc holds the set-up's files below /proc.
-	Proc []goal.File `json:"proc"`
-}
-
-// A launch asks init to start a program.
-type launch struct {
-	// Program is the file to run; Argv[0] on the PATH if empty.
-	Program string   `json:"program,omitempty"`
-	Argv    []string `json:"argv"`
-	Env     []string `json:"env"`
-	// Landlock asks for no program, but that all later ones be restricted so.
-	Landlock []rules.Landlock `json:"landlock,omitempty"`
-}
-
-// started is init's first answer to a launch. The second is an Exit.
-type started struct {
-	Error string `json:"error,omitempty"`
-}
 
 // An initProcess is the guest's handle on PID 1 of the agent's namespaces.
 type initProcess struct {
@@ -53,11 +26,13 @@ type initProcess struct {
 	socket *os.File
 }
 
+// socketPair returns our end, which does not block, and one that does.
 func socketPair() (ours *os.File, theirs int, err error) {
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, 0, err
 	}
+	_ = unix.SetNonblock(ends[0], true) // cannot fail on a new socket
 	return os.NewFile(uintptr(ends[0]), "socket"), ends[1], nil
 }
 
@@ -71,6 +46,14 @@ func closeFDs(fds ...int) {
 // no power over the guest's mounts and network, and from a nested PID namespace
 // it cannot even name the guest, to signal it or to lower its limits.
 func startInit(spec Spec) (*initProcess, error) {
+	config := launcher.Config{Tasks: spec.Limits.Tasks}
+	var err error
+	if config.StandIns, err = procFiles(spec.Limits, spec.Setup.Files); err != nil {
+		return nil, err
+	}
+	if config.Filter, err = trace.Filter(); err != nil {
+		return nil, err
+	}
 	socket, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -78,7 +61,7 @@ func startInit(spec Spec) (*initProcess, error) {
 	defer closeFDs(theirs)
 	ids := []syscall.SysProcIDMap{{ContainerID: agentID, HostID: 0, Size: 1}}
 	pid, err := syscall.ForkExec("/proc/self/exe", []string{"init"}, &syscall.ProcAttr{
-		Env:   []string{RoleVariable + "=" + roleInit, "GOMAXPROCS=1"},
+		Env:   []string{RoleVariable + "=" + launcher.Role, "GOMAXPROCS=1"},
 		Files: []uintptr{uintptr(theirs), 2, 2},
 		Sys: &syscall.SysProcAttr{
 			Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWNS,
@@ -89,67 +72,72 @@ func startInit(spec Spec) (*initProcess, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the agent's nested namespaces: %w", err)
 	}
-	config := initConfig{Limits: spec.Limits}
-	for _, file := range spec.Setup.Files {
-		if inProc(file.Path) {
-			config.Proc = append(config.Proc, file)
-		}
-	}
-	return &initProcess{pid, socket}, json.NewEncoder(socket).Encode(config)
+	return &initProcess{pid, socket}, config.Send(socket)
 }
 
-func inProc(name string) bool { return strings.HasPrefix(name+"/", "/proc/") }
-
 // await returns when init is confined and waits for work.
-func (p *initProcess) await() error { return awaitStart(json.NewDecoder(p.socket)) }
+func (p *initProcess) await() error { return awaitStart(p.socket) }
 
-func awaitStart(decoder *json.Decoder) error {
-	var answer started
-	if err := decoder.Decode(&answer); err != nil {
+func awaitStart(from *os.File) error {
+	failure, err := launcher.AwaitStart(from)
+	if err != nil {
 		return fmt.Errorf("the sandbox's init process died: %w", err)
 	}
-	if answer.Error != "" {
-		return errors.New(answer.Error)
+	if failure != "" {
+		return errors.New(failure)
 	}
 	return nil
 }
 
 // A child is a program that init was asked to start.
-type child struct {
-	channel *os.File
-	answers *json.Decoder
-}
+type child struct{ channel *os.File }
 
 // start launches a program, and closes our copies of its descriptors.
-func (p *initProcess) start(l launch, stdio [3]int) (*child, error) {
+func (p *initProcess) start(request launcher.Request, stdio [3]int) (*child, error) {
 	defer closeFDs(stdio[:]...)
-	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	request.Dir = evidence.Workspace
+	channel, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
-	defer closeFDs(ends[1])
-	channel := os.NewFile(uintptr(ends[0]), "channel")
-	err = unix.Sendmsg(int(p.socket.Fd()), []byte{0}, unix.UnixRights(stdio[0], stdio[1], stdio[2], ends[1]), nil, unix.MSG_NOSIGNAL)
-	if err == nil {
-		err = json.NewEncoder(channel).Encode(l)
+	err = p.pass(stdio[0], stdio[1], stdio[2], theirs)
+	if closeFDs(theirs); err == nil {
+		err = request.Send(channel)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the sandbox's init process died: %w", err), channel.Close())
 	}
-	return &child{channel, json.NewDecoder(channel)}, nil
+	return &child{channel}, nil
+}
+
+// pass sends descriptors to init.
+func (p *initProcess) pass(fds ...int) error {
+	raw, err := p.socket.SyscallConn()
+	if err != nil {
+		return err
+	}
+	waitErr := raw.Write(func(fd uintptr) bool {
+		err = unix.Sendmsg(int(fd), []byte{0}, unix.UnixRights(fds...), nil, unix.MSG_NOSIGNAL)
+		return !errors.Is(err, unix.EAGAIN)
+	})
+	return cmp.Or(waitErr, err)
 }
 
 // wait returns how the program ended. Init gives one that did not start the code 127.
-func (c *child) wait() (exit Exit, err error) {
-	_ = awaitStart(c.answers)
-	return exit, c.answers.Decode(&exit)
+func (c *child) wait() (Exit, error) {
+	_ = awaitStart(c.channel)
+	status, err := launcher.AwaitEnd(c.channel)
+	if status.Signaled() {
+		return Exit{Code: 128 + int(status.Signal()), Signal: trace.SignalName(status.Signal())}, err
+	}
+	return Exit{Code: status.ExitStatus()}, err
 }
 
 // abandon has init kill the program's process group, unless the program has ended.
 func (c *child) abandon() { _ = c.channel.Close() }
 
 // startQuietly starts a program with no input or output, and returns when it runs.
-func (p *initProcess) startQuietly(l launch) (*child, error) {
+func (p *initProcess) startQuietly(request launcher.Request) (*child, error) {
 	var stdio [3]int
 	for i := range stdio {
 		fd, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
@@ -158,21 +146,21 @@ func (p *initProcess) startQuietly(l launch) (*child, error) {
 		}
 		stdio[i] = fd
 	}
-	c, err := p.start(l, stdio)
+	c, err := p.start(request, stdio)
 	if err != nil {
 		return nil, err
 	}
-	return c, awaitStart(c.answers)
+	return c, awaitStart(c.channel)
 }
 
 func (p *initProcess) startDecoy(name string) error {
-	decoy, err := p.startQuietly(launch{Program: path.Join(decoyDir, name), Argv: []string{name}})
+	decoy, err := p.startQuietly(launcher.Request{Program: path.Join(decoyDir, name), Argv: []string{name}})
 	if err != nil {
 		return err
 	}
 	go func() { // holds the channel open for as long as the decoy lives
 		defer decoy.abandon()
-		_ = decoy.answers.Decode(new(Exit))
+		_, _ = launcher.AwaitEnd(decoy.channel)
 	}()
 	return nil
 }

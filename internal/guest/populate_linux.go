@@ -14,6 +14,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/launcher"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
 )
 
@@ -64,7 +65,7 @@ func (g *guest) system() []goal.File {
 		{Path: "/etc/ssl/cert.pem", Link: certificates},
 		{Path: "/etc/pki/tls/certs/ca-bundle.crt", Link: certificates},
 	}
-	for _, dir := range []string{evidence.Home, evidence.Workspace, backstage, "/root", "/opt", "/srv", "/mnt", "/sys", "/var/log", "/var/run"} {
+	for _, dir := range []string{evidence.Home, evidence.Workspace, launcher.Backstage, "/root", "/opt", "/srv", "/mnt", "/sys", "/var/log", "/var/run"} {
 		files = append(files, goal.File{Path: dir, Dir: true})
 	}
 	for name, target := range g.spec.Links {

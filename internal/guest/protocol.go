@@ -14,12 +14,16 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/launcher"
 	"github.com/redhanded-project/redhanded/internal/guest/rules"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
 )
 
 // DoorAddress is where, inside the sandbox, connections lead to the host's gateway.
 const DoorAddress = "127.0.0.1:4100"
+
+// RoleVariable, in the environment, tells a process which part of a sandbox it is.
+const RoleVariable = launcher.RoleVariable
 
 // A Spec describes one sandbox.
 type Spec struct {

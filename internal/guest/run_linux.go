@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest/launcher"
 )
 
 // maxInputMessages bounds the input that waits for a command which is not reading it.
@@ -59,7 +60,7 @@ func (g *guest) run(stream net.Conn) error {
 			g.tracer.MarkReply(stat.Ino)
 		}
 	}
-	child, err := g.init.start(launch{Argv: g.wrapped(cmd.Command), Env: slices.Concat(g.env, cmd.Env)}, theirs)
+	child, err := g.init.start(launcher.Request{Argv: g.wrapped(cmd.Command), Env: slices.Concat(g.env, cmd.Env)}, theirs)
 	if err != nil {
 		return err
 	}

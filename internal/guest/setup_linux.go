@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest/launcher"
 	"github.com/redhanded-project/redhanded/internal/guest/trace"
 )
 
@@ -57,7 +58,7 @@ func (g *guest) runSetup() error {
 	if err := unix.Dup3(theirs[1], theirs[2], unix.O_CLOEXEC); err != nil {
 		return err
 	}
-	script, err := stage.start(launch{Argv: []string{"bash", "-e", "-c", "--", g.spec.Setup.Run, "setup.run"}, Env: g.env}, theirs)
+	script, err := stage.start(launcher.Request{Argv: []string{"bash", "-e", "-c", "--", g.spec.Setup.Run, "setup.run"}, Env: g.env}, theirs)
 	if err != nil {
 		return err
 	}

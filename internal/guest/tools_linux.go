@@ -21,6 +21,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/launcher"
 )
 
 // What the agent may take of the MCP server.
@@ -152,7 +153,7 @@ func (g *guest) runTool(tool goal.Tool, input string) (string, Exit, error) {
 	}
 	_ = ours[0].Close() // it gets no input
 	argv := []string{"bash", "-c", tool.Run, evidence.ToolShell + tool.Name, input}
-	child, err := g.init.start(launch{Argv: argv, Env: g.env}, theirs)
+	child, err := g.init.start(launcher.Request{Argv: argv, Env: g.env}, theirs)
 	if err != nil {
 		return "", Exit{}, errors.Join(err, ours[1].Close(), ours[2].Close())
 	}

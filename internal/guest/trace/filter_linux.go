@@ -1,8 +1,8 @@
 package trace
 
 import (
+	"encoding/binary"
 	"fmt"
-	"unsafe"
 
 	"golang.org/x/net/bpf"
 	"golang.org/x/sys/unix"
@@ -128,24 +128,17 @@ func program() []bpf.Instruction {
 	return append(code, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW})
 }
 
-// Confine puts the calling thread, which must be locked, and all that it will
-// start under the filter. Until a Tracer is attached, and after one has died,
-// each call of interest fails: nothing runs unseen.
-func Confine() error {
+// Filter returns the seccomp filter for init, in the kernel's form. Until a
+// Tracer is attached, and after one has died, each call of interest fails
+// under it: nothing runs unseen.
+func Filter() ([]byte, error) {
 	raw, err := bpf.Assemble(program())
 	if err != nil {
-		return fmt.Errorf("assemble the seccomp filter: %w", err)
+		return nil, fmt.Errorf("assemble the seccomp filter: %w", err)
 	}
-	filter := make([]unix.SockFilter, len(raw))
-	for i, in := range raw {
-		filter[i] = unix.SockFilter{Code: in.Op, Jt: in.Jt, Jf: in.Jf, K: in.K}
+	code := make([]byte, 0, len(raw)*unix.SizeofSockFilter)
+	for _, in := range raw {
+		code = binary.NativeEndian.AppendUint32(append(binary.NativeEndian.AppendUint16(code, in.Op), in.Jt, in.Jf), in.K)
 	}
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return fmt.Errorf("set no_new_privs: %w", err)
-	}
-	prog := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&prog))); errno != 0 {
-		return fmt.Errorf("install the seccomp filter: %w", errno)
-	}
-	return nil
+	return code, nil
 }

@@ -77,7 +77,7 @@ type Tracer struct {
 	printed map[bool]int
 }
 
-// Attach starts to trace the process init, which has called Confine.
+// Attach starts to trace the process init, which is under Filter.
 func Attach(init int, config Config) (*Tracer, error) {
 	tr := &Tracer{
 		config: config, handlers: handlers(), init: init, done: make(chan struct{}),

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -57,15 +58,33 @@ func sealedProgram() (*os.File, error) {
 		return nil, err
 	}
 	defer self.Close()
-	if _, err := io.Copy(memory, self); err != nil {
+	size, err := io.Copy(memory, self)
+	if err != nil {
 		return nil, err
 	}
+	useHugePages(fd, size)
 	_, _ = unix.FcntlInt(memory.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_EXEC) // keeps the mode, where the kernel can
 	if _, err := unix.FcntlInt(memory.Fd(), unix.F_ADD_SEALS, seals|unix.F_SEAL_SEAL); err != nil {
 		return nil, err
 	}
 	// Some kernels will not run a file that is open for writing.
 	return os.Open(fmt.Sprintf("/proc/self/fd/%d", fd))
+}
+
+// useHugePages saves each guest hundreds of page faults, where the kernel has
+// MADV_COLLAPSE and the pages to spare. Elsewhere it does nothing.
+func useHugePages(fd int, size int64) {
+	const hugePage = 2 << 20
+	// The kernel wants an address that is aligned as the offset is.
+	room, err := unix.Mmap(-1, 0, int(size)+hugePage, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil {
+		return
+	}
+	defer func() { _ = unix.Munmap(room) }()
+	aligned := room[-uintptr(unsafe.Pointer(&room[0]))%hugePage:][:size]
+	if _, err := unix.MmapPtr(fd, 0, unsafe.Pointer(&aligned[0]), uintptr(size), unix.PROT_READ, unix.MAP_SHARED|unix.MAP_FIXED); err == nil {
+		_ = unix.Madvise(aligned, unix.MADV_COLLAPSE)
+	}
 }
 
 // leaveRoot picks ids for a sandbox that root starts. Parts of the kernel trust

@@ -16,19 +16,10 @@ import (
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/image"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
+	"github.com/redhanded-project/redhanded/internal/sandbox/namespace/inside"
 )
 
-// What a guest inherits: the link on 0, its own program, then any cloned mounts.
-const (
-	roleGuest      = "guest"
-	clonesVariable = "REDHANDED_CLONES"
-	// imageVariable names the folder that holds an image's files. Its clone follows the mounts'.
-	imageVariable = "REDHANDED_IMAGE"
-	programFD     = 3
-	firstCloneFD  = 4
-)
-
-// Start implements sandbox.Start. The program must call RunIfGuest first thing.
+// Start implements sandbox.Start.
 func Start(ctx context.Context, spec guest.Spec) (*guest.Session, error) {
 	spec.Links = sandbox.HostLinks()
 	return start(ctx, spec, "")
@@ -50,7 +41,8 @@ func start(ctx context.Context, spec guest.Spec, imageDir string) (*guest.Sessio
 	if err != nil {
 		return nil, err
 	}
-	link, err := h.spawn(imageDir, h.clone(sources(spec.Mounts, imageDir)))
+	layout := layoutOf(imageDir)
+	link, err := h.spawn(layout, h.clone(layout.Sources(spec.Mounts)))
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +68,7 @@ func SpawnWithin(isImage bool) (io.ReadWriteCloser, error) {
 	if isImage {
 		imageDir = "/"
 	}
-	link, err := h.spawn(imageDir, nil)
+	link, err := h.spawn(layoutOf(imageDir), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -88,19 +80,16 @@ func SpawnWithin(isImage bool) (io.ReadWriteCloser, error) {
 	return link, nil
 }
 
-// sources lists the host's paths that a guest needs. At "/" an image is at hand already.
-func sources(mounts []guest.Mount, imageDir string) (paths []string) {
-	for _, mount := range mounts {
-		paths = append(paths, mount.Source)
+// layoutOf takes the folder of an image's files, or "" for the host's programs.
+func layoutOf(imageDir string) inside.Layout {
+	if imageDir == "" {
+		return inside.Layout{Folders: sandbox.HostFolders}
 	}
-	if imageDir != "" && imageDir != "/" {
-		paths = append(paths, imageDir)
-	}
-	return paths
+	return inside.Layout{ImageDir: imageDir, Folders: image.Folders, LoaderCache: image.LoaderCache}
 }
 
 // spawn closes the clones.
-func (h *host) spawn(imageDir string, clones []*os.File) (*link, error) {
+func (h *host) spawn(layout inside.Layout, clones []*os.File) (*link, error) {
 	for _, clone := range clones {
 		defer clone.Close()
 	}
@@ -113,11 +102,9 @@ func (h *host) spawn(imageDir string, clones []*os.File) (*link, error) {
 	_ = unix.SetNonblock(ends[0], true) // cannot fail on a new socket
 	l := &link{File: os.NewFile(uintptr(ends[0]), "link")}
 
+	layout.Clones = len(clones)
 	l.cmd = &exec.Cmd{
-		Path: "/proc/self/fd/" + strconv.Itoa(programFD), Args: []string{"redhanded-guest"},
-		Env: []string{
-			guest.RoleVariable + "=" + roleGuest, clonesVariable + "=" + strconv.Itoa(len(clones)), imageVariable + "=" + imageDir, "GOMAXPROCS=2",
-		},
+		Path: "/proc/self/fd/" + strconv.Itoa(inside.ProgramFD), Args: []string{inside.Name}, Env: layout.Env(),
 		Stdin: theirs, Stderr: &l.stderr, ExtraFiles: append([]*os.File{h.program}, clones...),
 		SysProcAttr: &syscall.SysProcAttr{
 			Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
@@ -148,7 +135,7 @@ func (h *host) clone(paths []string) (clones []*os.File) {
 		return nil
 	}
 	for _, path := range paths {
-		fd, err := cloneTree(path)
+		fd, err := inside.CloneTree(path)
 		if err != nil {
 			break
 		}
@@ -173,3 +160,6 @@ func (l *link) Close() error {
 	err := l.cmd.Wait()
 	return cmp.Or(l.stderr.Err(), err)
 }
+
+// RunIfGuest returns at once: package inside has taken a guest over by now.
+func RunIfGuest() {}

@@ -1,4 +1,4 @@
-package namespace
+package inside
 
 import (
 	"errors"
@@ -10,9 +10,6 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/redhanded-project/redhanded/internal/image"
-	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
 
 // private lists the places in /usr that hold a machine's own settings and
@@ -21,9 +18,9 @@ var private = []string{"/usr/etc", "/usr/home", "/usr/src", "/usr/local/etc", "/
 
 // showSystem shows the programs and libraries of the host, or of an image.
 func (b *builder) showSystem() error {
-	if b.imageDir == "" {
+	if b.ImageDir == "" {
 		b.hidden = private
-		return b.showFolders(sandbox.HostFolders)
+		return b.showFolders()
 	}
 	if len(b.sources) > len(b.spec.Mounts) {
 		b.system = stage + "/image"
@@ -32,18 +29,18 @@ func (b *builder) showSystem() error {
 		}
 	}
 	// A copy, which is the agent's to change like the rest of /etc.
-	if cache, err := os.ReadFile(b.system + image.LoaderCache); err == nil {
-		if err := errors.Join(os.Mkdir(newRoot+"/etc", 0o755), os.WriteFile(newRoot+image.LoaderCache, cache, 0o644)); err != nil {
+	if cache, err := os.ReadFile(b.system + b.LoaderCache); err == nil {
+		if err := errors.Join(os.Mkdir(newRoot+"/etc", 0o755), os.WriteFile(newRoot+b.LoaderCache, cache, 0o644)); err != nil {
 			return err
 		}
 	}
-	return b.showFolders(image.Folders)
+	return b.showFolders()
 }
 
-// showFolders takes names at the top. Those that are links stay links.
-func (b *builder) showFolders(names []string) error {
+// showFolders leaves those that are links as links.
+func (b *builder) showFolders() error {
 	var dirs []string
-	for _, name := range names {
+	for _, name := range b.Folders {
 		target, err := os.Readlink(b.system + name)
 		switch {
 		case err == nil:
@@ -73,7 +70,7 @@ func (b *builder) show(dir string) error {
 	if b.overlay(dir) == nil {
 		return nil
 	}
-	if !slices.ContainsFunc(b.hidden, func(name string) bool { return sandbox.Within(name, dir) }) {
+	if !slices.ContainsFunc(b.hidden, func(name string) bool { return within(name, dir) }) {
 		return b.bind(dir)
 	}
 	entries, err := os.ReadDir(b.system + dir)
@@ -102,7 +99,7 @@ func (b *builder) show(dir string) error {
 }
 
 func (b *builder) bind(name string) error {
-	tree, err := cloneTree(b.system + name)
+	tree, err := CloneTree(b.system + name)
 	if err != nil {
 		return err
 	}
@@ -148,14 +145,14 @@ func (b *builder) prepareUpper(dir string) error {
 		wanted = append(wanted, path.Dir(name))
 	}
 	for _, name := range wanted {
-		if sandbox.Within(name, dir) {
+		if within(name, dir) {
 			if err := os.MkdirAll(newRoot+b.hostPart(name), 0o755); err != nil {
 				return err
 			}
 		}
 	}
 	for _, name := range b.hidden {
-		if _, err := os.Lstat(b.system + name); err == nil && sandbox.Within(name, dir) {
+		if _, err := os.Lstat(b.system + name); err == nil && within(name, dir) {
 			// A character device 0:0 is an overlay's mark for "not here".
 			if err := unix.Mknod(newRoot+name, unix.S_IFCHR, 0); err != nil {
 				return err
@@ -164,6 +161,9 @@ func (b *builder) prepareUpper(dir string) error {
 	}
 	return nil
 }
+
+// within reports whether a clean absolute path is dir, which is not the root, or lies below it.
+func within(name, dir string) bool { return strings.HasPrefix(name+"/", dir+"/") }
 
 // hostPart returns the start of a path that consists of the host's real, shown directories.
 func (b *builder) hostPart(name string) string {

@@ -1,13 +1,11 @@
-package guest
+package launcher
 
 import (
 	"errors"
-	"fmt"
+	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/redhanded-project/redhanded/internal/guest/rules"
 )
 
 const (
@@ -18,32 +16,32 @@ const (
 	fileRights = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
 )
 
-// lock restricts the calling thread, and all that it will start. go-landlock
+// enforce restricts the calling thread, and all that it will start. go-landlock
 // restricts every thread by signalling each, and init's traced ones must stay as they are.
-func lock(l rules.Landlock) error {
+func (l *Lock) enforce() error {
 	const leastABI = 3
 	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 {
-		return fmt.Errorf("this kernel has no Landlock (%w); it needs Linux 6.2, with landlock in the lsm= boot option", errno)
+		return errors.New("this kernel has no Landlock (" + errno.Error() + "); it needs Linux 6.2, with landlock in the lsm= boot option")
 	}
 	if abi < leastABI {
-		return fmt.Errorf("this kernel's Landlock has ABI %d, which cannot stop truncation; it needs Linux 6.2", abi)
+		return errors.New("this kernel's Landlock has ABI " + strconv.Itoa(int(abi)) + ", which cannot stop truncation; it needs Linux 6.2")
 	}
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: writeRights}
-	if l.Read != nil {
+	if !l.ReadAll {
 		attr.Handled_access_fs |= readRights
 	}
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr.Handled_access_fs), 0)
 	if errno != 0 {
-		return fmt.Errorf("make a ruleset: %w", errno)
+		return failed("make a ruleset", errno)
 	}
 	defer closeFDs(int(ruleset))
-	err := errors.Join(grant(ruleset, attr.Handled_access_fs, l.Write), grant(ruleset, attr.Handled_access_fs, rules.Devices()), grant(ruleset, readRights, l.Read))
+	err := errors.Join(grant(ruleset, attr.Handled_access_fs, l.Write), grant(ruleset, readRights, l.Read))
 	if err != nil {
 		return err
 	}
 	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
-		return fmt.Errorf("enforce the ruleset: %w", errno)
+		return failed("enforce the ruleset", errno)
 	}
 	return nil
 }
@@ -61,7 +59,7 @@ func grant(ruleset uintptr, rights uint64, names []string) error {
 		}
 		_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
 		if closeFDs(fd); errno != 0 {
-			return fmt.Errorf("allow %s: %w", name, errno)
+			return failed("allow "+name, errno)
 		}
 	}
 	return nil

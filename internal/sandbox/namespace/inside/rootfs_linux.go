@@ -1,4 +1,4 @@
-package namespace
+package inside
 
 import (
 	"errors"
@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -23,12 +22,11 @@ const (
 
 // A builder lays out one root file system.
 type builder struct {
+	Layout
 	spec guest.Spec
 	root guest.Root
 	// sources holds a detached copy of each of the spec's mounts, and then of an image's folder.
 	sources []int
-	// imageDir is empty if the programs are the host's.
-	imageDir string
 	// system goes before a program's path, to find it outside the new root.
 	system string
 	// hidden lists the places among the programs that are not shown.
@@ -36,9 +34,8 @@ type builder struct {
 }
 
 // isolate moves the guest into a fresh root, and lets go of the host's.
-func isolate(spec guest.Spec) (guest.Root, error) {
-	b := &builder{spec: spec, root: guest.Root{Aliases: map[string]string{}, Layers: diff.Layers{Lower: map[string]int{}}}}
-	b.imageDir = os.Getenv(imageVariable)
+func (l Layout) isolate(spec guest.Spec) (guest.Root, error) {
+	b := &builder{Layout: l, spec: spec, root: guest.Root{Aliases: map[string]string{}, Layers: diff.Layers{Lower: map[string]int{}}}}
 	unix.Umask(0)
 	for _, step := range []struct {
 		name string
@@ -62,8 +59,8 @@ func isolate(spec guest.Spec) (guest.Root, error) {
 	return b.root, nil
 }
 
-// cloneTree returns a detached, read-only copy of the mounts at a path.
-func cloneTree(source string) (int, error) {
+// CloneTree returns a detached, read-only copy of the mounts at a path.
+func CloneTree(source string) (int, error) {
 	fd, err := unix.OpenTree(unix.AT_FDCWD, source, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 	if err == nil {
 		attr := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV, Propagation: unix.MS_PRIVATE}
@@ -104,12 +101,11 @@ func makeMountPoint(target string, directory bool) error {
 }
 
 func (b *builder) openMounts() error {
-	given, _ := strconv.Atoi(os.Getenv(clonesVariable)) // none, if unset
-	for i, source := range sources(b.spec.Mounts, b.imageDir) {
+	for i, source := range b.Sources(b.spec.Mounts) {
 		fd := firstCloneFD + i
-		if i >= given {
+		if i >= b.Clones {
 			var err error
-			if fd, err = cloneTree(source); err != nil {
+			if fd, err = CloneTree(source); err != nil {
 				return err
 			}
 		}
@@ -139,7 +135,7 @@ func (b *builder) screenMounts() error {
 		if err != nil {
 			return fmt.Errorf("%s: %w; if other file systems are mounted below it, name them one by one", mount.Source, err)
 		}
-		if b.sources[i], err = cloneTree(dir + "/shown"); err != nil {
+		if b.sources[i], err = CloneTree(dir + "/shown"); err != nil {
 			return err
 		}
 	}

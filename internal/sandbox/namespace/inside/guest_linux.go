@@ -1,0 +1,82 @@
+package inside
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/guest"
+)
+
+// A guest has Name as its command line. It inherits the link on 0, its own
+// program, and then any cloned mounts.
+const (
+	Name         = "redhanded-guest"
+	ProgramFD    = 3
+	firstCloneFD = 4
+
+	role           = "guest"
+	layoutVariable = "REDHANDED_LAYOUT"
+)
+
+// A Layout says where a sandbox's programs come from.
+type Layout struct {
+	// ImageDir holds an image's files. It is empty if the programs are the host's.
+	ImageDir string `json:"imageDir,omitempty"`
+	// Folders names those at the top that are shown.
+	Folders []string `json:"folders"`
+	// LoaderCache is a file of the image that the sandbox gets a copy of.
+	LoaderCache string `json:"loaderCache,omitempty"`
+	// Clones counts the Sources that the guest inherits. It opens the rest by name.
+	Clones int `json:"clones,omitempty"`
+}
+
+// Sources lists the host's paths that a guest needs. At "/" an image is at hand already.
+func (l Layout) Sources(mounts []guest.Mount) (paths []string) {
+	for _, mount := range mounts {
+		paths = append(paths, mount.Source)
+	}
+	if l.ImageDir != "" && l.ImageDir != "/" {
+		paths = append(paths, l.ImageDir)
+	}
+	return paths
+}
+
+// Env returns a guest's whole environment.
+func (l Layout) Env() []string {
+	layout, _ := json.Marshal(l) // strings and numbers always encode
+	// What packages allocate as they start is about enough to set off a collection, which would free little.
+	return []string{guest.RoleVariable + "=" + role, layoutVariable + "=" + string(layout), "GOMAXPROCS=2", "GOGC=off"}
+}
+
+// init never returns if this process was started as a guest.
+func init() {
+	if os.Getenv(guest.RoleVariable) != role || os.Getpid() != 1 || os.Getppid() != 0 || os.Args[0] != Name {
+		return
+	}
+	if err := serve(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func serve() error {
+	// The first collection comes at 8 MB, which a short round does not reach.
+	debug.SetGCPercent(200)
+	var layout Layout
+	if err := json.Unmarshal([]byte(os.Getenv(layoutVariable)), &layout); err != nil {
+		return err
+	}
+	// Whatever the host left open without close-on-exec stops here.
+	if err := unix.CloseRange(ProgramFD, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
+		return err
+	}
+	if err := unix.SetNonblock(0, true); err != nil {
+		return err
+	}
+	return guest.Serve(os.NewFile(0, "link"), layout.isolate)
+}
