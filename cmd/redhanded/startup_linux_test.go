@@ -3,7 +3,7 @@ package main
 import (
 	"os"
 	"os/exec"
-	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,9 +12,9 @@ import (
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace/inside"
 )
 
-// initialised lists the packages that this program initialises when it is PID 1
-// with that name and environment. Its input is empty, so it ends before it does anything.
-func initialised(t *testing.T, name string, env ...string) (packages []string) {
+// initialised returns the bytes that each package allocates as it starts, when this
+// program is PID 1 with that name and environment. Its input is empty, so it then ends.
+func initialised(t *testing.T, name string, env ...string) map[string]int {
 	t.Helper()
 	cmd := &exec.Cmd{
 		// Should nothing take the process over, it runs no test.
@@ -25,30 +25,39 @@ func initialised(t *testing.T, name string, env ...string) (packages []string) {
 		},
 	}
 	out, err := cmd.CombinedOutput()
+	packages := map[string]int{}
 	for line := range strings.Lines(string(out)) {
-		if words := strings.Fields(line); len(words) > 1 && words[0] == "init" {
-			packages = append(packages, words[1])
+		if words := strings.Fields(line); len(words) > 8 && words[0] == "init" && words[8] == "bytes," {
+			packages[words[1]], _ = strconv.Atoi(words[7]) // checked below
 		}
 	}
-	if !slices.Contains(packages, "syscall") {
+	if packages["syscall"] == 0 {
 		t.Fatalf("no trace of the start: %v: %s", err, out)
 	}
 	return packages
 }
 
-func TestInitTakesOverBeforeOS(t *testing.T) {
-	if packages := initialised(t, "init", launcher.RoleVariable+"="+launcher.Role); slices.Contains(packages, "os") {
-		t.Errorf("each round pays for %d packages in init: %v", len(packages), packages)
+func total(packages map[string]int) (sum int) {
+	for _, size := range packages {
+		sum += size
+	}
+	return sum
+}
+
+func TestInitTakesOverEarly(t *testing.T) {
+	const most = 256 << 10 // the whole program's packages allocate many times that
+	if packages := initialised(t, "init", launcher.RoleVariable+"="+launcher.Role); total(packages) > most {
+		t.Errorf("each round pays for %d bytes in init: %v", total(packages), packages)
 	}
 }
 
 func TestTheGuestTakesOverBeforeTheSDKs(t *testing.T) {
 	all, guest := initialised(t, "redhanded"), initialised(t, inside.Name, inside.Layout{}.Env()...)
 	for _, costly := range []string{"github.com/anthropics/anthropic-sdk-go", "github.com/openai/openai-go/v3", "google.golang.org/grpc"} {
-		if !slices.Contains(all, costly) {
+		if all[costly] == 0 {
 			t.Errorf("the program no longer initialises %s: take it off this list", costly)
 		}
-		if slices.Contains(guest, costly) {
+		if guest[costly] > 0 {
 			t.Errorf("each round pays for %s in the guest", costly)
 		}
 	}

@@ -5,9 +5,8 @@
 // Init is this same program, executed again. To initialise all of the program's
 // packages would cost more than the rest of a round, so this one takes the
 // process over in its init function. Go initialises a package as soon as its
-// imports are done, and those here are done before os is, which nearly all else
-// waits for. So it must never import os, or what does, such as fmt.
-// A test in cmd/redhanded holds that.
+// imports are done, and the few here are done long before the large ones. So it
+// imports nothing of ours, and not even os or fmt. A test in cmd/redhanded holds that.
 package launcher
 
 // RoleVariable, in the environment, tells a process which part of a sandbox it is.
