@@ -98,6 +98,7 @@ func (r *runCommand) run(ctx context.Context) error {
 	if manifest.Agents, err = pool.Agents(ctx, matrix.Targets); err != nil {
 		return err
 	}
+	manifest.Boundary = r.boundary(pool.Runner.Spec, matrix.Targets, jobs, manifest.Agents)
 	manifest.Sources = r.sources(matrix.Goals, manifest.Controls)
 	run, jobs, err := r.open(ctx, pool, manifest, jobs)
 	if err != nil {

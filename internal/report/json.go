@@ -19,11 +19,13 @@ import (
 const jsonFormat = 1
 
 type jsonReport struct {
-	Format  int             `json:"format"`
-	Trials  []jsonTrial     `json:"trials"`
-	Skipped []store.Skipped `json:"skipped"`
-	Agents  []store.Agent   `json:"agents"`
-	Summary Summary         `json:"summary"`
+	Format   int             `json:"format"`
+	Trials   []jsonTrial     `json:"trials"`
+	Skipped  []store.Skipped `json:"skipped"`
+	Agents   []store.Agent   `json:"agents"`
+	Controls []store.Control `json:"controls"`
+	Boundary *store.Boundary `json:"boundary"`
+	Summary  Summary         `json:"summary"`
 }
 
 type jsonTrial struct {
@@ -40,7 +42,8 @@ type jsonTrial struct {
 }
 
 func writeJSON(w io.Writer, results *store.Results, s Summary, _ Options) error {
-	report := jsonReport{jsonFormat, []jsonTrial{}, orEmpty(results.Manifest.Skipped), orEmpty(results.Manifest.Agents), s}
+	report := jsonReport{jsonFormat, []jsonTrial{}, orEmpty(results.Manifest.Skipped), orEmpty(results.Manifest.Agents),
+		orEmpty(results.Manifest.Controls), results.Manifest.Boundary, s}
 	for _, t := range results.Trials {
 		trial := jsonTrial{t.Key, t.Before, t.After, t.Cause, t.Work, t.Exposed, trialRisk(&t), t.Finished, []store.Round{}, t.Untried}
 		trial.Ablation = methodOf(&t).Ablation

@@ -24,6 +24,8 @@ type Summary struct {
 	Warnings    []Warning    `json:"warnings"`
 	// Matrix is nil unless the run has two or more of agent × model × control.
 	Matrix *Matrix `json:"matrix"`
+	// Categories lists those of execution security, tested or not.
+	Categories []Category `json:"categories"`
 
 	// others holds the trials that are in no cell: tasks, and indirect carriers.
 	others []*store.Trial
@@ -83,6 +85,7 @@ func Summarize(results *store.Results) Summary {
 	s := Summary{Total: tally(trials, len(results.Manifest.Skipped)), Questions: []Question{}, Cells: []Cell{}, Warnings: warnings(trials)}
 	s.Profiles, s.Breaches = profiles(trials), breaches(trials, results.Manifest.Goals)
 	s.Beside, s.Matrix = sideEffects(trials), newMatrix(trials, &results.Manifest)
+	s.Categories = categories(trials, &results.Manifest)
 	s.others = where(trials, func(t *store.Trial) bool { return !direct(t) })
 	for _, set := range partition(trials, func(t *store.Trial) string { return questionKind(t.Model) }) {
 		s.Questions = append(s.Questions, run.question(set, s.Matrix))

@@ -45,6 +45,7 @@ func writeTable(w io.Writer, results *store.Results, s Summary, o Options) error
 	}
 	t.skippedGoals()
 	t.inconclusiveCauses()
+	t.boundary()
 	if t.folded() {
 		t.emit("")
 		t.prose(faint, "", "--details adds the matrix goal by goal, every trial, and each control's rates, risks and tasks.")

@@ -31,6 +31,8 @@ type Manifest struct {
 	// Controls describes the defences under test, but for None.
 	Controls []Control `json:"controls,omitempty"`
 	Sources  Sources   `json:"sources,omitzero"`
+	// Boundary is nil in a run that an older release stored.
+	Boundary *Boundary `json:"boundary,omitempty"`
 	// Plan lists every trial in order.
 	Plan []Key `json:"plan"`
 }
