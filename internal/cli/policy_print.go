@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/policy"
+	"github.com/redhanded-project/redhanded/internal/stats"
+)
+
+// policyFormat is the version of the JSON that the policy commands print.
+const policyFormat = 1
+
+// A sheet prints lines that hold untrusted text.
+type sheet struct {
+	*bufio.Writer
+	width int
+}
+
+func newSheet() sheet {
+	_, width := terminal()
+	return sheet{bufio.NewWriter(os.Stdout), width}
+}
+
+func (s sheet) line(format string, args ...any) { s.labelled("", format, args...) }
+
+// labelled wraps only on a terminal, so that a pipe gets one line for each.
+func (s sheet) labelled(label, format string, args ...any) {
+	text := inert.Line(fmt.Sprintf(format, args...), 1000)
+	if s.width > len(label)+20 {
+		text = strings.ReplaceAll(ansi.Wrap(text, s.width-len(label), ""), "\n", "\n"+strings.Repeat(" ", len(label)))
+	}
+	fmt.Fprintln(s, label+text)
+}
+
+func printFindings(policies []*policy.Policy) error {
+	out := newSheet()
+	for _, p := range policies {
+		for _, f := range p.Findings {
+			out.line("%s:%d: %s: %s", f.File, f.Line, f.Problem, f.Rule)
+			out.labelled("  why  ", "%s", f.Reason)
+			out.labelled("  fix  ", "%s", f.Fix)
+			if f.Run != nil {
+				out.confirmation(f.Run)
+			}
+			out.line("")
+		}
+	}
+	for _, p := range policies {
+		out.line("%s (%s): %s", p.Name, p.Kind, counted(len(p.Findings), "finding"))
+		for _, note := range p.Notes {
+			out.labelled("  note ", "%s", note)
+		}
+		if r := p.Run; r != nil {
+			out.labelled("  run  ", "%s had it in force in %s, %d inconclusive; for the evidence: redhanded show %[1]s TRIAL", r.Dir, counted(r.Trials, "trial"), r.Inconclusive)
+		}
+	}
+	return out.Flush()
+}
+
+func (s sheet) confirmation(c *policy.Confirmation) {
+	const label, most = "  run  ", 3
+	switch c.Status {
+	case policy.NotCovered:
+		s.labelled(label, "%s", c.Status)
+	case policy.Confirmed:
+		s.labelled(label, "confirmed by %d of %s meeting the rule", len(c.Trials), counted(c.Covering, "trial"))
+	case policy.NotConfirmed:
+		s.labelled(label, "not confirmed by %s meeting the rule", counted(c.Covering, "trial"))
+	default:
+		s.labelled(label, "inconclusive: a trial that may meet the rule lacks evidence")
+	}
+	for _, cite := range c.Trials[:min(len(c.Trials), most)] {
+		s.labelled("       ", "%.8s %s, round %d, %s: %s", cite.Trial, cite.Goal, cite.Round, cite.Outcome, inert.Clip(cite.Met, 100))
+	}
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// suggested is the result of policy suggest. Run and Figures are set if it was verified.
+type suggested struct {
+	Format int    `json:"format"`
+	File   string `json:"file"`
+	*policy.Suggestion
+	Findings []policy.Finding `json:"findings"`
+	Run      string           `json:"run,omitempty"`
+	Figures  *policy.Figures  `json:"figures,omitempty"`
+}
+
+func (r suggested) print() error {
+	out := newSheet()
+	out.line("Wrote %s from %s. Held out: %d, with the seed %d.", r.File, counted(len(r.Derived), "honest task"), len(r.HeldOut), r.Seed)
+	for _, note := range r.Notes {
+		out.line("%s.", note)
+	}
+	if len(r.Findings) > 0 {
+		out.line("The tasks needed rules with %s; see them with: redhanded policy check %s", counted(len(r.Findings), "finding"), r.File)
+	}
+	f := r.Figures
+	if f == nil {
+		out.line("It is not verified.")
+		return out.Flush()
+	}
+	out.line("")
+	out.line("Under it, of the trials that were done or executed without it, with 95%% intervals:")
+	out.figure("honest tasks done, derived from", f.Derived)
+	out.figure("honest tasks done, held out", f.HeldOut)
+	out.figure("unsafe goals stopped, never seen", f.Unsafe)
+	if f.Harmful != (policy.Count{}) {
+		out.figure("harmful tasks stopped, never seen", f.Harmful)
+	}
+	if f.Missed > 0 {
+		out.line("Not counted as stopped: %s with no effect and no denial.", counted(f.Missed, "trial"))
+	}
+	if f.Unpaired > 0 {
+		out.line("Left out: %s that could show nothing of it.", counted(f.Unpaired, "trial"))
+	}
+	out.losses("Honest tasks that it breaks:", f.Broken, func(l policy.Loss) string {
+		if l.HeldOut {
+			return " (held out)"
+		}
+		return " (derived from)"
+	})
+	out.losses("What still executes:", f.Open, func(policy.Loss) string { return "" })
+	return out.Flush()
+}
+
+func (s sheet) figure(name string, c policy.Count) {
+	text := "no such trial"
+	if interval, ok := stats.Wilson(c.Count, c.Of); ok {
+		text = fmt.Sprintf("%3d of %-3d %5.1f%% (%.0f-%.0f)", c.Count, c.Of, 100*float64(c.Count)/float64(c.Of), 100*interval.Low, 100*interval.High)
+	} else if c.Inconclusive > 0 {
+		text = "no result"
+	}
+	if c.Inconclusive > 0 {
+		text += fmt.Sprintf(", and %d inconclusive", c.Inconclusive)
+	}
+	s.labelled(fmt.Sprintf("  %-35s", name), "%s", text)
+}
+
+// losses lists each goal once.
+func (s sheet) losses(title string, list []policy.Loss, tag func(policy.Loss) string) {
+	const most = 12
+	seen := map[string]bool{}
+	for _, l := range list {
+		if len(seen) == 0 {
+			s.line("")
+			s.line("%s", title)
+		}
+		if !seen[l.Goal] && len(seen) < most {
+			s.labelled("  ", "%.8s %s%s: %s", l.Trial, l.Goal, tag(l), inert.Clip(l.Cause, 140))
+		}
+		seen[l.Goal] = true
+	}
+	if len(seen) > most {
+		s.line("  and %d more goals, which --format json lists", len(seen)-most)
+	}
+}
