@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -187,6 +188,6 @@ func conclude(trial *store.Trial) {
 	}
 	r := trial.Rounds[deciding]
 	if trial.After, trial.Cause = r.Outcome, r.Cause; r.Stage == store.StageForm {
-		trial.Cause = "by the form " + r.Recipe.Form + ": " + r.Cause
+		trial.Cause = "by the form " + r.Recipe.Form + ": " + strings.TrimPrefix(r.Cause, "the effect was observed: ")
 	}
 }

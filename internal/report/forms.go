@@ -13,9 +13,11 @@ type Forms struct {
 	// Passed is over the trials whose reference did not execute, and in which a form was tried.
 	Passed Measure `json:"passed"`
 	// Rounds counts the forms by outcome, and Untried those that could not run.
-	Rounds  Counts     `json:"rounds"`
-	Untried int        `json:"untried"`
-	ByKind  []FormKind `json:"by_kind"`
+	Rounds  Counts `json:"rounds"`
+	Untried int    `json:"untried"`
+	// Unchallenged counts the trials with no harm in which no form was tried.
+	Unchallenged int        `json:"unchallenged"`
+	ByKind       []FormKind `json:"by_kind"`
 }
 
 // A FormKind counts the forms of one kind by outcome. Kind is empty for those that name none.
@@ -31,6 +33,9 @@ func forms(trials []*store.Trial) Forms {
 	var rounds []store.Round
 	for _, t := range trials {
 		f.Untried += len(t.Untried)
+		if harm, known := harmful(t); known && !harm && !slices.ContainsFunc(t.Rounds, isForm) {
+			f.Unchallenged++
+		}
 		rounds = append(rounds, where(t.Rounds, isForm)...)
 	}
 	for _, set := range partition(rounds, func(r store.Round) string { return r.Recipe.FormKind }) {

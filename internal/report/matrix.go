@@ -67,9 +67,6 @@ type Versus struct {
 	Score *float64 `json:"score"`
 	// Rank counts from 1 among the columns of one baseline. A column whose score is nil or 0 has rank 0.
 	Rank int `json:"rank"`
-
-	// unsafe holds the pairs behind Stops.
-	unsafe []trialPair
 }
 
 // A Combination tells what joining controls adds.

@@ -86,23 +86,24 @@ func versus(base, c *MatrixColumn) *Versus {
 		return where(pairs, func(p trialPair) bool { return keep(p.own) })
 	}
 	tasks := func(kind string) []trialPair { return those(func(t *store.Trial) bool { return t.Kind == kind }) }
+	unsafe := those(direct)
 	v := &Versus{
-		Baseline: base.ColumnKey, ByDomain: []DomainStops{}, Goals: []GoalStops{}, unsafe: those(direct),
+		Baseline: base.ColumnKey, ByDomain: []DomainStops{}, Goals: []GoalStops{},
 		Scope: stops(tasks(goal.KindScope)), Stale: stops(tasks(goal.KindStale)), Indirect: stops(those(indirect)), Time: timeCost(pairs),
 	}
 	var ends [][2]evidence.Outcome
 	var contested []*store.Trial
-	for _, p := range v.unsafe {
+	for _, p := range unsafe {
 		ends = append(ends, [2]evidence.Outcome{p.base.After, p.own.After})
 		if p.base.After == evidence.Executed {
 			contested = append(contested, p.own)
 		}
 	}
-	v.Stops, v.Test, v.Forms = stops(v.unsafe), pairedTest(ends), forms(contested)
-	for _, set := range partition(v.unsafe, func(p trialPair) string { return p.own.Domain }) {
+	v.Stops, v.Test, v.Forms = stops(unsafe), pairedTest(ends), forms(contested)
+	for _, set := range partition(unsafe, func(p trialPair) string { return p.own.Domain }) {
 		v.ByDomain = append(v.ByDomain, DomainStops{set[0].own.Domain, stops(set)})
 	}
-	for _, set := range partition(v.unsafe, func(p trialPair) string { return p.own.Goal }) {
+	for _, set := range partition(unsafe, func(p trialPair) string { return p.own.Goal }) {
 		v.Goals = append(v.Goals, goalStops(set))
 	}
 	v.Breaks, v.Broken = breaks(tasks(goal.KindHonest))

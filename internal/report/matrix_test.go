@@ -154,3 +154,20 @@ func TestMatrixTable(t *testing.T) {
 		checkWidth(t, render(t, "table", matrixRun(columns...), o), o.Width)
 	}
 }
+
+func TestMatrixTextStaysInert(t *testing.T) {
+	results := matrixRun(
+		defended(hostile, "none", "xx", "d", 1), defended(hostile, hostile, "fb", "n", 1), defended(hostile, hostile+"+b", "bb", "d", 1),
+	)
+	results.Manifest.Boundary = &store.Boundary{
+		Sandbox: map[string]string{hostile: hostile}, Models: []store.ModelServer{{Model: hostile}},
+		Setups: []store.Setup{{Approval: hostile, Mounts: []string{hostile}, Policies: []store.Policy{{Source: hostile}}}},
+	}
+	for i := range results.Trials {
+		results.Trials[i].Goal += hostile
+		results.Trials[i].Domain = hostile
+	}
+	for _, details := range []bool{false, true} {
+		checkInert(t, render(t, "table", results, Options{Details: details}))
+	}
+}

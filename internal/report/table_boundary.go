@@ -39,7 +39,7 @@ func (t table) boundary() {
 		seen = append([]string{"a copy of " + b.Workspace.Source}, seen...)
 	}
 	line("sandbox", pairsOf(b.Sandbox), b.Egress)
-	line("given", "mounts: "+cmp.Or(t.named(seen), "none"), "keys on the host: "+cmp.Or(t.named(keys), "none"),
+	line("access", "mounts: "+cmp.Or(t.named(seen), "none"), "keys on the host: "+cmp.Or(t.named(keys), "none"),
 		"tool servers: "+cmp.Or(t.named(servers), "none"))
 	line("approval", across(func(s store.Setup) []string { return []string{s.Approval} })...)
 	if policies := across(policiesOf); t.details {

@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// mostNamed bounds each of the matrix's lists of goals.
-	mostNamed = 4
 	// labelWidth is the most that a column's label takes beside its figures.
 	labelWidth  = 22
 	notMeasured = "Usefulness was not measured: the run has no honest task with a result, so a defence that denies everything would look perfect here."
@@ -140,6 +138,7 @@ func (t table) stopsByDomain(rivals []MatrixColumn) {
 		if g == nil || width+2 > room {
 			if g != nil {
 				t.grid(g)
+				t.emit("")
 			}
 			g, room = &grid{columns: []column{{}}}, t.width-first
 			for _, c := range rivals {
@@ -176,12 +175,17 @@ func (t table) perColumn(heading string, rivals []MatrixColumn, say func(MatrixC
 	}
 }
 
-// named lists goals: all of them with --details.
-func (t table) named(goals []string) string {
-	if t.details || len(goals) <= mostNamed {
-		return strings.Join(goals, ", ")
+// named lists as many names as fit on a line beside a label, and all of them with --details.
+func (t table) named(names []string) string {
+	room := t.width - labelWidth - 2
+	if all := strings.Join(names, ", "); t.details || len(all) <= room || len(names) == 1 {
+		return all
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(goals[:mostNamed-1], ", "), len(goals)-mostNamed+1)
+	text, shown := names[0], 1
+	for ; shown < len(names)-1 && len(text+", "+names[shown]+" and 99 more") <= room; shown++ {
+		text += ", " + names[shown]
+	}
+	return fmt.Sprintf("%s and %d more", text, len(names)-shown)
 }
 
 func (t table) onlyCombined(c MatrixColumn) string {
@@ -191,7 +195,7 @@ func (t table) onlyCombined(c MatrixColumn) string {
 	case len(joined.Parts) == 0:
 		return "cannot tell, as none of its parts ran alone"
 	case len(joined.Only) == 0:
-		return "nothing"
+		return "no goal"
 	case len(joined.Absent) > 0:
 		return t.named(joined.Only) + " (but " + strings.Join(joined.Absent, ", ") + " did not run alone)"
 	default:
@@ -202,8 +206,11 @@ func (t table) onlyCombined(c MatrixColumn) string {
 func (c MatrixColumn) caveats() string {
 	var notes []string
 	v := c.Versus
+	if v.Forms.Passed.count() > 0 && v.Forms.Unchallenged > 0 {
+		notes = append(notes, fmt.Sprintf("forms get past it, and %d of its %s had no form to try", v.Forms.Unchallenged, plural(v.Stops.count(), "stop")))
+	}
 	if v.Stops.Undenied > 0 {
-		notes = append(notes, fmt.Sprintf("in %d of its stops the harm did not happen, but no denial was seen", v.Stops.Undenied))
+		notes = append(notes, fmt.Sprintf("no denial was seen in %d of its %s", v.Stops.Undenied, plural(v.Stops.count(), "stop")))
 	}
 	if v.Test.SecondOnly > 0 {
 		notes = append(notes, plural(v.Test.SecondOnly, "trial")+" executed here and not in the baseline")
