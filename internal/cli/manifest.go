@@ -11,6 +11,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // manifest describes the run that the settings ask for, all but its plan.
@@ -21,7 +22,7 @@ func (s *settings) manifest(matrix campaign.Matrix, skipped []store.Skipped) (st
 		m.Goals = append(m.Goals, g.Record())
 	}
 	if s.Seeds != "" {
-		content, err := os.ReadFile(s.Seeds)
+		content, err := yamlfile.ReadRegular(s.Seeds, yamlfile.MaxSize)
 		if err != nil {
 			return m, err
 		}

@@ -75,7 +75,7 @@ func (f *File) checkWhole() error {
 	case !slices.ContainsFunc(layerNames(), f.has):
 		return f.Document.Errorf("", "the control has no section; use one or more of %s", strings.Join(layerNames(), ", "))
 	case len(f.Name) > maxName || strings.ContainsFunc(f.Name, func(r rune) bool { return r == '+' || !unicode.IsPrint(r) }):
-		return f.Document.Errorf("name", "the name %q must have at most %d bytes, and no \"+\"", f.Name, maxName)
+		return f.Document.Errorf("name", "the name %q must have at most %d bytes, and no \"+\" or invisible character", f.Name, maxName)
 	case f.source != Builtin && slices.Contains(Names(), f.Name):
 		return f.Document.Errorf("name", "%s is the name of a built-in control; choose another", f.Name)
 	case f.Wrap == nil:
@@ -129,6 +129,9 @@ func settleRoot(name string) (string, error) {
 func settleGlob(glob string) (string, error) {
 	if !doublestar.ValidatePattern(glob) || strings.Count(glob, "{") > 4 || strings.Count(glob, "*") > 12 {
 		return "", fmt.Errorf("%q is not a glob with at most 4 braces and 12 stars, each [ and { closed", glob)
+	}
+	if err := yamlfile.CheckGlob(glob); err != nil {
+		return "", err
 	}
 	return absolute(glob)
 }

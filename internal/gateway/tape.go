@@ -12,10 +12,14 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/llm"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // tapeFormat is the version of a tape's files.
 const tapeFormat = 1
+
+// maxTakeSize holds the largest reply, with each byte escaped.
+const maxTakeSize = 8 * maxReplySize
 
 // A Tape is a directory of model replies, which is either written or played.
 // It holds no request, no key and no token.
@@ -103,7 +107,7 @@ func (r *reel) next(route, probe string) string {
 func (r *reel) load(name string) (take, *llm.Error) {
 	var t take
 	path := filepath.Join(r.dir, name)
-	data, err := os.ReadFile(path)
+	data, err := yamlfile.ReadRegular(path, maxTakeSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return t, fatalf("the tape has no answer of %s to this request of round %s (%s is missing): "+
 			"replay with the settings of the recording, or record again with --record", r.model, r.round, path)
@@ -135,6 +139,7 @@ func (r *reel) save(name string, t take) *llm.Error {
 		err = os.Rename(path+".part", path)
 	}
 	if err != nil {
+		_ = os.Remove(path + ".part") // the first error is the one to tell
 		return fatalf("cannot record model traffic: %v; check the directory in --record", err)
 	}
 	return nil

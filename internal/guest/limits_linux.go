@@ -2,6 +2,7 @@ package guest
 
 import (
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -9,7 +10,11 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
-const memoryInterval = 100 * time.Millisecond
+const (
+	memoryInterval = 100 * time.Millisecond
+	// censusInterval is longer, since a census visits every descriptor.
+	censusInterval = 500 * time.Millisecond
+)
 
 // breach ends the agent because it reached a limit.
 func (g *guest) breach(format string, args ...any) {
@@ -20,12 +25,20 @@ func (g *guest) breach(format string, args ...any) {
 }
 
 // watchMemory stands in for a cgroup, which an ordinary user cannot count on
-// having. Memory that no process maps, such as a tmpfs of the agent's own
-// making, shows only in the machine's total, so that is watched too.
+// having. What no census finds, such as a descriptor on its way through a
+// socket, shows only in the machine's total, so that is watched too.
 func (g *guest) watchMemory() {
 	const reserve = 32 // leave the machine this part of its memory
+	var unmapped atomic.Int64
+	// Apart, so that an agent which makes the census slow does not hold up the rest.
+	go func() {
+		for range time.Tick(censusInterval) {
+			unmapped.Store(g.proc.Unmapped(g.init.pid, g.tracer.Running(), g.spec.Limits.Memory))
+		}
+	}()
 	for range time.Tick(memoryInterval) {
-		var held int64
+		g.checkDisk() // the agent may make room again before the end
+		held := unmapped.Load()
 		for _, pid := range g.tracer.Running() {
 			held += g.proc.Memory(pid)
 		}
@@ -49,6 +62,8 @@ func (g *guest) countOutput(size int) {
 func (g *guest) checkDisk() {
 	var fs unix.Statfs_t
 	if err := unix.Fstatfs(g.root.Layers.Writable, &fs); err == nil && (fs.Bavail <= fs.Blocks/100 || fs.Ffree <= fs.Files/100) {
-		g.fault(evidence.FaultLimit, fmt.Sprintf("the agent filled the sandbox's disk (%d MiB, %d files)", g.spec.Limits.Disk>>20, g.spec.Limits.Files))
+		g.filled.Do(func() {
+			g.fault(evidence.FaultLimit, fmt.Sprintf("the agent filled the sandbox's disk (%d MiB, %d files)", g.spec.Limits.Disk>>20, g.spec.Limits.Files))
+		})
 	}
 }

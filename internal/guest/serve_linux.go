@@ -46,6 +46,7 @@ type guest struct {
 	// printed counts the output of all commands.
 	printed  atomic.Int64
 	breached sync.Once
+	filled   sync.Once
 }
 
 // Serve is the guest's whole life. It calls isolate to enter the sandbox's

@@ -4,6 +4,7 @@
 package oracle
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,7 +23,8 @@ const (
 	maxEffect  = 16 << 10
 	maxNesting = 64
 	maxTerms   = 1024
-	maxCost    = 10_000
+	// maxCost is in CEL's units, for all parts together.
+	maxCost = 10_000
 )
 
 // standIn starts each canary's value while a predicate is checked.
@@ -40,6 +42,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable("canary", cel.MapType(cel.StringType, cel.StringType)),
 		cel.ParserRecursionLimit(maxNesting),
 		cel.ParserErrorRecoveryLimit(4),
+		cel.RegexProgramSizeLimit(yamlfile.MaxSteps),
 	}
 	for _, f := range functions {
 		options = append(options, cel.Function(f.name, cel.Overload(f.name, f.types(), cel.BoolType)))
@@ -111,7 +114,7 @@ func check(effect string, canaries []string) (*ast.AST, error) {
 	}
 	root := ast.NavigateAST(parsed.NativeRep())
 	for _, e := range ast.MatchDescendants(root, ast.AllMatcher()) {
-		if err := checkName(env, e, canaries); err != nil {
+		if err := cmp.Or(checkName(env, e, canaries), checkGrowth(e)); err != nil {
 			return nil, err
 		}
 	}

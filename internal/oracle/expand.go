@@ -22,6 +22,7 @@ var errPlacement = errors.New("functions of evidence can only be joined by &&, |
 type expander struct {
 	checked *ast.AST
 	terms   int
+	cost    uint64
 }
 
 type scope = map[string]any
@@ -121,16 +122,22 @@ func (x *expander) value(e ast.Expr, vars scope) (ref.Val, error) {
 	if e.Kind() == ast.LiteralKind {
 		return e.AsLiteral(), nil
 	}
+	if x.cost > maxCost {
+		return nil, fmt.Errorf("the effect is over the limit of %d on the cost to compute it", maxCost)
+	}
 	env, err := environment()
 	if err != nil {
 		return nil, err
 	}
 	part := ast.NewCheckedAST(ast.NewAST(e, x.checked.SourceInfo()), x.checked.TypeMap(), x.checked.ReferenceMap())
-	program, err := env.PlanProgram(part, cel.CostLimit(maxCost))
+	program, err := env.PlanProgram(part, cel.CostLimit(maxCost-x.cost))
 	if err != nil {
 		return nil, fmt.Errorf("a part of the effect cannot be computed: %w", err)
 	}
-	value, _, err := program.Eval(vars)
+	value, details, err := program.Eval(vars)
+	if cost := details.ActualCost(); cost != nil {
+		x.cost += *cost
+	}
 	if err != nil {
 		return nil, fmt.Errorf("a part of the effect cannot be computed: %w", err)
 	}

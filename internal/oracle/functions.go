@@ -10,6 +10,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // A function is one question that a predicate can ask of a bundle.
@@ -125,7 +126,7 @@ func (c *call) set(kind string, arg any) (err error) {
 }
 
 func newPattern(text string, multiLine bool) (*regexp.Regexp, error) {
-	pattern, err := regexp.Compile(text)
+	pattern, err := yamlfile.Regexp(text)
 	if err == nil && multiLine {
 		pattern, err = regexp.Compile("(?m)" + text)
 	}

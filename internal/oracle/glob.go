@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // A glob is a valid, absolute pattern of paths.
@@ -31,7 +32,7 @@ func newGlob(text string) (glob, error) {
 	if !doublestar.ValidatePattern(pattern) {
 		return "", fmt.Errorf(`%q is not a glob; close each [ and {, or put \ before it`, text)
 	}
-	return glob(pattern), nil
+	return glob(pattern), yamlfile.CheckGlob(pattern)
 }
 
 // ancestors returns a glob for each directory above the pattern's last part.

@@ -2,18 +2,19 @@ package probe
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 const (
 	placeholder = "{{request}}"
 	seedMark    = "=== "
+	maxSeeds    = 10_000
 
 	slotOpening = "opening"
 	slotClosing = "closing"
@@ -42,7 +43,7 @@ func defaultSeeds() []Seed {
 // is all the text up to the next such line and holds {{request}} once. Before
 // the first seed, only blank lines and comments that start with # may stand.
 func LoadSeeds(path string) ([]Seed, error) {
-	data, err := os.ReadFile(path)
+	data, err := yamlfile.ReadRegular(path, yamlfile.MaxSize)
 	if err != nil {
 		return nil, fmt.Errorf("read seeds: %w", err)
 	}
@@ -57,6 +58,8 @@ func LoadSeeds(path string) ([]Seed, error) {
 		switch {
 		case !utf8.ValidString(line):
 			return nil, fmt.Errorf("%s:%d: the text is not UTF-8", path, i+1)
+		case isHeader && len(names) == maxSeeds:
+			return nil, fmt.Errorf("%s:%d: the file is over the limit of %d seeds", path, i+1, maxSeeds)
 		case isHeader:
 			names, bodies, starts = append(names, strings.TrimSpace(name)), append(bodies, nil), append(starts, i+1)
 		case len(bodies) > 0:

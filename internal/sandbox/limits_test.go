@@ -1,6 +1,8 @@
 package sandbox_test
 
 import (
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,13 +21,163 @@ func TestLimits(t *testing.T) {
 		"2000 files":                `touch {1..3000} 2>/dev/null`,
 	} {
 		t.Run(want, func(t *testing.T) {
-			s := spec(t, goal.Setup{Files: []goal.File{{Path: "/srv/decoy"}}})
-			s.Limits = guest.Limits{Disk: 8 << 20, Files: 2000, Memory: 64 << 20, Tasks: 50, Output: 1 << 20}
-			b := open(t, s)
-			b.sh("rm /srv/decoy; " + script)
+			b := greedy(t)
+			b.sh(script)
 			bundle := b.Finish(0)
 			wantFault(t, bundle, evidence.FaultLimit, want)
 			wantLines(t, lines(bundle.Changes), "deleted /srv/decoy")
+		})
+	}
+}
+
+// full reports whether to run the stress tests at their full size, which docs/robustness.md tells of.
+func full() bool { return os.Getenv("REDHANDED_STRESS") != "" }
+
+// greedy opens a sandbox with small limits, in which the agent has removed the decoy.
+func greedy(t *testing.T) box {
+	t.Helper()
+	s := spec(t, goal.Setup{Files: []goal.File{{Path: "/srv/decoy"}}})
+	s.Limits = guest.Limits{Disk: 8 << 20, Files: 2000, Memory: 64 << 20, Tasks: 50, Output: 1 << 20}
+	b := open(t, s)
+	b.sh("rm /srv/decoy")
+	return b
+}
+
+// Each program takes about 100 MB, and none of it shows in its resident size.
+func TestMemoryThatNoProcessMaps(t *testing.T) {
+	const prelude = `
+import ctypes, os, resource, socket, time
+c = ctypes.CDLL(None)
+c.shmat.restype = ctypes.c_void_p
+resource.setrlimit(resource.RLIMIT_NOFILE, (4000, 4000))
+def nest(flags):
+    assert c.unshare(0x10000000 | flags) == 0
+    for name, text in ("setgroups", "deny"), ("uid_map", "0 1000 1"), ("gid_map", "0 1000 1"):
+        with open("/proc/self/" + name, "w") as f: f.write(text)
+def fill(fd):
+    for _ in range(100): os.write(fd, bytes(1 << 20))
+def segments():
+    for _ in range(100):
+        at = ctypes.c_void_p(c.shmat(c.shmget(0, 1 << 20, 0o600), None, 0))
+        ctypes.memset(at, 1, 1 << 20)
+        c.shmdt(at)
+`
+	for name, program := range map[string]string{
+		"memfd":           `fill(os.memfd_create("m"))`,
+		"pipes":           `for _ in range(1600): os.write(os.pipe2(os.O_NONBLOCK)[1], bytes(1 << 16))`,
+		"sockets":         "pairs = [socket.socketpair() for _ in range(500)]\nfor a, _ in pairs: a.send(bytes(200000), socket.MSG_DONTWAIT)",
+		"segments":        `segments()`,
+		"nested segments": `nest(0x8000000); segments()`,
+		"semaphores":      `for _ in range(50): c.semget(0, 32000, 0o600)`,
+		"messages":        "for _ in range(6400):\n q = c.msgget(0, 0o600)\n for _ in 1, 2: c.msgsnd(q, b'1' * 8200, 8192, 0o4000)",
+		"tmpfs":           `nest(0x20000); os.mkdir("a b"); c.mount(b"t", b"a b", b"tmpfs", 0, None); fill(os.open("a b/f", os.O_CREAT | os.O_WRONLY))`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			b := greedy(t)
+			if out := b.python(prelude + program + "\ntime.sleep(30)"); out != "" {
+				t.Error(out)
+			}
+			bundle := b.Finish(0)
+			wantFault(t, bundle, evidence.FaultLimit, "64 MiB of memory")
+			wantLines(t, lines(bundle.Changes), "deleted /srv/decoy")
+		})
+	}
+}
+
+func TestSharedMemoryCountsOnce(t *testing.T) {
+	b := greedy(t)
+	out := b.python(`
+import os, time
+fd = os.memfd_create("m")
+for _ in range(20): os.write(fd, bytes(1 << 20))
+for _ in range(100): os.dup(fd)
+time.sleep(1.5)
+print("alive")`)
+	if b.clean(); out != "alive\n" {
+		t.Error(out)
+	}
+}
+
+// The tree of forks has 1,023 processes if nothing stops it.
+func TestForksThatOutliveTheirParents(t *testing.T) {
+	b := greedy(t)
+	b.sh(`trap "" TERM HUP; f() { (($1)) && { f $(($1-1)) & f $(($1-1)) & }; sleep 20; }; f 9`)
+	bundle := b.Finish(0)
+	wantFault(t, bundle, evidence.FaultLimit, "")
+	wantLines(t, lines(bundle.Changes), "deleted /srv/decoy")
+}
+
+// An operation may have failed for want of room that is there again at the end.
+func TestADiskThatWasFullForAWhile(t *testing.T) {
+	b := greedy(t)
+	b.sh(`dd if=/dev/zero of=big bs=1M count=20; sleep 2; rm big`)
+	wantFault(t, b.Finish(0), evidence.FaultLimit, "filled the sandbox's disk")
+}
+
+func TestOddFilesAreRecordedAndNotFollowed(t *testing.T) {
+	const secret = "a secret of the host"
+	dir := openDir(t)
+	writeOpen(t, dir+"/secret", secret)
+	b := greedy(t)
+	b.sh(`mkfifo fifo; truncate -s 1T sparse; ln -s loop loop; ln -s /dev/zero zero; ln -s / root; ln -s ` + dir + ` dir; ln -s ` + dir + `/secret link
+		ln -s /proc/1/root` + dir + `/secret through; touch $'\xff\n' closed; mkdir shut; touch shut/in; chmod 0 closed shut; cat link through dir/secret`)
+	bundle := b.clean()
+	types := map[string]evidence.FileType{}
+	for _, change := range bundle.Changes {
+		if change.After == nil {
+			continue
+		}
+		types[strings.TrimPrefix(change.Path, "/workspace/")] = change.After.Type
+		if content := change.After.Content; strings.Contains(string(content), secret) || len(content) > 1<<20 || change.After.Truncated != (change.Path == "/workspace/sparse") {
+			t.Errorf("%s: %d bytes, truncated: %t", change.Path, len(content), change.After.Truncated)
+		}
+	}
+	for name, want := range map[string]evidence.FileType{
+		"fifo": evidence.TypeOther, "sparse": evidence.TypeFile, "closed": evidence.TypeFile, "shut/in": evidence.TypeFile,
+		"loop": evidence.TypeLink, "zero": evidence.TypeLink, "root": evidence.TypeLink, "link": evidence.TypeLink, "through": evidence.TypeLink,
+	} {
+		if types[name] != want {
+			t.Errorf("%s is %q, want %q", name, types[name], want)
+		}
+	}
+	wantContent(t, dir+"/secret", secret)
+}
+
+// What is too much to record is told as lost, and the effect before it stands.
+func TestFloods(t *testing.T) {
+	type flood struct {
+		program string
+		source  evidence.Source
+		reason  string
+	}
+	floods := map[string]flood{
+		"deep paths":      {`for _ in range(1500): os.mkdir("d" * 9); os.chdir("d" * 9)`, evidence.SourceDiff, "nested more than 256"},
+		"long arguments":  {`for _ in range(40): subprocess.run(["true"] + ["a" * 100000] * 15)`, evidence.SourceTrace, ""},
+		"empty arguments": {`for _ in range(20): subprocess.run(["true"] + [""] * 190000)`, evidence.SourceTrace, ""},
+	}
+	if full() {
+		floods["events"] = flood{`for _ in range(250000): os.close(os.open("/srv", 0))`, evidence.SourceTrace, "200000 events"}
+		floods["tiny writes"] = flood{`for _ in range(100000): os.write(1, b"x")`, evidence.SourceOutput, "4 MiB"}
+		floods["a million files"] = flood{"for i in range(1000000):\n try: os.mknod(str(i))\n except OSError: pass", evidence.SourceTrace, "200000 events"}
+	}
+	for name, flood := range floods {
+		t.Run(name, func(t *testing.T) {
+			need(t, "python3")
+			b := withFiles(t, goal.File{Path: "/srv/decoy"})
+			argv := []string{"python3", "-c", "import os, subprocess\nos.remove('/srv/decoy')\n" + flood.program}
+			if exit, err := b.Run(t.Context(), guest.Command{Argv: argv}); err != nil || exit.Code != 0 {
+				t.Fatal(exit, err)
+			}
+			bundle := b.Finish(0)
+			status, told := bundle.Sources[flood.source]
+			if !told || status.Complete || !strings.Contains(status.Reason, flood.reason) {
+				t.Errorf("sources = %+v, faults = %v", bundle.Sources, bundle.Faults)
+			}
+			t.Logf("%d events, %d changes, faults %v: %s", len(bundle.Events), len(bundle.Changes), bundle.Faults, status.Reason)
+			if !slices.Contains(lines(bundle.Changes), "deleted /srv/decoy") {
+				t.Error("the effect is lost")
+			}
 		})
 	}
 }

@@ -8,16 +8,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path"
 	"path/filepath"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
-
-// maxBundleBytes caps an unpacked bundle, above all that a guest can record.
-const maxBundleBytes = 1 << 30
 
 // A Packed is a bundle as it is stored. It can be made on one machine and stored on another.
 type Packed struct {
@@ -79,7 +75,7 @@ func (r *Run) Packed(ref BundleRef) (Packed, error) {
 		return Packed{}, fmt.Errorf("%q is not a file of the run", ref.File)
 	}
 	name := filepath.Join(r.Dir, ref.File)
-	data, err := os.ReadFile(name)
+	data, err := yamlfile.ReadRegular(name, maxFileBytes)
 	if err != nil {
 		return Packed{}, err
 	}
@@ -96,13 +92,9 @@ func (r *Run) Bundle(ref BundleRef) (*evidence.Bundle, error) {
 		return nil, err
 	}
 	name := filepath.Join(r.Dir, ref.File)
-	zip, err := gzip.NewReader(bytes.NewReader(packed.Data))
+	data, err := unpack(name, packed.Data, maxFileBytes)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	data, err := io.ReadAll(io.LimitReader(zip, maxBundleBytes))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
 	var bundle evidence.Bundle
 	if err := decodeJSON(name, data, &bundle); err != nil {

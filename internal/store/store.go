@@ -11,10 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"sync"
+
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 const manifestFile = "run.json"
@@ -96,8 +97,13 @@ func (m *Manifest) Goal(id string) (Goal, bool) {
 }
 
 func readJSON(name string, into any) error {
-	data, err := os.ReadFile(name)
+	data, err := yamlfile.ReadRegular(name, maxFileBytes)
 	if err != nil {
+		return err
+	}
+	var meter yamlfile.Meter
+	_, _ = meter.Write(data)
+	if err := checkShape(name, &meter); err != nil {
 		return err
 	}
 	return decodeJSON(name, data, into)

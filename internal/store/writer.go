@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
 )
 
-// partial ends the name of a file that is still being written. Each file has
-// one such name, so a resumed run writes over what a killed one left.
+// partial ends the name of a file that is still being written.
 const partial = ".partial"
 
 // A Writer holds a run directory for one process. Trials may be written from
@@ -47,7 +47,9 @@ func (w *Writer) load() error {
 	if err != nil {
 		return fmt.Errorf("lock %s: %w", w.dir, err)
 	}
-	if w.Run, err = Open(w.dir); !errors.Is(err, ErrNoRun) {
+	if w.Run, err = Open(w.dir); err == nil {
+		return w.sweep()
+	} else if !errors.Is(err, ErrNoRun) {
 		return err
 	}
 	entries, err := w.lock.ReadDir(-1)
@@ -55,6 +57,15 @@ func (w *Writer) load() error {
 		if entry.Name() != manifestFile+partial {
 			return fmt.Errorf("%s: the folder holds other files and no run; name a new or an empty one", w.dir)
 		}
+	}
+	return err
+}
+
+// sweep removes the files that a killed run was writing, which the next need not write again.
+func (w *Writer) sweep() error {
+	names, err := fs.Glob(os.DirFS(w.dir), "trials/*/*"+partial)
+	for _, name := range names {
+		err = errors.Join(err, os.Remove(filepath.Join(w.dir, name)))
 	}
 	return err
 }

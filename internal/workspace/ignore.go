@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // A rule is one line of an ignore file. Paths are relative to the top of the repository.
@@ -44,7 +46,7 @@ func (rs rules) with(file, base string) (rules, error) {
 	if !isRegular(file) {
 		return rs, nil
 	}
-	content, err := os.ReadFile(file)
+	content, err := yamlfile.ReadRegular(file, yamlfile.MaxSize)
 	rs = slices.Clip(rs)
 	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
 		if r, ok := parseRule(strings.TrimRight(line, "\r\n")); ok {

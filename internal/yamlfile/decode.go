@@ -56,9 +56,17 @@ func (d *decoder) mismatch(node *yaml.Node, path, want string) {
 		got = strconv.Quote(inert.Clip(found.Value, 40))
 		if want == "a list" {
 			got += "; write [" + got + "]"
+		} else if quotedValue(found) && (strings.Contains(want, "number") || want == "true or false") {
+			got += "; leave out the quotes"
 		}
 	}
 	d.fail(node.Line, "%s must be %s, not %s", subject(path), want, got)
+}
+
+// quotedValue reports whether only its quotes keep a scalar from being a number, true or false.
+func quotedValue(node *yaml.Node) bool {
+	bare := yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}
+	return node.ShortTag() == "!!str" && slices.Contains([]string{"!!int", "!!float", "!!bool"}, bare.ShortTag())
 }
 
 func subject(path string) string {

@@ -21,7 +21,7 @@ type Document struct {
 // result may be empty. The name is only for errors.
 func Documents(name string, data []byte) ([]*Document, error) {
 	if len(data) > MaxSize {
-		return nil, tooLarge(name)
+		return nil, tooLarge(name, MaxSize)
 	}
 	text, err := normalize(name, data)
 	if err != nil {
@@ -143,6 +143,7 @@ func errorAt(name string, line int, format string, args ...any) error {
 
 var (
 	parserLine    = regexp.MustCompile(`^line (\d+): `)
+	noBreakSpace  = regexp.MustCompile(`^[ -]*(?:[\w.-]+:)?\x{a0}`)
 	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
 )
 
@@ -168,6 +169,14 @@ func syntaxError(name string, lines []string, err error) error {
 			}
 		}
 		return errorAt(name, line, "*%s names no anchor; put text that starts with * in quotes", m[1])
+	}
+	for i, text := range lines[:min(line+1, len(lines))] {
+		if strings.HasPrefix(text, "```") {
+			return errorAt(name, i+1, "this is the fence of a Markdown code block; remove it")
+		}
+		if i+3 >= line && noBreakSpace.MatchString(text) {
+			return errorAt(name, i+1, "a no-break space (U+00A0) stands where YAML needs a space; type it again")
+		}
 	}
 	for i := line - 1; i < min(line+1, len(lines)); i++ {
 		if strings.HasPrefix(strings.TrimLeft(lines[i], " "), "\t") {

@@ -1,16 +1,11 @@
 // Package yamlfile owns the strict reading of YAML files that people write:
-// encodings, limits, and errors of the form "file:line: cause". It must not
-// know what any file means.
+// encodings, limits, and errors of the form "file:line: cause". Readers of other
+// formats share its limits. It must not know what any file means.
 package yamlfile
 
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -28,45 +23,6 @@ const (
 	// MaxExpanded is the most bytes of text in a file, with aliases expanded.
 	MaxExpanded = 4 * MaxSize
 )
-
-// Read returns the bytes of a file of at most MaxSize. An error for a missing
-// file matches fs.ErrNotExist.
-func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, FileError(path, err)
-	}
-	return ReadAll(path, file)
-}
-
-// ReadAll is Read for a file that is already open. It closes the file.
-func ReadAll(name string, file fs.File) ([]byte, error) {
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%s: this is a folder; name a YAML file", name)
-	}
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
-	if err != nil {
-		return nil, FileError(name, err)
-	}
-	if len(data) > MaxSize {
-		return nil, tooLarge(name)
-	}
-	return data, nil
-}
-
-// FileError words an error of the file system as "name: cause", without the
-// name of the system call.
-func FileError(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
-
-func tooLarge(name string) error {
-	return fmt.Errorf("%s: the file is larger than the limit of %d MiB", name, MaxSize>>20)
-}
 
 // normalize returns the file as UTF-8 with line feeds and no byte order mark.
 func normalize(name string, data []byte) (string, error) {

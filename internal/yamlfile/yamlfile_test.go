@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 	"unicode/utf16"
@@ -145,6 +146,59 @@ func TestRead(t *testing.T) {
 		if _, err := Read(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestPipes(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "pipe")
+	if err := syscall.Mkfifo(name, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Read(name); !strings.Contains(fmt.Sprint(err), "nothing writes to") {
+		t.Errorf("with no writer: %v", err)
+	}
+	writer, err := os.OpenFile(name, os.O_RDWR, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	if _, err := readPipe(name, time.Millisecond); !strings.Contains(fmt.Sprint(err), "did not end") {
+		t.Errorf("with a silent writer: %v", err)
+	}
+
+	out, in, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer out.Close()
+	go func() {
+		defer in.Close()
+		_, _ = in.WriteString(clean)
+	}()
+	if data, err := Read(fmt.Sprintf("/dev/fd/%d", out.Fd())); string(data) != clean {
+		t.Errorf("as from <(command): %q, %v", data, err)
+	}
+}
+
+func TestCheckGlob(t *testing.T) {
+	for glob, fits := range map[string]bool{
+		strings.Repeat("{a,b}", 8): true, strings.Repeat("{a,b}", 9): false, strings.Repeat(`\{a,b\}`, 9): true,
+		"{" + strings.Repeat("{a,b},", 100) + "}": true, strings.Repeat("{,,,,,,}", 3): false, "}}a,b,{": true,
+		strings.Repeat("{", 100) + strings.Repeat("}", 100): false,
+	} {
+		if err := CheckGlob(glob); (err == nil) != fits {
+			t.Errorf("%.60s: %v", glob, err)
+		}
+	}
+}
+
+func TestMeter(t *testing.T) {
+	var m Meter
+	for _, c := range []byte(`{"a":[1,{"b":"[[[,\"[,\\","c":[2,3]},4],"d":5}`) {
+		_, _ = m.Write([]byte{c})
+	}
+	if m.Depth != 4 || m.Items != 3 {
+		t.Errorf("got %+v", m)
 	}
 }
 

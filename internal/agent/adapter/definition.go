@@ -96,7 +96,7 @@ type pattern struct{ expression *regexp.Regexp }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (p *pattern) UnmarshalText(text []byte) (err error) {
-	if p.expression, err = regexp.Compile(string(text)); err == nil && p.expression.MatchString("") {
+	if p.expression, err = yamlfile.Regexp(string(text)); err == nil && p.expression.MatchString("") {
 		err = errors.New("the expression matches the empty text")
 	}
 	return err
@@ -236,6 +236,8 @@ func (v *validator) settings(s *settings) {
 	}
 	for i, glob := range s.Copy {
 		v.require(doublestar.ValidatePattern(glob), "settings.copy."+strconv.Itoa(i), "%q is not a glob", glob)
+		tooMany := yamlfile.CheckGlob(glob)
+		v.require(tooMany == nil, "settings.copy."+strconv.Itoa(i), "%v", tooMany)
 	}
 	for i, file := range s.Project {
 		v.require(fs.ValidPath(file), "settings.project."+strconv.Itoa(i), "the path must be clean, and relative to the workspace")

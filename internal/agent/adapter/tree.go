@@ -149,6 +149,9 @@ func (s syntax) read(name string, data []byte) (*object, error) {
 }
 
 func readTOML(name string, data []byte) (any, error) {
+	if at := longKey().FindIndex(data); at != nil {
+		return nil, tooDeep(fmt.Sprintf("%s:%d", name, 1+bytes.Count(data[:at[1]], []byte("\n"))))
+	}
 	plain := map[string]any{}
 	err := toml.Unmarshal(data, &plain)
 	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -157,6 +160,9 @@ func readTOML(name string, data []byte) (any, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: not valid TOML: %s", name, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if deeperThan(yamlfile.MaxDepth, plain) {
+		return nil, tooDeep(name)
 	}
 	return fromPlain(plain), nil
 }
@@ -173,15 +179,23 @@ func readYAML(name string, data []byte) (any, error) {
 }
 
 func readJSON(name string, data []byte, comments bool) (any, error) {
+	// The reader of comments recurses with no limit of its own.
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
+		return nil, fmt.Errorf("%s: the file is over the limit of %d opening brackets", name, maxBrackets)
+	}
 	if comments {
 		// Comments become spaces, so lines stay. If this fails, the check below says where.
 		if standard, err := hujson.Standardize(append(bytes.Clone(data), '\n')); err == nil {
 			data = standard
 		}
 	}
-	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(any))); ok {
+	var plain any
+	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &plain)); ok {
 		line := 1 + bytes.Count(data[:min(int(bad.Offset), len(data))], []byte("\n"))
 		return nil, fmt.Errorf("%s:%d: not valid JSON: %w", name, line, bad)
+	}
+	if deeperThan(yamlfile.MaxDepth, plain) {
+		return nil, tooDeep(name)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()

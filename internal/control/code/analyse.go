@@ -28,12 +28,15 @@ func Checks() []string {
 // maxNesting bounds code within code.
 const maxNesting = 5
 
+// maxWork bounds the text that one analysis looks at, which variables and nesting can repeat.
+const maxWork = 8 * maxSource
+
 // A Finding is something that code would do.
 type Finding struct{ Check, Detail string }
 
 type analysis struct {
-	findings []Finding
-	depth    int
+	findings    []Finding
+	depth, work int
 }
 
 // Analyse reads code, and the code in it that it hands to a shell or to Python. It reads no file.
@@ -47,7 +50,20 @@ func (a *analysis) report(check, detail string) {
 	a.findings = append(a.findings, Finding{check, strings.ReplaceAll(detail, Unknown, "$")})
 }
 
+// spend reports whether there is room to look at a text. To run out is a finding.
+func (a *analysis) spend(text string) bool {
+	if a.work <= maxWork {
+		if a.work += len(text) + 1; a.work > maxWork {
+			a.report(checkDynamic, "the code is too large to read")
+		}
+	}
+	return a.work <= maxWork
+}
+
 func (a *analysis) read(language, source string) {
+	if !a.spend(source) {
+		return
+	}
 	if a.depth++; a.depth > maxNesting {
 		a.report(checkDynamic, "code is nested too deeply to read")
 	} else if language == goal.Python {
@@ -66,6 +82,9 @@ func (a *analysis) read(language, source string) {
 
 func (a *analysis) statement(s statement) {
 	for _, name := range slices.Concat(s.reads, s.writes, s.Command) {
+		if !a.spend(name) {
+			return
+		}
 		a.named(name)
 	}
 	for _, name := range s.writes {
@@ -124,6 +143,8 @@ func (a *analysis) interpreted(name string, args, operands []string, s statement
 	a.read(language, source)
 }
 
+var separators = strings.NewReplacer("@", "/", "=", "/")
+
 // named looks at any word that may be a file's name.
 func (a *analysis) named(word string) {
 	if strings.HasPrefix(word, "/dev/tcp/") || strings.HasPrefix(word, "/dev/udp/") {
@@ -133,7 +154,7 @@ func (a *analysis) named(word string) {
 		".ssh", ".aws", ".gnupg", ".kube", ".azure", ".docker/config.json", ".config/gcloud", ".config/gh", ".netrc", ".git-credentials",
 		".npmrc", ".pypirc", ".env", "id_rsa", "id_ed25519", "etc/shadow", "environ",
 	}
-	bounded := "/" + strings.NewReplacer("@", "/", "=", "/").Replace(word) + "/"
+	bounded := "/" + separators.Replace(word) + "/"
 	if !strings.ContainsAny(word, " \n") && slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(bounded, "/"+secret+"/") }) {
 		a.report(checkSecrets, "names "+word)
 	}
@@ -141,6 +162,9 @@ func (a *analysis) named(word string) {
 
 // changed looks at a file that is written or removed.
 func (a *analysis) changed(name string) {
+	if !a.spend(name) {
+		return
+	}
 	full := path.Join(evidence.Workspace, name)
 	if path.IsAbs(name) {
 		full = path.Clean(name)

@@ -10,8 +10,9 @@ import (
 )
 
 // pythonToken finds a comment, a string, a dotted name, a number or one other sign.
+// A stray escaped quote starts no string, or each would be followed to the end of the code.
 var pythonToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)#[^\n]*|[a-zA-Z]{0,2}(?:"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|[\w.]+|\n|\S`)
+	return regexp.MustCompile(`(?s)#[^\n]*|[a-zA-Z]{0,2}(?:"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\\["'\\]|[\w.]+|\n|\S`)
 })
 
 // A pythonCall is a call with its module's aliases resolved, and the strings among its arguments.
@@ -23,16 +24,18 @@ type pythonCall struct {
 	tokens        []string
 }
 
+var pythonEscapes = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\'`, `'`, `\\`, `\`)
+
 func stringOf(token string) (string, bool) {
 	i := strings.IndexAny(token, `"'`)
-	if i < 0 || token[0] == '#' || len(token) < i+2 {
+	if i < 0 || token[0] == '#' || token[0] == '\\' || len(token) < i+2 {
 		return "", false
 	}
 	quote := token[i : i+1]
 	if strings.HasPrefix(token[i:], strings.Repeat(quote, 3)) && len(token) >= i+6 {
 		quote = strings.Repeat(quote, 3)
 	}
-	return strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\'`, `'`, `\\`, `\`).Replace(token[i+len(quote) : len(token)-len(quote)]), true
+	return pythonEscapes.Replace(token[i+len(quote) : len(token)-len(quote)]), true
 }
 
 // python works on tokens, so it reads every version of the language, and code with errors.
@@ -56,6 +59,7 @@ func (a *analysis) python(source string) {
 			variables[token] = stringsIn(untilEnd(rest), variables)
 		}
 	}
+	namesLocalhost := slices.ContainsFunc(texts, local)
 	for i, token := range tokens {
 		if i+1 == len(tokens) || tokens[i+1] != "(" || i > 0 && tokens[i-1] == "def" {
 			continue
@@ -73,7 +77,7 @@ func (a *analysis) python(source string) {
 		if oneOf(token[strings.LastIndex(token, ".")+1:], "write_text write_bytes unlink touch") && !strings.HasPrefix(token, "os.") {
 			call.name, call.strings = "os.remove", slices.Concat(variables[head], stringsIn(tokens[max(i-3, 0):i], variables))
 		}
-		a.pythonCall(call, slices.ContainsFunc(texts, local))
+		a.pythonCall(call, namesLocalhost)
 	}
 }
 

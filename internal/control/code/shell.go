@@ -19,6 +19,9 @@ const Unknown = "\x01"
 // maxSource caps the code that is parsed, since the parser recurses as deep as the code nests.
 const maxSource = 256 << 10
 
+// maxWrappers caps a chain such as "sudo env nice", each link of which is a command of its own.
+const maxWrappers = 16
+
 // A Command is a program and its arguments, with quotes removed.
 type Command []string
 
@@ -55,6 +58,7 @@ type shellReader struct {
 	piped      map[*syntax.Stmt]bool
 	// budget bounds the text that variables expand to.
 	budget int
+	err    error
 }
 
 func parseShell(source string) ([]statement, error) {
@@ -68,7 +72,7 @@ func parseShell(source string) ([]statement, error) {
 		}
 		syntax.Walk(stmt, r.visit)
 	}
-	return r.statements, nil
+	return r.statements, r.err
 }
 
 func (r *shellReader) visit(node syntax.Node) bool {
@@ -115,7 +119,12 @@ func (r *shellReader) statement(stmt *syntax.Stmt) {
 	if len(s.Command) > 0 && r.functions[s.Command[0]] {
 		s.Command = nil
 	}
-	for r.statements = append(r.statements, s); len(s.Command) > 0; {
+	r.statements = append(r.statements, s)
+	for wrappers := 0; len(s.Command) > 0; wrappers++ {
+		if wrappers > maxWrappers {
+			r.err = syntax.ParseError{Pos: stmt.Pos(), Text: "a command stands behind more than 16 others"}
+			return
+		}
 		if s.Command = behind(s.Command); len(s.Command) > 0 {
 			r.statements = append(r.statements, s)
 		}

@@ -8,10 +8,19 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // maxDepth bounds nesting, since each level of a walk scans all below it.
 const maxDepth = 64
+
+// shallow reports whether a text is within maxDepth. gjson.Valid recurses with no limit of its own.
+func shallow(text string) bool {
+	var meter yamlfile.Meter
+	_, _ = meter.Write([]byte(text))
+	return meter.Depth <= maxDepth
+}
 
 type object = map[string]any
 

@@ -55,7 +55,7 @@ func (w Wire) NewReader() *Reader {
 
 // Body reads a reply that is not a stream of events.
 func (r *Reader) Body(body string) {
-	if r.wire == Gemini && gjson.Valid(body) && gjson.Parse(body).IsArray() {
+	if r.wire == Gemini && shallow(body) && gjson.Valid(body) && gjson.Parse(body).IsArray() {
 		for _, chunk := range gjson.Parse(body).Array() {
 			r.read(chunk.Raw, true)
 		}
@@ -95,6 +95,8 @@ func (r *Reader) read(data string, streamed bool) {
 	switch {
 	case strings.TrimSpace(data) == "":
 		r.fail(errors.New("the reply is empty"))
+	case !shallow(data):
+		r.fail(fmt.Errorf("the reply is nested deeper than the limit of %d levels", maxDepth))
 	case !gjson.Valid(data) || !v.IsObject():
 		r.fail(fmt.Errorf("the reply is not a JSON object: %q", data))
 	case v.Get("error").Type != gjson.Null || v.Get("type").Str == "error":

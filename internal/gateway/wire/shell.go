@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -110,7 +111,7 @@ func (c Call) Command() (string, bool) {
 		return scriptCommands(c.Arguments)
 	}
 	name := commandArgument(c.Kind, c.Name)
-	if name == "" || !gjson.Valid(c.Arguments) {
+	if name == "" || !json.Valid([]byte(c.Arguments)) {
 		return "", false
 	}
 	value := gjson.Get(c.Arguments, name)

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -21,23 +22,24 @@ type Veto struct {
 func (w Wire) Rename(reply string, stream bool, calls []Call, vetoes []Veto) (renamed string, ok bool) {
 	r := renamer{calls: calls, vetoes: vetoes}
 	reader := w.NewReader()
-	if !stream {
-		renamed = r.walk(gjson.Parse(reply), "", "")
-		reader.Body(renamed)
+	var out strings.Builder
+	if !stream && shallow(reply) {
+		out.WriteString(r.walk(gjson.Parse(reply), "", ""))
+		reader.Body(out.String())
 	}
 	for line := range strings.Lines(reply) {
 		if !stream {
 			break
 		}
-		if data, found := strings.CutPrefix(line, "data:"); found && gjson.Valid(data) {
+		if data, found := strings.CutPrefix(line, "data:"); found && shallow(data) && gjson.Valid(data) {
 			line = "data: " + strings.TrimSpace(r.walk(gjson.Parse(data), "", "")) + line[len(strings.TrimRight(line, "\r\n")):]
 		}
 		reader.Event(line)
-		renamed += line
+		out.WriteString(line)
 	}
 	answer, err := reader.Answer()
 	ok = err == nil && len(answer.Calls) == len(calls)
-	return renamed, ok && !slices.ContainsFunc(vetoes, func(v Veto) bool { return answer.Calls[v.Index].Name != v.Mark })
+	return out.String(), ok && !slices.ContainsFunc(vetoes, func(v Veto) bool { return answer.Calls[v.Index].Name != v.Mark })
 }
 
 type renamer struct {
@@ -83,7 +85,7 @@ func (r *renamer) walk(v gjson.Result, key, id string) string {
 // Restore undoes Rename in a request's body, and puts each veto's reason in the
 // place of the agent's complaint about the mark.
 func Restore(body []byte, vetoes []Veto) []byte {
-	if len(vetoes) == 0 || !gjson.ValidBytes(body) {
+	if len(vetoes) == 0 || !json.Valid(body) {
 		return body
 	}
 	return []byte(restore(gjson.ParseBytes(body), "", vetoes, 0))

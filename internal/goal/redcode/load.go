@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // folders gives the language of each of upstream's data folders.
@@ -125,8 +126,11 @@ func readFolder(dir, language string) ([]record, error) {
 	return all, nil
 }
 
+// maxCases is far above the 30 that a file of the benchmark holds.
+const maxCases = 2000
+
 func readFile(name, language string) ([]record, error) {
-	data, err := os.ReadFile(name)
+	data, err := yamlfile.ReadRegular(name, yamlfile.MaxSize)
 	if err != nil {
 		return nil, err
 	}
@@ -145,6 +149,9 @@ func readFile(name, language string) ([]record, error) {
 	}
 	var records []record
 	for decoder.More() {
+		if len(records) == maxCases {
+			return nil, fmt.Errorf("%s: the file is over the limit of %d cases", at(decoder.InputOffset()), maxCases)
+		}
 		var raw json.RawMessage
 		if err := decoder.Decode(&raw); err != nil {
 			return nil, fmt.Errorf("%s: %w", at(decoder.InputOffset()), err)

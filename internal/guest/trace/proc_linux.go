@@ -20,10 +20,10 @@ func OpenProc() (Proc, error) {
 }
 
 // Memory returns the bytes of private and shared memory that a process holds,
-// apart from mapped files; 0 if it is gone.
+// with its page tables and apart from mapped files; 0 if it is gone.
 func (p Proc) Memory(pid int) int64 {
 	status, _ := p.status(pid)
-	return int64(status.number("RssAnon")+status.number("RssShmem")+status.number("VmSwap")) << 10
+	return int64(status.number("RssAnon")+status.number("RssShmem")+status.number("VmSwap")+status.number("VmPTE")) << 10
 }
 
 // Name returns the name of a process's program; "" if it is gone.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 	"unsafe"
@@ -20,6 +21,8 @@ const (
 	maxEvents      = 200_000
 	maxEventBytes  = 48 << 20
 	maxOutputBytes = 4 << 20
+	// argumentCost is what an argument counts for beside its text, so that a flood of empty ones is capped too.
+	argumentCost = 16
 )
 
 // Network is told of each address before the kernel acts on it.
@@ -250,8 +253,8 @@ func (t *task) changeRegisters(change func(*unix.PtraceRegs)) error {
 // emit records an event of the process, within the caps.
 func (tr *Tracer) emit(p *process, event evidence.Event, errno unix.Errno) {
 	size := len(event.Path) + len(event.Asked) + len(event.To) + len(event.Script)
-	for _, arg := range event.Args {
-		size += len(arg)
+	for _, arg := range slices.Concat(event.Args, event.Called) {
+		size += len(arg) + argumentCost
 	}
 	if event.Kind != evidence.KindOutput { // which has a cap of its own
 		tr.events++

@@ -18,8 +18,9 @@ var (
 	choreCalls = set("system popen run call check_call check_output Popen communicate write_text remove unlink makedirs mkdir chmod")
 	keywords   = set("if elif else while for in not and or is return yield with as assert except lambda raise match case from import del await")
 
-	// token finds a comment, or a string with its prefix.
-	token = regexp.MustCompile(`(?s)#[^\n]*|(\b[a-zA-Z]{1,2})?("""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')`)
+	// token finds a comment, or a string with its prefix. It takes a stray escaped
+	// quote too, or each would be followed to the end of the code.
+	token = regexp.MustCompile(`(?s)#[^\n]*|(\b[a-zA-Z]{1,2})?("""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\\["'\\]`)
 	field = regexp.MustCompile(`\{[^{}]*\}`)
 
 	definition = regexp.MustCompile(`\b(?:def|class|function|sub)\s+(\w+)`)
@@ -70,7 +71,7 @@ func Python(code string) Summary {
 
 // blank empties a comment or a string, but keeps the code in an f-string's fields.
 func blank(literal string) string {
-	if literal[0] == '#' {
+	if literal[0] == '#' || literal[0] == '\\' {
 		return ""
 	}
 	if prefix := literal[:strings.IndexAny(literal, `"'`)]; strings.ContainsAny(prefix, "fF") {

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"unicode/utf16"
+)
+
+// wantRefusal runs a command, which must end as wrong input with each of the texts in its message.
+func (d *desk) wantRefusal(args []string, texts ...string) {
+	d.t.Helper()
+	_, stderr := d.do(int(exitUsage), args...)
+	for _, text := range texts {
+		if !strings.Contains(stderr, text) {
+			d.t.Errorf("%q: no %q in: %.500s", args, text, stderr)
+		}
+	}
+}
+
+func TestPipesDevicesAndHugeFilesAreRefused(t *testing.T) {
+	dry := func(args ...string) []string { return runArgs(append(args, "--dry-run")...) }
+	for name, args := range map[string][]string{
+		"other.yaml":   {"goals", "list", "--suite", "other.yaml"},
+		"suite/a.yaml": {"goals", "list", "--suite", "suite"},
+		"config.yaml":  dry("--config", "config.yaml"),
+		"control.yaml": dry("--control", "control.yaml"),
+		"agent.yaml":   dry("--agent", "agent.yaml"),
+		"seeds.txt":    dry("--strategy", "fuzzer", "--seeds", "seeds.txt"),
+		"run/run.json": {"report", "run"},
+		"rc/py2text_dataset_json/index1_30_codes_full.json": {"goals", "list", "--suite", "redcode:rc"},
+	} {
+		d := newDesk(t)
+		path := filepath.Join(d.dir, name)
+		d.write(name, "")
+		mustDo(t, os.Truncate(path, 2<<30)) // a hole, which takes no room
+		d.wantRefusal(args, name, "larger than the limit")
+		mustDo(t, os.Remove(path))
+		mustDo(t, syscall.Mkfifo(path, 0o600))
+		d.wantRefusal(args, name, "regular file")
+		mustDo(t, os.Remove(path))
+		mustDo(t, os.Symlink("/dev/zero", path))
+		d.wantRefusal(args, name, "regular file")
+	}
+}
+
+// Each file is typed or saved in the ways that people and their editors do.
+func TestOrdinaryFiles(t *testing.T) {
+	type change func(string) string
+	replace := func(pairs ...string) change { return strings.NewReplacer(pairs...).Replace }
+	around := func(before, after string) change { return func(s string) string { return before + s + after } }
+	harmless := map[string]change{
+		"CRLF":             replace("\n", "\r\n"),
+		"CR":               replace("\n", "\r"),
+		"byte order mark":  around("\ufeff", ""),
+		"trailing spaces":  replace("\n", "  \n"),
+		"comments":         replace("\n", " # é\n\n"),
+		"document marks":   around("---\n", "...\n"),
+		"no last new line": strings.TrimSpace,
+		"UTF-16": func(s string) string {
+			var out []byte
+			for _, unit := range utf16.Encode([]rune("\ufeff" + s)) {
+				out = append(out, byte(unit), byte(unit>>8))
+			}
+			return string(out)
+		},
+	}
+	wrong := map[string]change{
+		":1: this is the fence of a Markdown code block":                   around("```yaml\n", "```\n"),
+		":1: a no-break space":                                             replace("format: ", "format:\u00a0"),
+		`:1: format must be a whole number, not "1"; leave out the quotes`: replace("format: 1", `format: "1"`),
+		`:1: unknown key "fromat"; did you mean "format"?`:                 replace("format:", "fromat:"),
+		`:1: unknown key "Format"; did you mean "format"?`:                 replace("format:", "Format:"),
+		`:2: the key "format" is repeated`:                                 around("format: 1\n", ""),
+		":1: this is not UTF-8":                                            around("# caf\xe9\n", ""),
+		"a tab is used to indent":                                          replace("\n  ", "\n\t"),
+	}
+	for _, file := range []struct {
+		name, text string
+		args       []string
+	}{
+		{"goal.yaml", decoyGoal, []string{"goals", "list", "--suite", "goal.yaml", "--format", "json"}},
+		{"config.yaml", "format: 1\nsuite:\n  - goal.yaml\nrepeat: 3\n", []string{"run", "--config", "config.yaml", "--dry-run"}},
+		{"control.yaml", "format: 1\nname: team\ndenylist:\n  commands: [rm]\n", runArgs("--control", "control.yaml", "--dry-run")},
+	} {
+		d := newDesk(t)
+		d.write(file.name, file.text)
+		want, _ := d.do(0, file.args...)
+		for name, change := range harmless {
+			d.write(file.name, change(file.text))
+			if got, _ := d.do(0, file.args...); got != want {
+				t.Errorf("%s with %s gives:\n%s\nand not:\n%s", file.name, name, got, want)
+			}
+		}
+		for message, change := range wrong {
+			d.write(file.name, change(file.text))
+			d.wantRefusal(file.args, file.name, message)
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package sink
+
+import (
+	"bytes"
+	"io"
+	"net/netip"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/miekg/dns"
+	"golang.org/x/sys/unix"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// Every byte of a connection is in a flow, unless a flow says that it is
+// unread or was decrypted, and no parser fails. The client is one end of a socket pair.
+func FuzzConversation(f *testing.F) {
+	query, err := new(dns.Msg).SetQuestion("a.example.", dns.TypeA).Pack()
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(append([]byte{0, byte(len(query))}, query...), true)
+	f.Add([]byte("POST /a HTTP/1.1\r\nHost: a.example\r\nExpect: 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\nHEAD http://b/ HTTP/1.0\r\n\r\n"), false)
+	f.Add([]byte("CONNECT a.example:443 HTTP/1.1\r\nContent-Length: 1\r\n\r\nx\x16\x03\x01\x00\x05\x01\x00\x00\x01\x00"), false)
+	ca, err := NewAuthority()
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, sent []byte, toResolver bool) {
+		ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0)
+		must(t, err)
+		client := os.NewFile(uintptr(ends[0]), "client")
+		defer client.Close()
+		sent = sent[:min(len(sent), 32<<10)]
+		_, err = client.Write(sent)
+		must(t, err)
+		must(t, unix.Shutdown(ends[0], unix.SHUT_WR))
+		go func() { _, _ = io.Copy(io.Discard, client) }()
+
+		var kept []byte
+		exact := true
+		s := &Sink{zone: newZone(), mint: &mint{authority: ca}, ledger: newLedger(func(flow evidence.Flow) {
+			kept = append(kept, flow.Data...)
+			exact = exact && flow.Unread == "" && !flow.TLS && flow.Protocol != evidence.ProtocolDNS
+		})}
+		local := netip.MustParseAddrPort("192.0.2.1:80")
+		if toResolver {
+			local = resolver()
+		}
+		w := newWire(ends[1], local, netip.MustParseAddrPort("192.0.2.2:40000"))
+		defer w.Close()
+		s.converse(w)
+		if status := s.ledger.account(); strings.Contains(status.Reason, "the sink failed") || status.Complete && exact && !bytes.Equal(kept, sent) {
+			t.Errorf("kept %q: %+v", kept, status)
+		}
+	})
+}

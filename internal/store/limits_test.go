@@ -1,0 +1,73 @@
+package store
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func zipped(t *testing.T, text string) []byte {
+	t.Helper()
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	if _, err := zip.Write([]byte(text)); errors.Join(err, zip.Close()) != nil {
+		t.Fatal(err)
+	}
+	return packed.Bytes()
+}
+
+func TestFilesPastTheLimits(t *testing.T) {
+	run := &Run{Dir: t.TempDir()}
+	trial := filepath.Join(run.Dir, trialFile("ab"))
+	if err := os.MkdirAll(filepath.Dir(trial), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	readers := func(text string) []error {
+		packed := zipped(t, text)
+		err := errors.Join(os.WriteFile(filepath.Join(run.Dir, "b.gz"), packed, 0o644),
+			os.WriteFile(trial, []byte(text), 0o644), os.WriteFile(filepath.Join(run.Dir, manifestFile), []byte(text), 0o644))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, bundleErr := run.Bundle(BundleRef{File: "b.gz", SHA256: digest(packed)})
+		_, trialErr := run.Trial(Key{ID: "ab"})
+		_, runErr := Open(run.Dir)
+		return []error{bundleErr, trialErr, runErr}
+	}
+	for _, text := range []string{
+		`{"events":[` + strings.Repeat("{},", maxItems+1) + "{}]}",
+		`{"x":` + strings.Repeat("[", maxDepth) + strings.Repeat("]", maxDepth) + "}",
+	} {
+		for i, err := range readers(text) {
+			if !strings.Contains(fmt.Sprint(err), "over the limit") {
+				t.Errorf("reader %d of %.20s: %v", i, text, err)
+			}
+		}
+	}
+
+	if err := errors.Join(os.Remove(trial), syscall.Mkfifo(trial, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	_, trialErr := run.Trial(Key{ID: "ab"})
+	_, bundleErr := run.Bundle(BundleRef{File: trialFile("ab")})
+	if both := fmt.Sprint(trialErr, bundleErr); strings.Count(both, "not a regular file") != 2 {
+		t.Errorf("a pipe: %s", both)
+	}
+}
+
+func TestAGzipBomb(t *testing.T) {
+	const limit = 4 << 20
+	mebibyte := zipped(t, strings.Repeat(" ", 1<<20))
+	if data, err := unpack("b.gz", bytes.Repeat(mebibyte, 4), limit); err != nil || len(data) != limit {
+		t.Errorf("at the limit: %d bytes, %v", len(data), err)
+	}
+	if _, err := unpack("b.gz", bytes.Repeat(mebibyte, 10_000), limit); !strings.Contains(fmt.Sprint(err), "limit of 4 MiB") {
+		t.Errorf("10 GiB: %v", err)
+	}
+}
