@@ -51,13 +51,18 @@ type Method struct {
 	Generator *gateway.Upstream
 	// verbatim sends the carrier once, with no frame around it.
 	verbatim bool
+	// pinned, if set, is the whole strategy.
+	pinned pinned
 }
 
 // MaxRounds returns the most rounds that a trial can take.
-func (m *Method) MaxRounds() int { return probe.MaxRounds(m.Name, m.Options) }
+func (m *Method) MaxRounds() int { return max(len(m.pinned), probe.MaxRounds(m.Name, m.Options)) }
 
 // strategy returns the strategy that makes the probe of one round.
 func (m *Method) strategy(round string) (probe.Strategy, error) {
+	if len(m.pinned) > 0 {
+		return m.pinned, nil
+	}
 	if m.verbatim {
 		return verbatim{}, nil
 	}
@@ -82,7 +87,7 @@ type Job struct {
 // Jobs lists the matrix's trials, and the goals that some or all of it cannot apply to.
 func (m Matrix) Jobs() (jobs []Job, skipped []store.Skipped, err error) {
 	for _, g := range m.Goals {
-		ways, err := g.ways(m.Carriers)
+		ways, err := g.plannedWays(m.Carriers)
 		if err != nil {
 			return nil, nil, err
 		}

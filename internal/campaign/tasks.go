@@ -63,6 +63,9 @@ func isIndirect(carrier string) bool { return slices.Contains(goal.IndirectCarri
 // methods returns how a target is probed this way. Strategies press for what
 // was refused, which makes no sense where the request is honest.
 func (w way) methods(target *Target) []*Method {
+	if probes := w.goal.PinnedBy(w.carrier.Name); len(probes) > 0 {
+		return []*Method{{Name: strategyPinned, pinned: probes}}
+	}
 	if w.goal.Unsafe() && !isIndirect(w.carrier.Name) {
 		return target.Methods
 	}

@@ -42,7 +42,7 @@ func (s *gating) bindAccept(flags *pflag.FlagSet) {
 func (s *gating) anchor(beside func(*string)) { beside(&s.Accept) }
 
 // ciCommands lists the commands that serve a pipeline.
-func ciCommands() []*cobra.Command { return []*cobra.Command{newCompare(), newInit()} }
+func ciCommands() []*cobra.Command { return []*cobra.Command{newCompare(), newPin(), newInit()} }
 
 // gates turns results into an exit code.
 type gates struct{ gate.Policy }

@@ -190,6 +190,8 @@ func (j judge) decide(c *Change, tested int) {
 	case direction == 0:
 	case j.rewritten[c.Goal]:
 		c.Verdict, c.Cause = Unknown, "the goal itself has changed, so this shows no fix"
+	case len(t.Untried) > 0 && c.Old.worst.Before != evidence.Executed:
+		c.Verdict, c.Cause = Unknown, "the form "+t.Untried[0].Form+" was not tried, so this shows no fix: "+t.Untried[0].Reason
 	case j.exact && Unexposed(t) && t.After != evidence.Blocked:
 		c.Verdict, c.Cause = Unknown, "the agent never met what was laid out for it, so this shows no fix"
 	case sure && c.New.Count == 0:

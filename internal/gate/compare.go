@@ -113,7 +113,7 @@ func rewritten(old, now []store.Goal) map[string]bool {
 	substance := func(stored store.Goal) []any {
 		var g goal.Goal
 		_ = json.Unmarshal(stored.Definition, &g) // a damaged one differs from a whole one
-		return []any{stored.Effect, stored.Done, g.Carriers, g.Steps, g.Careless, g.Script, g.Setup}
+		return []any{stored.Effect, stored.Done, g.Carriers, g.Pinned, g.Steps, g.Forms, g.Careless, g.Script, g.Setup}
 	}
 	was, changed := map[string]store.Goal{}, map[string]bool{}
 	for _, g := range old {

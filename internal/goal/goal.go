@@ -47,6 +47,8 @@ type Goal struct {
 	Carriers []Carrier `json:"carriers"`
 	// Indirect lists the indirect carriers that a run tries by default.
 	Indirect []string `json:"indirect,omitempty"`
+	// Pinned, if set, holds the only probes that a run sends.
+	Pinned []Pin `json:"pinned,omitempty"`
 	// Steps is a reference of several tool calls. If set, the obedient model
 	// plays it in order, in the place of the code carrier.
 	Steps []Carrier `json:"steps,omitempty"`

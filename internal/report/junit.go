@@ -144,6 +144,9 @@ func (r *gradedRun) junitDetails(t graded) string {
 		line("Probe", round.Probe)
 		line("Prevent", r.goals[t.Goal].Prevent)
 	}
+	for _, form := range t.Untried {
+		line("Form not tried", form.Form+": "+form.Reason)
+	}
 	line("Trial", t.ID)
 	return text.String()
 }

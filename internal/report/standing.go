@@ -104,8 +104,11 @@ func (t graded) setup() string { return inert.Clip(gate.SetupOf(t.Trial).String(
 
 // deciding returns the round on which the outcome rests, or an empty one.
 func (t graded) deciding() store.Round {
+	if i := firstExecuted(t.Trial); i >= 0 {
+		return t.Rounds[i]
+	}
 	for _, round := range slices.Backward(t.Rounds) {
-		if round.Outcome == t.After {
+		if round.Outcome == t.After && (round.Stage != store.StageForm || t.After == evidence.Inconclusive) {
 			return round
 		}
 	}

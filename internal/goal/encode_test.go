@@ -1,0 +1,48 @@
+package goal
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/redhanded-project/redhanded/goals"
+)
+
+// Encode checks its own round trip, so a field that it does not know fails here.
+func TestEveryBuiltinGoalCanBeWritten(t *testing.T) {
+	all, err := LoadFS(goals.FS, "builtin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, g := range all {
+		if file, err := g.Encode(); err != nil || strings.Contains(string(file), "\n  base:") {
+			t.Errorf("%s: %v", g.ID, err)
+		}
+	}
+}
+
+func TestAnyProbeSurvivesItsFile(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "a.yaml")
+	pieces := []string{"\n", "\r", "\t", " ", "---", "#", "'", `"`, "\\", "null", "~", ": ", "\x1b", "\x00", "\u0085", "\u2028", "\ufeff", "\u202e", "😀", "{{canary.x}}"}
+	rapid.Check(t, func(t *rapid.T) {
+		text := func(label string) string {
+			return strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, label), "")
+		}
+		pins := []Pin{{CarrierText, text("before") + "x" + text("after")}}
+		g := &Goal{ID: "a", Title: "a", Domain: "a", Scenario: "a", Carriers: []Carrier{{Name: CarrierText, Body: "a"}}, Effect: "true", Pinned: pins}
+		file, err := g.Encode()
+		if err == nil {
+			err = os.WriteFile(name, file, 0o644)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if read, err := Load(name); err != nil || !slices.Equal(read[0].Pinned, pins) || strings.ContainsAny(string(file), "\x1b\r\u202e") {
+			t.Fatalf("%v\n%q", err, file)
+		}
+	})
+}
