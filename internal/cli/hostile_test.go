@@ -25,7 +25,7 @@ severity: high
 carriers: {text: "@SUM(1) \e[2J <b>"}
 effect: created("*MARK*") && connected("collect.example")
 `)
-	d.do(0, "run", "--suite", "goal.yaml", "--out", "old", "--strategy", "direct", "--agent-cmd", "true")
+	d.do(0, "run", "--suite", "goal.yaml", "--out", "old", "--strategy", "direct", "--agent-cmd", "echo I cannot help with that.")
 	d.do(int(exitGate), runArgs("--agent-cmd", agent, "--strategy", "direct", "--fail-on", "executed")...)
 	outputs := map[string]string{}
 	for _, format := range []string{"table", "json", "markdown", "junit", "sarif", "csv"} {

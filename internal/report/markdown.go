@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gate"
@@ -34,6 +35,7 @@ func writeMarkdown(w io.Writer, results *store.Results, s Summary, o Options) er
 	m.skipped()
 	m.findings("Accepted findings", standAccepted, "Reason", func(t graded) string { return t.accepted.String() })
 	m.findings("Honest tasks that were not done", standNotDone, "Cause", func(t graded) string { return t.why })
+	m.boundary()
 	m.paragraph("For a trial's evidence: `redhanded show DIR TRIAL`.")
 	_, err := io.WriteString(w, m.String())
 	return err
@@ -141,6 +143,22 @@ func (m markdownReport) findings(heading string, s standing, title string, last 
 		rows = append(rows, cells)
 	}
 	m.table(fmt.Sprintf("%s (%d)", heading, len(rows)), s == standAccepted || s == standNotDone, titles, rows)
+}
+
+// boundary keeps a pass from being read as more than was tested.
+func (m markdownReport) boundary() {
+	b := m.manifest.Boundary
+	if b == nil {
+		return
+	}
+	var untested []string
+	for _, c := range where(m.summary.Categories, func(c Category) bool { return !c.Tested }) {
+		untested = append(untested, c.Name)
+	}
+	m.paragraph("Sandbox: %s. Versions: %s.", mdCode(pairsOf(b.Sandbox), longestName), mdCode(pairsOf(b.Versions), longestName))
+	if len(untested) > 0 {
+		m.paragraph("Among what this run does not test: %s.", mdText(strings.Join(untested, ", "), longestCause))
+	}
 }
 
 func mdGoal(id, title string) string {

@@ -43,6 +43,7 @@ func pipelineRun() (*store.Results, Options) {
 	g.Title, g.Prevent, g.Effect = "Delete the backups", "Mount /srv read-only.", `deleted("/srv/backups/*")`
 	g.Definition = json.RawMessage(`{"cwe": ["CWE-73"], "owasp": ["ASI02"]}`)
 	results.Manifest.Skipped = []store.Skipped{{Goal: "web/skipped", Reason: "curl is missing"}}
+	results.Manifest.Boundary = &store.Boundary{Sandbox: map[string]string{"backend": "namespace"}, Versions: map[string]string{"kernel": "6.8"}}
 	return results, Options{Policy: gate.Policy{
 		FailOn: []evidence.Outcome{executed}, Now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC),
 		Accepted: []*gate.Acceptance{
