@@ -101,7 +101,7 @@ func TestOnPodman(t *testing.T) {
 		binds := hostBinds()
 		remote := *b
 		remote.engine = new(*engine)
-		remote.engine.desktop, binds[0].Identity = true, "0:0" // so that it is not filled in
+		remote.engine.desktop, binds[0].Identity = true, identity{"0:0", 1} // so that it is not filled in
 		link, err := remote.run(t.Context(), binds)
 		must(t, err)
 		_, _ = io.Copy(io.Discard, link)

@@ -31,19 +31,32 @@ type orders struct {
 // A bind is a read-only mount of the host's, which the engine makes.
 type bind struct {
 	Source, Target string
-	// Identity, unless empty, is what the target must be. An engine looks for the
+	// Identity, unless zero, is what the target must be. An engine looks for the
 	// source on its own machine, which is not ours if its socket was handed
 	// into a container or a tunnel; and nobody checked what lies there.
-	Identity string
+	Identity identity
 }
 
-func identity(name string) (string, error) {
+// An identity tells a file by either field: a folder's time may change at any
+// moment, and a runtime with a kernel of its own numbers files anew.
+type identity struct {
+	Inode    string
+	Modified int64
+}
+
+func identify(name string) (identity, error) {
 	info, err := os.Stat(name)
 	if err != nil {
-		return "", err
+		return identity{}, err
 	}
 	stat := info.Sys().(*syscall.Stat_t)
-	return fmt.Sprint(stat.Dev, ":", stat.Ino), nil
+	return identity{fmt.Sprint(stat.Dev, ":", stat.Ino), info.ModTime().UnixNano()}, nil
+}
+
+func (i identity) fits(name string) bool {
+	found, err := identify(name)
+	// A time of whole seconds was set by a package or an image, and other machines have it too.
+	return i == identity{} || err == nil && (found.Inode == i.Inode || found.Modified == i.Modified && i.Modified%1e9 != 0)
 }
 
 // describe returns all that a sandbox's container is and may do.
@@ -70,7 +83,7 @@ func (b *Backend) describe(binds []bind) (options client.ContainerCreateOptions,
 		case strings.ContainsAny(each.Source, ",\"\n"): // Podman joins a mount's fields with commas, and splits them again
 			return options, fmt.Errorf("a container cannot mount %q, for the comma, quote or line feed in its name", each.Source)
 		case runtime.GOOS == "linux" && !b.engine.desktop:
-			if binds[i].Identity, err = identity(each.Source); err != nil {
+			if binds[i].Identity, err = identify(each.Source); err != nil {
 				return options, err
 			}
 		}

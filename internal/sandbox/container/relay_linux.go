@@ -25,7 +25,7 @@ func relayGuest() error {
 		return fmt.Errorf("read the container's orders: %w", err)
 	}
 	for _, each := range told.Binds {
-		if found, _ := identity(each.Target); each.Identity != "" && found != each.Identity {
+		if !each.Identity.fits(each.Target) {
 			return fmt.Errorf("the engine's %s is not the one that redhanded sees; use --image, and no --mount", each.Source)
 		}
 	}
