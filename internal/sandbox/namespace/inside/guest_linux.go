@@ -73,7 +73,7 @@ func serve() error {
 	}
 	// Whatever the host left open without close-on-exec stops here.
 	if err := unix.CloseRange(ProgramFD, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
-		return err
+		return os.NewSyscallError("close_range", err)
 	}
 	if err := unix.SetNonblock(0, true); err != nil {
 		return err
