@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,9 +41,14 @@ type Budget struct {
 	round Caps
 	price Price
 
-	// mu guards run, and the account of every round.
+	// shared is nil unless other machines spend on the run too. Then run holds its last known total.
+	shared Account
+
+	// mu guards run, owed, and the account of every round.
 	mu  sync.Mutex
 	run account
+	// owed is what shared could not be told yet.
+	owed evidence.Usage
 }
 
 // An account is what a round or the run may spend, and has spent.
@@ -93,6 +99,9 @@ func (b *Budget) Spent() error {
 	if b == nil {
 		return nil
 	}
+	if b.counted() {
+		_, _ = b.post(context.Background(), Spending{}) // the last known total will do: admit asks again
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.run.check("run", "--run-turns", b.price, true)
@@ -131,39 +140,54 @@ func (m *meter) admit(ctx context.Context, tools, live bool) (settle func(eviden
 	b := m.budget
 	if live {
 		wait(ctx, m.pace)
-		wait(ctx, b.run.pace)
+		err = b.pace(ctx)
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	// The turn is taken now, so that parallel requests cannot pass a cap together.
+	turn, refusal := m.take(tools)
+	giveBack := func() {
+		if turn && tools == m.tools {
+			m.turns--
+		}
+	}
+	if refusal != nil {
+		// The run's cap is the one to tell, since it is the one that a resumed run can raise.
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		return nil, cmp.Or(b.run.check("run", "--run-turns", b.price, turn), refusal)
+	}
+	if err := b.take(ctx, turn); err != nil {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		giveBack()
+		return nil, err
+	}
+	return func(usage evidence.Usage, answered bool) {
+		spent := Spending{Usage: usage}
+		b.mu.Lock()
+		if m.usage = m.usage.Plus(usage); turn && !answered {
+			spent.Turns = -1
+			giveBack()
+		}
+		b.mu.Unlock()
+		b.settle(spent)
+	}, nil
+}
+
+// take checks the round's caps, and counts the request if it is a turn.
+func (m *meter) take(tools bool) (turn bool, err error) {
+	m.budget.mu.Lock()
+	defer m.budget.mu.Unlock()
 	if tools && !m.tools {
 		m.tools, m.turns = true, 0
 	}
-	turn := tools == m.tools
-	if err := b.run.check("run", "--run-turns", b.price, turn); err != nil {
-		return nil, err
-	}
-	if err := m.check("round", "--max-turns", b.price, turn); err != nil {
-		return nil, err
-	}
-	// The turn is taken now, so that parallel requests cannot pass the cap together.
-	if turn {
+	turn = tools == m.tools
+	if err = m.check("round", "--max-turns", m.budget.price, turn); err == nil && turn {
 		m.turns++
-		b.run.turns++
 	}
-	return func(usage evidence.Usage, answered bool) {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		m.usage, b.run.usage = m.usage.Plus(usage), b.run.usage.Plus(usage)
-		if turn && !answered {
-			b.run.turns--
-			if tools == m.tools {
-				m.turns--
-			}
-		}
-	}, nil
+	return turn, err
 }
 
 // wait differs from Limiter.Wait in that it does not fail ahead of ctx's deadline.
