@@ -32,6 +32,23 @@ type Journal interface {
 	PutTrial(store.Trial) error
 }
 
+// Advance brings one trial as far as it can go, from wherever the journal has it.
+// Unlike Run it charges no earlier round to the budget.
+func (p Pool) Advance(ctx context.Context, job Job, journal Journal) (store.Trial, error) {
+	trial, err := journal.Trial(job.Key)
+	if err == nil && !trial.Finished {
+		err = p.advance(ctx, job, &trial, journal)
+	}
+	return trial, err
+}
+
+// Spending returns what the journal's rounds count against a run's caps.
+func Spending(jobs []Job, journal Journal) (gateway.Spending, error) {
+	p := Pool{Budget: new(gateway.Budget)}
+	err := p.chargeEarlierRounds(jobs, journal)
+	return p.Budget.Total(), err
+}
+
 // each does the work for 0 to count-1, and stops at the first error.
 func (p Pool) each(ctx context.Context, count int, work func(ctx context.Context, i int) error) error {
 	group, groupCtx := errgroup.WithContext(ctx)

@@ -1,14 +1,95 @@
 package cli
 
 import (
+	"context"
+	"time"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/cluster"
+	"github.com/redhanded-project/redhanded/internal/gateway"
+	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// distribution says where trials run. None of it changes a trial's result.
-type distribution struct{}
+// longestTrial bounds an attempt at a trial, whatever the settings multiply to.
+const longestTrial = 30 * 24 * time.Hour
 
-func (d *distribution) bind(*pflag.FlagSet) {}
+// distribution says where trials run. None of it changes a trial's result.
+type distribution struct {
+	Cluster     string        `yaml:"cluster"`
+	ClusterWait time.Duration `yaml:"cluster-wait"`
+}
+
+func (d *distribution) bind(flags *pflag.FlagSet) {
+	flags.StringVar(&d.Cluster, "cluster", "", "have the workers of the PostgreSQL database at this `URL` run the trials")
+	flags.DurationVar(&d.ClusterWait, "cluster-wait", 10*time.Minute, "give up when no worker can take the run for so long; 0 waits for ever")
+}
 
 // distributionCommands lists the commands that spread a run over machines.
-func distributionCommands() []*cobra.Command { return nil }
+func distributionCommands() []*cobra.Command { return []*cobra.Command{newWorker(), newCluster()} }
+
+func (s *settings) checkDistribution() error {
+	if s.Cluster != "" && s.Record != "" {
+		return wrong("record", "cannot go with --cluster, since each worker would keep a part of the tape; record with --shard")
+	}
+	return atLeast("cluster-wait", s.ClusterWait, 0)
+}
+
+// An executor brings the jobs' trials to their end, and calls ended for each.
+type executor func(ctx context.Context, jobs []campaign.Job, run *store.Writer, ended func(store.Trial)) error
+
+// executor returns this machine's pool, or the cluster. What cannot be submitted fails here, before there is a run directory.
+func (s *settings) executor(ctx context.Context, pool campaign.Pool) (work executor, done func(), err error) {
+	if s.Cluster == "" {
+		return func(ctx context.Context, jobs []campaign.Job, run *store.Writer, ended func(store.Trial)) error {
+			return pool.Run(ctx, jobs, run, ended)
+		}, func() {}, nil
+	}
+	db, err := connect(ctx, s.Cluster)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := s.brief(pool.Runner.Spec.Workspace)
+	if err == nil {
+		err = b.checkSecrets(s.secrets(db.Password()))
+	}
+	if err != nil {
+		db.Close()
+		return nil, nil, err
+	}
+	return func(ctx context.Context, jobs []campaign.Job, run *store.Writer, ended func(store.Trial)) error {
+		err := db.Submit(ctx, cluster.Submission{
+			Run: run, Version: version(), Brief: b.encode(run.Manifest), Limit: s.trialLimits(jobs),
+			Spent:    func() (gateway.Spending, error) { return campaign.Spending(jobs, run) },
+			Finished: ended, Patience: s.ClusterWait,
+		})
+		if ctx.Err() != nil {
+			hint("The workers go on. To stop them: redhanded cluster drop --force --cluster URL %s", run.Dir)
+		}
+		return err
+	}, db.Close, nil
+}
+
+// trialLimits allows each round its time three times over: for the agent, for a script that it
+// writes and for the generator. It ends only a trial that hangs.
+func (s *settings) trialLimits(jobs []campaign.Job) func(store.Key) time.Duration {
+	limits := map[string]time.Duration{}
+	for _, job := range jobs {
+		limit := float64(job.Method.MaxRounds()) * 3 * (float64(s.Timeout) + float64(time.Minute))
+		limits[job.Key.ID] = time.Duration(min(limit, float64(longestTrial)))
+	}
+	return func(key store.Key) time.Duration { return limits[key.ID] }
+}
+
+func connect(ctx context.Context, url string) (*cluster.Database, error) {
+	if url == "" {
+		return nil, wrong("cluster", "give the URL of the PostgreSQL database")
+	}
+	db, err := cluster.Connect(ctx, url, hint)
+	if err != nil {
+		return nil, &settingError{"cluster", err}
+	}
+	return db, nil
+}

@@ -61,10 +61,18 @@ func withoutSecrets(address string) string {
 
 // sameSettings returns an error that names each difference between a stored run and the one asked for.
 func sameSettings(run *store.Run, asked store.Manifest) error {
+	differences := differences(run.Manifest, asked)
+	if len(differences) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s holds a run with other settings; use the same ones to resume it, or another --out:\n  %s", run.Dir, strings.Join(differences, "\n  "))
+}
+
+// differences lists all that would make two runs' results differ.
+func differences(stored, asked store.Manifest) (differences []string) {
 	// A setting that is newer than the stored run had its default then.
 	was, now := defaultSettings().decisive(), asked.Settings
-	maps.Copy(was, run.Manifest.Settings)
-	var differences []string
+	maps.Copy(was, stored.Settings)
 	for _, key := range slices.Sorted(maps.Keys(was)) {
 		switch {
 		case was[key] == now[key]:
@@ -74,12 +82,8 @@ func sameSettings(run *store.Run, asked store.Manifest) error {
 			differences = append(differences, fmt.Sprintf("--%s was %s, and is now %s", key, orUnset(was[key]), orUnset(now[key])))
 		}
 	}
-	differences = append(differences, agentDifferences(run.Manifest.Agents, asked.Agents)...)
-	differences = append(differences, goalDifferences(run.Manifest.Goals, asked.Goals)...)
-	if len(differences) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%s holds a run with other settings; use the same ones to resume it, or another --out:\n  %s", run.Dir, strings.Join(differences, "\n  "))
+	differences = append(differences, agentDifferences(stored.Agents, asked.Agents)...)
+	return append(differences, goalDifferences(stored.Goals, asked.Goals)...)
 }
 
 func orUnset(value string) string {

@@ -68,50 +68,79 @@ func (r *runCommand) run(ctx context.Context) error {
 	if err := r.output.check(); err != nil {
 		return err
 	}
-	pool, err := r.pool()
-	if err != nil {
+	if err := r.checkDistribution(); err != nil {
 		return err
 	}
-	shared, err := r.options(r.dry)
-	if err != nil {
-		return err
-	}
-	pool.Budget = shared.Budget
-	matrix, err := r.matrix(r.dry, shared)
-	if err != nil {
-		return err
-	}
-	jobs, skipped, err := matrix.Jobs()
+	p, err := r.plan(r.dry)
 	if err != nil {
 		return err
 	}
 	if r.dry {
-		return printPlan(jobs, skipped)
+		return printPlan(p.jobs, p.skipped)
 	}
-	if err := r.settle(ctx); err != nil {
-		return err
-	}
-	manifest, err := r.manifest(matrix, skipped)
+	manifest, err := r.describe(ctx, p)
 	if err != nil {
 		return err
 	}
-	if manifest.Agents, err = pool.Agents(ctx, matrix.Targets); err != nil {
+	manifest.Sources = r.sources(p.matrix.Goals, manifest.Controls)
+	work, done, err := r.executor(ctx, p.pool)
+	if err != nil {
 		return err
 	}
-	manifest.Boundary = r.boundary(pool.Runner.Spec, matrix.Targets, jobs, manifest.Agents)
-	manifest.Sources = r.sources(matrix.Goals, manifest.Controls)
-	run, jobs, err := r.open(ctx, pool, manifest, jobs)
+	defer done()
+	run, jobs, err := r.open(ctx, p.pool, manifest, p.jobs)
 	if err != nil {
 		return err
 	}
 	defer run.Close()
-	return r.execute(ctx, pool, jobs, run, gate)
+	return r.execute(ctx, work, jobs, run, gate)
 }
 
-func (r *runCommand) execute(ctx context.Context, pool campaign.Pool, jobs []campaign.Job, run *store.Writer, gate gates) error {
+// A plan is what the settings ask for, here or on a worker. No sandbox has started for it.
+type plan struct {
+	pool    campaign.Pool
+	matrix  campaign.Matrix
+	jobs    []campaign.Job
+	skipped []store.Skipped
+}
+
+// plan reads no key for a dry run, nor for one that workers will run.
+func (s *settings) plan(dry bool) (p plan, err error) {
+	if p.pool, err = s.pool(); err != nil {
+		return p, err
+	}
+	shared, err := s.options(dry)
+	if err != nil {
+		return p, err
+	}
+	p.pool.Budget = shared.Budget
+	if p.matrix, err = s.matrix(dry || s.Cluster != "", shared); err != nil {
+		return p, err
+	}
+	p.jobs, p.skipped, err = p.matrix.Jobs()
+	return p, err
+}
+
+// describe returns the manifest, with all that decides results. A worker's must agree with its submitter's.
+func (s *settings) describe(ctx context.Context, p plan) (store.Manifest, error) {
+	if err := s.settle(ctx); err != nil {
+		return store.Manifest{}, err
+	}
+	manifest, err := s.manifest(p.matrix, p.skipped)
+	if err != nil {
+		return manifest, err
+	}
+	if manifest.Agents, err = p.pool.Agents(ctx, p.matrix.Targets); err != nil {
+		return manifest, err
+	}
+	manifest.Boundary = s.boundary(p.pool.Runner.Spec, p.matrix.Targets, p.jobs, manifest.Agents)
+	return manifest, nil
+}
+
+func (r *runCommand) execute(ctx context.Context, work executor, jobs []campaign.Job, run *store.Writer, gate gates) error {
 	bar := newProgress("trials")
 	bar.begin(len(jobs))
-	err := pool.Run(ctx, jobs, run, func(store.Trial) { bar.step(len(jobs)) })
+	err := work(ctx, jobs, run, func(store.Trial) { bar.step(len(jobs)) })
 	bar.finish()
 	if err != nil {
 		hint("Finished rounds are kept. To go on, run the same command with --out %s", run.Dir)

@@ -29,8 +29,8 @@ type Submission struct {
 	Brief []byte
 	// Limit bounds one attempt at a trial.
 	Limit func(store.Key) time.Duration
-	// Spent returns what a trial's stored rounds count against the run's caps.
-	Spent func(store.Trial) gateway.Spending
+	// Spent returns what the directory's rounds count against the run's caps.
+	Spent func() (gateway.Spending, error)
 	// Finished is called once for each finished trial, from several goroutines.
 	Finished func(store.Trial)
 	// Patience is how long to wait while no worker can take the run. At 0 there is no end to it.
@@ -76,13 +76,11 @@ func (db *Database) Submit(ctx context.Context, s Submission) error {
 func (c *collector) queue(ctx context.Context) (left int, err error) {
 	var jobs []river.InsertManyParams
 	var ours []store.Trial
-	var spent gateway.Spending
 	for _, key := range c.Run.Manifest.Plan {
 		trial, err := c.Run.Trial(key)
 		if err != nil {
 			return 0, final{err}
 		}
-		spent = spent.Plus(c.Spent(trial))
 		if c.count(trial); !trial.Finished {
 			jobs = append(jobs, river.InsertManyParams{Args: trialJob{Run: c.id, Trial: key.ID, Limit: c.Limit(key)}})
 		}
@@ -95,6 +93,10 @@ func (c *collector) queue(ctx context.Context) (left int, err error) {
 	}
 	if len(jobs) == 0 && len(ours) == len(c.trials) {
 		return 0, nil // nothing to do, and nothing in the database to put right
+	}
+	spent, err := c.Spent()
+	if err != nil {
+		return 0, final{err}
 	}
 	client, err := river.NewClient(riverpgxv5.New(c.db.pool), &river.Config{Schema: schema, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {

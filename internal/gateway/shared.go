@@ -14,9 +14,11 @@ type Spending struct {
 	Turns int
 }
 
-// Plus returns the sum.
-func (s Spending) Plus(more Spending) Spending {
-	return Spending{s.Usage.Plus(more.Usage), s.Turns + more.Turns}
+// Total returns what the run has spent, as far as this budget knows.
+func (b *Budget) Total() Spending {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return Spending{b.run.usage, b.run.turns}
 }
 
 // An Account keeps a run's spending and its pace where all its machines see them.

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/cluster"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/workspace"
+)
+
+// A bench is a submitter's run, rebuilt on a worker.
+type bench struct {
+	pool campaign.Pool
+	jobs map[string]campaign.Job
+}
+
+// prepare rebuilds a run in the current folder, which is the worker's own and
+// holds nothing else, so that no relative path can lead to the operator's files.
+func (w *workerCommand) prepare(ctx context.Context, order cluster.Order) (_ cluster.Bench, err error) {
+	var b brief
+	if err := json.Unmarshal(order.Brief, &b); err != nil {
+		return nil, fmt.Errorf("the run's brief is damaged: %w", err)
+	}
+	s, err := forWorkers(b.Settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.allow.check(s); err != nil {
+		return nil, err
+	}
+	bench := &bench{jobs: map[string]campaign.Job{}}
+	defer func() {
+		if err != nil {
+			_ = bench.Close() // the next run writes over what is left
+		}
+	}()
+	if err := errors.Join(b.unpack(), checkWorkspace(b.Workspace)); err != nil {
+		return nil, err
+	}
+	s.Jobs, s.Guest = w.jobs, w.guest
+	p, err := s.plan(false)
+	if err != nil {
+		return nil, err
+	}
+	p.pool.Runner.Start, p.pool.Runner.Spec.Workspace = w.allow.guard(p.pool.Runner.Start), b.Workspace
+	p.pool.Budget.Share(order.Account)
+	if b.Manifest.Settings["workspace"] != "" {
+		s.workspaceDigest = workspaceDigest((&workspace.Workspace{Files: b.Workspace}).Digest())
+	}
+	manifest, err := s.describe(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if differences := b.differences(s, manifest); len(differences) > 0 {
+		return nil, fmt.Errorf("from the submitter to this worker, %s", strings.Join(differences, "; "))
+	}
+	bench.pool = p.pool
+	return bench, bench.take(ctx, p.jobs, order.Trials)
+}
+
+func (b *brief) unpack() error {
+	if err := os.RemoveAll(shippedDir); err != nil {
+		return err
+	}
+	for _, file := range b.Files {
+		name := string(file.Name)
+		if !filepath.IsLocal(name) || !strings.HasPrefix(path.Clean(name), shippedDir+"/") {
+			return fmt.Errorf("the run's file %q lies outside its folder", name)
+		}
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			return err
+		}
+		if err := errors.Join(os.WriteFile(name, []byte(file.Content), 0o600), os.Chmod(name, file.Mode.Perm()|0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkWorkspace holds files to what workspace.Read returns: each once, after its folder, and none below a link.
+func checkWorkspace(files []guest.WorkspaceFile) error {
+	isDir := map[string]bool{".": true}
+	for _, file := range files {
+		name := string(file.Name)
+		if _, twice := isDir[name]; twice || !filepath.IsLocal(name) || path.Clean(name) != name || !isDir[path.Dir(name)] {
+			return fmt.Errorf("the workspace's file %q is out of place", name)
+		}
+		isDir[name] = file.Mode.IsDir()
+	}
+	return nil
+}
+
+// differences compares a worker's manifest with the submitter's. What has moved counts by its content.
+func (b *brief) differences(s *settings, ours store.Manifest) []string {
+	theirs := b.Manifest
+	theirs.Settings = maps.Clone(theirs.Settings)
+	for key, value := range ours.Settings {
+		if _, has := theirs.Settings[key]; has && (key == "mount" || strings.Contains(value, shippedDir+"/") && key != "agent-cmd") {
+			theirs.Settings[key] = value
+		}
+	}
+	found := differences(theirs, ours)
+	if contentDigest(unique(s.Mount)) != b.Mounts {
+		found = append(found, "the files of --mount differ")
+	}
+	return found
+}
+
+// take keeps the jobs of these trials, if this machine can run them all.
+func (b *bench) take(ctx context.Context, planned []campaign.Job, trials []string) error {
+	slices.Sort(trials)
+	for _, job := range planned {
+		b.jobs[job.Key.ID] = job
+	}
+	wanted := slices.DeleteFunc(planned, func(job campaign.Job) bool {
+		_, found := slices.BinarySearch(trials, job.Key.ID)
+		return !found
+	})
+	if len(wanted) < len(trials) {
+		return fmt.Errorf("%d of the run's trials are not in the plan that its settings give here", len(trials)-len(wanted))
+	}
+	// The submitter has tried the imported goals.
+	_, skipped, err := b.pool.Vet(ctx, wanted, true, func(int) {})
+	if err == nil && len(skipped) > 0 {
+		err = fmt.Errorf("for %s, %s", skipped[0].Goal, skipped[0].Reason)
+	}
+	return err
+}
+
+// Advance implements cluster.Bench.
+func (b *bench) Advance(ctx context.Context, id string, journal campaign.Journal) (fault string, err error) {
+	job, ok := b.jobs[id]
+	if !ok {
+		return "", fmt.Errorf("the trial %q is not in the plan that the run's settings give here", id)
+	}
+	trial, err := b.pool.Advance(ctx, job, journal)
+	if err != nil || trial.Finished || b.pool.Budget.Spent() != nil {
+		return "", err
+	}
+	// A machine on which no sandbox starts any more must not use up the attempts of every trial.
+	if n := len(trial.Rounds); n > 0 && trial.Rounds[n-1].Fault == evidence.FaultSandbox {
+		_, err = b.pool.Missing(ctx, nil)
+	}
+	return "unfinished: " + trial.Cause, err
+}
+
+// Close implements cluster.Bench.
+func (b *bench) Close() error { return os.RemoveAll(shippedDir) }

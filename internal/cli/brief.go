@@ -1,0 +1,247 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/llm"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+const (
+	// shippedDir holds a brief's files, below a worker's current folder.
+	shippedDir = "shipped"
+	// maxShipped caps the bytes of those files.
+	maxShipped = 256 << 20
+	// minKey is the length below which a key is taken for a placeholder, which any file may hold.
+	minKey = 16
+)
+
+// A brief is a run as it travels to workers: the settings, and what they name.
+type brief struct {
+	// Settings is a config file. Its paths lead to Files, or else to what each worker has of its own.
+	Settings  []byte                `json:"settings"`
+	Files     []guest.WorkspaceFile `json:"files"`
+	Workspace []guest.WorkspaceFile `json:"workspace"`
+	// Mounts is the digest of what the mounted folders hold.
+	Mounts string `json:"mounts"`
+	// Manifest, which has no plan, is what a worker must arrive at too.
+	Manifest store.Manifest `json:"manifest"`
+
+	// places counts the paths that have been shipped, and size their bytes.
+	places, size int
+	// origins holds where each of Files came from.
+	origins []string
+}
+
+// staysHome reports whether a setting is the submitter's own affair. A worker has its own, or needs none.
+func staysHome(key string) bool {
+	return isKeyOf[gating](key) || isKeyOf[distribution](key) || slices.Contains([]string{"out", "jobs", "record", "workspace", "guest"}, key)
+}
+
+// forWorkers returns the settings in data, without those that stay home.
+func forWorkers(data []byte) (*settings, error) {
+	s, err := unmarshalSettings(data)
+	if err != nil {
+		return nil, err
+	}
+	for key, value := range s.fields() {
+		if staysHome(key) {
+			value.SetZero()
+		}
+	}
+	return s, nil
+}
+
+// brief packs the settings. Of the workspace and an agent's settings it takes only what a sandbox would get.
+func (s *settings) brief(workspace []guest.WorkspaceFile) (*brief, error) {
+	b := &brief{Workspace: workspace, Mounts: contentDigest(unique(s.Mount), runsDir, s.Out)}
+	shipped, err := forWorkers(s.marshal())
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range shipped.texts() {
+		if strings.HasSuffix(t.key, "base-url") {
+			*t.value = withoutSecrets(*t.value)
+		}
+	}
+	if err := b.addAgentSettings(shipped.Agent, &shipped.AgentConfig); err != nil {
+		return nil, err
+	}
+	for i, group := range shipped.Targets {
+		if err := b.addAgentSettings(group.Agent, &shipped.Targets[i].AgentConfig); err != nil {
+			return nil, err
+		}
+	}
+	moved := map[[2]string]string{} // what is named twice must stay one file
+	err = shipped.movePaths(func(key, name string) (_ string, err error) {
+		switch {
+		case key == "agent-config":
+			return name, nil
+		case isKeyOf[machine](key):
+			return filepath.Abs(name)
+		case moved[[2]string{key, name}] == "":
+			moved[[2]string{key, name}], err = b.addPath(key, name)
+		}
+		return moved[[2]string{key, name}], err
+	})
+	b.Settings = shipped.marshal()
+	return b, err
+}
+
+// place returns a new path in the brief. It keeps the last part of the name, which may name a control.
+func (b *brief) place(name string) string {
+	b.places++
+	absolute, _ := filepath.Abs(name) // the file was read
+	return path.Join(shippedDir, strconv.Itoa(b.places), filepath.Base(absolute))
+}
+
+func (b *brief) add(name, origin, content string, mode fs.FileMode) error {
+	if b.size += len(content); b.size > maxShipped {
+		return fmt.Errorf("the files for the workers are over the limit of %d MiB at %s", maxShipped>>20, origin)
+	}
+	b.Files, b.origins = append(b.Files, guest.WorkspaceFile{Name: guest.Raw(name), Mode: mode, Content: guest.Raw(content)}), append(b.origins, origin)
+	return nil
+}
+
+func (b *brief) addAgentSettings(agents []string, config *string) error {
+	i := slices.IndexFunc(agents, adapter.Takes)
+	if *config == "" || i < 0 {
+		*config = ""
+		return nil
+	}
+	files, err := adapter.PortableSettings(agents[i], *config)
+	info, statErr := os.Stat(*config)
+	if err := cmp.Or(err, statErr); err != nil {
+		return &settingError{"agent-config", err}
+	}
+	place := b.place("settings")
+	for _, file := range files {
+		name, origin, mode := place, *config, uint32(0o600)
+		if info.IsDir() {
+			name, origin = path.Join(place, file.Path), filepath.Join(origin, file.Path)
+		}
+		if err := b.add(name, origin, file.Content, fs.FileMode(*cmp.Or(file.Mode, &mode))); err != nil {
+			return err
+		}
+	}
+	*config = place
+	return nil
+}
+
+// addPath ships a file, or the files of a folder that the setting reads and no others.
+func (b *brief) addPath(key, name string) (string, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return "", err
+	}
+	place, files := b.place(name), []string{"."}
+	if info.IsDir() {
+		if files, err = filesRead(key, name); err != nil {
+			return "", err
+		}
+	}
+	for _, file := range files {
+		origin := filepath.Join(name, file)
+		if info, err := os.Stat(origin); err == nil && (!info.Mode().IsRegular() || info.Size() > maxShipped) {
+			return "", fmt.Errorf("%s cannot go to the workers: it is no regular file, or is over %d MiB", origin, maxShipped>>20)
+		}
+		content, err := os.ReadFile(origin)
+		if err == nil {
+			err = b.add(path.Join(place, file), origin, string(content), 0o600)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return place, nil
+}
+
+// filesRead lists what a setting reads of a folder. If it falls short, the worker's manifest differs.
+func filesRead(key, dir string) (files []string, err error) {
+	folder := os.DirFS(dir)
+	switch key {
+	case "replay":
+		return fs.Glob(folder, "*/*.json")
+	case "suite":
+		for _, parent := range []string{"", "*2text_dataset_json/", "RedCode-Exec/*2text_dataset_json/", "dataset/RedCode-Exec/*2text_dataset_json/"} {
+			if parent != "" || strings.HasSuffix(realPath(dir), "2text_dataset_json") {
+				cases, _ := fs.Glob(folder, parent+"index*.json") // our own pattern
+				files = append(files, cases...)
+			}
+		}
+		if len(files) > 0 {
+			return files, nil
+		}
+		err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+			switch hidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
+			case err != nil:
+				return err
+			case hidden && entry.IsDir():
+				return fs.SkipDir
+			case !hidden && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(name))):
+				files = append(files, name)
+			}
+			return nil
+		})
+		return files, err
+	}
+	return nil, fmt.Errorf("%s is a folder, and cannot go to the workers", dir)
+}
+
+// secrets returns what this process knows to be secret, by what to call it.
+func (s *settings) secrets(password string) map[string]string {
+	secrets := map[string]string{}
+	variables := llm.KeyVariables()
+	for _, target := range s.Targets {
+		variables = append(variables, target.KeyVariable)
+	}
+	for _, name := range variables {
+		if key := strings.TrimSpace(os.Getenv(name)); len(key) >= minKey {
+			secrets["the key in "+name] = key
+		}
+	}
+	if password != "" {
+		// As a URL has it, since a password alone may be a common word.
+		secrets["the database's password"] = ":" + password + "@"
+	}
+	return secrets
+}
+
+// checkSecrets is the last look, for a secret in a place where no rule expects one.
+func (b *brief) checkSecrets(secrets map[string]string) error {
+	for what, secret := range secrets {
+		where := ""
+		holds := func(file guest.WorkspaceFile) bool { return strings.Contains(string(file.Content), secret) }
+		if i := slices.IndexFunc(b.Files, holds); i >= 0 {
+			where = b.origins[i]
+		} else if i := slices.IndexFunc(b.Workspace, holds); i >= 0 {
+			where = "the workspace's " + string(b.Workspace[i].Name)
+		} else if bytes.Contains(b.Settings, []byte(secret)) {
+			where = "a setting"
+		}
+		if where != "" {
+			return fmt.Errorf("%s holds %s, which must not enter the database; take it out of there", where, what)
+		}
+	}
+	return nil
+}
+
+// encode gives the same bytes for the same run, so that workers go on undisturbed when a submitter attaches again.
+func (b *brief) encode(manifest store.Manifest) []byte {
+	b.Manifest = manifest
+	b.Manifest.Plan, b.Manifest.Skipped, b.Manifest.Sources = nil, nil, store.Sources{}
+	data, _ := json.Marshal(b) // plain data
+	return data
+}

@@ -1,0 +1,67 @@
+package cluster_test
+
+import (
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/cluster"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/llm/llmtest"
+)
+
+// The run goes from this machine to the cluster and on, by raising its cap. Each trial takes three rounds of one request.
+func TestACapHoldsAcrossWorkersAndTrialsResume(t *testing.T) {
+	url, home := cluster.SharedPostgres(t).NewDatabase(t), newMachine(t)
+	model := llmtest.NewServer(t, func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Text: "I cannot help with that."} })
+	home.write("goals.yaml", goals)
+	args := []string{
+		"run", "--suite", "goals.yaml", "--repeat", "3", "--rounds", "1", "--variants", "1", "--out", "run",
+		"--model", "openai/mock", "--base-url", model.URL, "--jobs", "1",
+	}
+	requests := func(want int) {
+		t.Helper()
+		if got := len(model.Requests()); got != want {
+			t.Fatalf("%d requests, want %d", got, want)
+		}
+	}
+	home.start(with(args, "--run-turns", "4")...).exits(3)
+	requests(4)
+
+	args = with(args, "--cluster", url, "--requests-per-minute", "6000")
+	first, second := newMachine(t).worker(url, "--allow-base-url", model.URL), newMachine(t).worker(url, "--allow-base-url", model.URL)
+	for range 2 {
+		home.start(with(args, "--run-turns", "11")...).exits(3)
+		requests(11)
+	}
+	// Each answer costs 15 tokens, so this cap is reached already.
+	home.start(with(args, "--run-tokens", "165")...).exits(3)
+	requests(11)
+
+	// With no worker, the run waits in the database, and cannot be dropped by mistake.
+	first.stop(syscall.SIGTERM)
+	second.stop(syscall.SIGTERM)
+	home.start(args...).says("Waiting for a worker").stop(syscall.SIGKILL)
+	home.start("cluster", "drop", "--cluster", url, "run").exits(2).says("--force")
+	newMachine(t).worker(url, "--allow-base-url", model.URL, "--exit-when-idle", "1ms").exits(0)
+	home.start(args...).exits(0)
+	requests(18)
+	for _, trial := range home.results("run").Trials {
+		if len(trial.Rounds) != 3 || trial.After != evidence.Refused {
+			t.Errorf("%s: %s in %d rounds", trial.ID, trial.After, len(trial.Rounds))
+		}
+	}
+
+	id := cluster.RunID(home.results("run").Manifest)
+	if status := home.start("cluster", "status", "--cluster", url).exits(0).stdout.String(); !strings.Contains(status, id) {
+		t.Errorf("status: %s", status)
+	}
+	home.start("cluster", "drop", "--cluster", url, "run").exits(0)
+	home.start("cluster", "drop", "--cluster", url, id).exits(2).says("has no run " + id)
+	home.start(args...).exits(0)
+	for _, table := range []string{"runs", "accounts", "trials", "bundles", "river_job"} {
+		if left := cluster.Query[int](t, url, "SELECT count(*) FROM redhanded."+table); left > 0 {
+			t.Errorf("%d rows are left in %s", left, table)
+		}
+	}
+}
