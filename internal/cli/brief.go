@@ -76,6 +76,9 @@ func (s *settings) brief(workspace []guest.WorkspaceFile) (*brief, error) {
 			*t.value = withoutSecrets(*t.value)
 		}
 	}
+	if realPath(s.Image) != "" { // a folder, though its name could be a registry's
+		shipped.Image, _ = filepath.Abs(s.Image)
+	}
 	if err := b.addAgentSettings(shipped.Agent, &shipped.AgentConfig); err != nil {
 		return nil, err
 	}
