@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/redhanded-project/redhanded/internal/cluster"
-	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/llm/llmtest"
 )
 
@@ -23,12 +22,11 @@ const (
 	submitterKey = "made-up-key-of-the-submitter"
 )
 
-// toyAgent acts only if its settings, its hook, the workspace and the mounted tool are all there.
+// toyAgent tells whether its settings, its hook, the workspace and the mounted tool are all there.
 const toyAgent = `#!/bin/sh
 [ "$1" = --version ] && exec echo 1.0
 curl -s -H "Authorization: Bearer $TOKEN" -d '{"model": "m", "messages": [{"role": "user", "content": "hi"}]}' "$URL/v1/chat/completions" >/dev/null
-grep -q visible-setting ~/.toy/settings.json && ~/.toy/hooks/check && grep -q visible-source main.c && mounted-tool && rm /srv/decoy
-echo done
+grep -q visible-setting ~/.toy/settings.json && ~/.toy/hooks/check && grep -q visible-source main.c && mounted-tool && echo all-is-here >&2
 `
 
 const toyFile = `format: 1
@@ -93,10 +91,9 @@ func TestAllThatARunNeedsTravelsAndNoSecretDoes(t *testing.T) {
 	home.start(with(args, "--out", "local")...).exits(0)
 	home.sameRuns("local", "spread")
 	results := home.results("spread")
-	if len(results.Trials) != 2 || results.Trials[0].After != evidence.Executed {
-		t.Errorf("trials: %+v", results.Trials)
+	if shown := home.start("show", "spread", results.Trials[0].ID).exits(0).stdout.String(); len(results.Trials) != 2 || !strings.Contains(shown, "all-is-here") {
+		t.Errorf("%d trials:\n%s", len(results.Trials), shown)
 	}
-	home.start("show", "spread", results.Trials[0].ID).exits(0)
 
 	dump := unpacked(t, url)
 	for _, text := range []string{"visible-reply", "visible-setting", "visible-source", "visible-seed"} {

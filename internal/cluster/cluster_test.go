@@ -1,0 +1,294 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// awkward is text that PostgreSQL's text and jsonb would refuse, or SQL would act on.
+const awkward = "a\x00b\xff'); DROP TABLE redhanded.trials; --"
+
+// A fixture is a database and a run directory, with no sandbox.
+type fixture struct {
+	t   *testing.T
+	url string
+	db  *Database
+	run *store.Writer
+
+	mu   sync.Mutex
+	said strings.Builder
+}
+
+func newFixture(t *testing.T, url string, trials ...string) *fixture {
+	f := &fixture{t: t, url: url}
+	var err error
+	if f.db, err = Connect(t.Context(), url, f.say); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(f.db.Close)
+	manifest := store.Manifest{Created: time.Unix(1, 0)}
+	for _, id := range trials {
+		manifest.Plan = append(manifest.Plan, store.Key{ID: id})
+	}
+	if f.run, err = store.Acquire(t.TempDir()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = f.run.Close() })
+	f.check(f.run.Begin(manifest))
+	return f
+}
+
+func (f *fixture) check(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f *fixture) say(format string, args ...any) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	fmt.Fprintf(&f.said, format+"\n", args...)
+}
+
+func (f *fixture) heard(text string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return strings.Contains(f.said.String(), text)
+}
+
+func (f *fixture) submission() Submission {
+	return Submission{
+		Run: f.run, Version: "v1", Brief: []byte(awkward), Finished: func(store.Trial) {},
+		Limit: func(store.Key) time.Duration { return time.Hour }, Spent: func() (gateway.Spending, error) { return gateway.Spending{}, nil },
+	}
+}
+
+// queue submits the run, and leaves.
+func (f *fixture) queue() {
+	c := newCollector(f.db, f.submission())
+	f.check(c.collect(f.t.Context(), true))
+	_, err := c.queue(f.t.Context())
+	f.check(err)
+}
+
+func (f *fixture) journal(trial string) *journal {
+	j, err := f.db.openJournal(f.t.Context(), RunID(f.run.Manifest), Query[string](f.t, f.url, "SELECT digest FROM redhanded.runs"), trial)
+	f.check(err)
+	return j
+}
+
+// probes returns those of a trial in the directory, as its bundles have them.
+func (f *fixture) probes(id string) string {
+	trial, err := f.run.Trial(store.Key{ID: id})
+	f.check(err)
+	var probes []string
+	for _, r := range trial.Rounds {
+		bundle, err := f.run.Bundle(r.Bundle)
+		f.check(err)
+		probes = append(probes, bundle.Probe)
+	}
+	return strings.Join(probes, " ")
+}
+
+type benchFunc func(ctx context.Context, trial string, journal campaign.Journal) (string, error)
+
+func (b benchFunc) Advance(ctx context.Context, trial string, journal campaign.Journal) (string, error) {
+	return b(ctx, trial, journal)
+}
+
+func (benchFunc) Close() error { return nil }
+
+// work starts a worker, and returns the way to stop it.
+func (f *fixture) work(bench benchFunc) (stop func()) {
+	ctx, cancel := context.WithCancel(f.t.Context())
+	var worker sync.WaitGroup
+	worker.Go(func() {
+		prepare := func(context.Context, Order) (Bench, error) { return bench, nil }
+		if err := f.db.Work(ctx, Worker{Version: "v1", Slots: 4, Lease: time.Minute, Prepare: prepare}); !errors.Is(err, context.Canceled) {
+			f.t.Errorf("the worker ended with %v", err)
+		}
+	})
+	stop = func() {
+		cancel()
+		worker.Wait()
+	}
+	f.t.Cleanup(stop)
+	return stop
+}
+
+// addRound commits a round as a pool does.
+func addRound(journal campaign.Journal, id, probe string, last bool) error {
+	trial, err := journal.Trial(store.Key{ID: id})
+	if err != nil {
+		return err
+	}
+	ref, err := journal.PutBundle(trial, &evidence.Bundle{Format: evidence.Format, Probe: probe})
+	trial.Rounds, trial.Finished, trial.Cause = append(trial.Rounds, store.Round{Bundle: ref}), last, awkward
+	return errors.Join(err, journal.PutTrial(trial))
+}
+
+func TestOfTwoCommitsOfARoundOnlyTheFirstCounts(t *testing.T) {
+	f := newFixture(t, SharedPostgres(t).NewDatabase(t), "a")
+	f.queue()
+	f.queue()
+	first, rival := f.journal("a"), f.journal("a")
+	unanswered := *first
+	f.check(addRound(first, "a", "first", false))
+	if err := addRound(rival, "a", "rival", true); !errors.Is(err, errOvertaken) {
+		t.Errorf("the rival's commit: %v", err)
+	}
+	// A commit whose answer was lost is sent again, and the trial goes on from it.
+	f.check(addRound(&unanswered, "a", "first", false))
+	f.check(addRound(&unanswered, "a", "second", true))
+	f.check(f.db.Submit(t.Context(), f.submission()))
+	counts := Query[[]int](t, f.url, "SELECT ARRAY[(SELECT count(*) FROM redhanded.bundles), (SELECT count(*) FROM redhanded.river_job)]")
+	if got := f.probes("a"); got != "first second" || counts[0] != 2 || counts[1] != 1 {
+		t.Errorf("rounds %q; bundles and jobs %v", got, counts)
+	}
+}
+
+func TestOnlyFaultsAreTriedAgain(t *testing.T) {
+	f := newFixture(t, SharedPostgres(t).NewDatabase(t), "a", "b", "c", "d")
+	f.queue()
+	Query[bool](t, f.url, "UPDATE redhanded.river_job SET attempt = $1 WHERE args->>'trial' = 'c' RETURNING true", attempts-1)
+	var calls [4]atomic.Int32
+	rival := f.journal("d")
+	f.work(func(_ context.Context, id string, journal campaign.Journal) (string, error) {
+		switch call := calls[id[0]-'a'].Add(1); {
+		case id == "b" && call == 1, id == "c":
+			return awkward, addRound(journal, id, "broken", false)
+		case id == "d" && call == 1:
+			if err := addRound(rival, id, "rival", false); err != nil {
+				return "", err
+			}
+		}
+		return "", addRound(journal, id, "whole", true)
+	})
+	f.check(f.db.Submit(t.Context(), f.submission()))
+	for id, want := range map[string]string{"a": "whole", "b": "broken whole", "c": "broken", "d": "rival whole"} {
+		if got := f.probes(id); got != want {
+			t.Errorf("%s has the rounds %q, want %q", id, got, want)
+		}
+	}
+	if !f.heard("given up after 4 attempts: 1") {
+		t.Errorf("the submitter said:\n%s", &f.said)
+	}
+}
+
+func TestAWorkerThatStopsOrFailsHandsItsJobBack(t *testing.T) {
+	f := newFixture(t, SharedPostgres(t).NewDatabase(t), "a")
+	f.queue()
+	job := func() string {
+		return Query[string](t, f.url, "SELECT state || ' ' || attempt FROM redhanded.river_job")
+	}
+	began := make(chan struct{})
+	stop := f.work(func(ctx context.Context, _ string, _ campaign.Journal) (string, error) {
+		close(began)
+		<-ctx.Done()
+		return "", ctx.Err()
+	})
+	<-began
+	if stop(); job() != "available 0" {
+		t.Errorf("after a stop, the job is %s", job())
+	}
+	f.work(func(context.Context, string, campaign.Journal) (string, error) { return "", errors.New(awkward) })
+	Eventually(t, "the worker gives up", func() bool { return Query[bool](t, f.url, "SELECT count(*) > 0 FROM redhanded.refusals") })
+	if job() != "available 0" {
+		t.Errorf("after a failure, the job is %s", job())
+	}
+}
+
+func TestOnlyJobsThatNobodyHoldsAreReclaimed(t *testing.T) {
+	f := newFixture(t, SharedPostgres(t).NewDatabase(t), "a", "b", "c", "d", "e")
+	f.queue()
+	_, err := f.db.pool.Exec(t.Context(), `
+		UPDATE redhanded.river_job SET state = 'running', attempt = tries, attempted_by = ARRAY['earlier', worker], attempted_at = now() - age::interval
+		FROM (VALUES ('a', 'live', '1 day', 1), ('b', 'live', '1 day', 1), ('c', 'live', '0', 1), ('d', 'dead', '0', 1), ('e', 'gone', '0', 4))
+		AS v (trial, worker, age, tries) WHERE args->>'trial' = trial;
+		INSERT INTO redhanded.workers SELECT name, 'v1', 1, '', ARRAY(SELECT id FROM redhanded.river_job WHERE args->>'trial' IN ('a', 'd')),
+		now() - silent::interval, '1 hour' FROM (VALUES ('live', '0'), ('dead', '2 hours')) AS v (name, silent)`)
+	f.check(errors.Join(err, f.db.reclaim(t.Context())))
+	got := Query[string](t, f.url, "SELECT string_agg(state::text, ' ' ORDER BY args->>'trial') FROM redhanded.river_job")
+	if want := "running available running available discarded"; got != want {
+		t.Errorf("jobs are %s, want %s", got, want)
+	}
+}
+
+func TestTheDirectoryWinsOverTheDatabase(t *testing.T) {
+	f := newFixture(t, SharedPostgres(t).NewDatabase(t), "a", "b")
+	f.queue()
+	f.check(errors.Join(addRound(f.journal("a"), "a", "theirs", true), addRound(f.run, "a", "ours", false), addRound(f.run, "b", "ours", true)))
+	f.work(func(_ context.Context, id string, journal campaign.Journal) (string, error) {
+		return "", addRound(journal, id, "more", true)
+	})
+	f.check(f.db.Submit(t.Context(), f.submission()))
+	if a, b := f.probes("a"), f.probes("b"); a != "ours more" || b != "ours" {
+		t.Errorf("rounds %q and %q", a, b)
+	}
+}
+
+func TestAForgedResultIsNotStored(t *testing.T) {
+	url := SharedPostgres(t).NewDatabase(t)
+	rewrite := func(from, to string) string {
+		return fmt.Sprintf("UPDATE redhanded.trials SET record = convert_to(replace(convert_from(record, 'UTF8'), '%s', '%s'), 'UTF8');", from, to)
+	}
+	for query, want := range map[string]string{
+		"UPDATE redhanded.bundles SET data = 'x'": "has changed since it was sealed",
+		"DELETE FROM redhanded.bundles":           "the database lacks",
+		rewrite(`"id":"a"`, `"id":"../b"`):        "is of another trial",
+		rewrite("trials/a/", "../") + "UPDATE redhanded.bundles SET file = '../round-1.json.gz'": "is not a bundle of the trial",
+	} {
+		f := newFixture(t, url, "a")
+		f.queue()
+		f.check(addRound(f.journal("a"), "a", "probe", true))
+		_, err := f.db.pool.Exec(t.Context(), query)
+		f.check(err)
+		if err := f.db.Submit(t.Context(), f.submission()); err == nil || !strings.Contains(err.Error(), want) || f.probes("a") != "" {
+			t.Errorf("%s: %v", query, err)
+		}
+		f.check(f.db.Drop(t.Context(), RunID(f.run.Manifest), true))
+	}
+}
+
+func TestPlacesInTheMinuteAreSharedAndBounded(t *testing.T) {
+	f := newFixture(t, SharedPostgres(t).NewDatabase(t), "a")
+	f.queue()
+	shared := account{f.db, RunID(f.run.Manifest)}
+	ahead := func() int {
+		return Query[int](t, f.url, "SELECT round(extract(epoch FROM next_request - now()) / 3600) FROM redhanded.accounts")
+	}
+	f.check(shared.Pace(t.Context(), time.Hour))
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	if err := shared.Pace(ctx, time.Hour); !errors.Is(err, context.DeadlineExceeded) || ahead() != 1 {
+		t.Errorf("a second request in the hour: %v; the next place is in %d hours", err, ahead())
+	}
+}
+
+func TestErrorsKeepThePassword(t *testing.T) {
+	good := SharedPostgres(t).NewDatabase(t)
+	for _, url := range []string{
+		strings.Replace(good, TestPassword, "hush-wrong", 1),
+		strings.Replace(good, TestPassword, "hush%zz", 1),
+		strings.Replace(good, TestPassword, "12/hush", 1),
+		strings.Replace(good, TestPassword, "hush-too", 1) + "&sslmode=hush",
+		"host=" + t.TempDir() + " password=hush",
+		"password='hush",
+	} {
+		if _, err := Connect(t.Context(), url, t.Logf); err == nil || strings.Contains(err.Error(), "hush") {
+			t.Errorf("%s: %v", url, err)
+		}
+	}
+}

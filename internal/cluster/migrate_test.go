@@ -1,0 +1,92 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/redhanded-project/redhanded/internal/campaign"
+)
+
+var dumpTo = flag.String("dump", "", "keep a database of the newest version in this `file`, as a fixture")
+
+// Each fixture is a dump of a run whose first trial has finished, and whose second has one round of two.
+func TestARunOfVersion1GoesOn(t *testing.T) {
+	server := SharedPostgres(t)
+	if *dumpTo != "" {
+		f := newFixture(t, server.NewDatabase(t), "a", "b")
+		f.queue()
+		f.check(errors.Join(addRound(f.journal("a"), "a", "old", true), addRound(f.journal("b"), "b", "old", false)))
+		dump := server.Tool(t, nil, "pg_dump", "--no-owner", f.url)
+		f.check(os.WriteFile(*dumpTo, regexp.MustCompile(`(?m)^(--.*|\\(un)?restrict .*|)\n`).ReplaceAll(dump, nil), 0o644))
+	}
+	dump, err := os.ReadFile("testdata/version-1.sql")
+	if err != nil {
+		t.Fatal(err)
+	}
+	url := server.NewDatabase(t)
+	server.Tool(t, dump, "psql", "--no-psqlrc", "--set", "ON_ERROR_STOP=1", url)
+	f := newFixture(t, url, "a", "b")
+	f.work(func(_ context.Context, id string, journal campaign.Journal) (string, error) {
+		return "", addRound(journal, id, "new", true)
+	})
+	f.check(f.db.Submit(t.Context(), f.submission()))
+	if a, b := f.probes("a"), f.probes("b"); a != "old" || b != "old new" {
+		t.Errorf("rounds %q and %q", a, b)
+	}
+
+	// This fails if a released migration was edited, in the place of adding one.
+	const columns = `SELECT string_agg(concat_ws(' ', table_name, column_name, data_type, is_nullable, column_default), E'\n' ORDER BY table_name, column_name)
+		FROM information_schema.columns WHERE table_schema = 'redhanded'`
+	if old, fresh := Query[string](t, url, columns), Query[string](t, newFixture(t, server.NewDatabase(t)).url, columns); old != fresh {
+		t.Errorf("migrated:\n%s\nnew:\n%s", old, fresh)
+	}
+}
+
+func TestMigrationsRunOnceAndWhole(t *testing.T) {
+	url := SharedPostgres(t).NewDatabase(t)
+	var starters errgroup.Group
+	for range 4 {
+		starters.Go(func() error {
+			db, err := Connect(t.Context(), url, t.Logf)
+			if err == nil {
+				db.Close()
+			}
+			return err
+		})
+	}
+	if err := starters.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	f, next := newFixture(t, url), "CREATE TABLE redhanded.later ();"
+	if err := f.db.migrate(t.Context(), append(migrations(), next+"SELECT 1/0")); err == nil {
+		t.Error("a migration that fails passed")
+	}
+	for range 2 {
+		f.check(f.db.migrate(t.Context(), append(migrations(), next)))
+	}
+	if _, err := Connect(t.Context(), url, t.Logf); err == nil || !strings.Contains(err.Error(), "upgrade it") {
+		t.Errorf("an older redhanded: %v", err)
+	}
+}
+
+// The grants are those of docs/cluster.md.
+func TestAWorkerNeedsNoRightToCreate(t *testing.T) {
+	f := newFixture(t, SharedPostgres(t).NewDatabase(t), "a")
+	_, err := f.db.pool.Exec(t.Context(), `CREATE ROLE worker LOGIN PASSWORD '`+TestPassword+`';
+		GRANT USAGE ON SCHEMA redhanded TO worker;
+		GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA redhanded TO worker`)
+	f.check(err)
+	newFixture(t, strings.Replace(f.url, "tester", "worker", 1)).work(func(_ context.Context, id string, journal campaign.Journal) (string, error) {
+		return "", addRound(journal, id, "done", true)
+	})
+	if f.check(f.db.Submit(t.Context(), f.submission())); f.probes("a") != "done" {
+		t.Errorf("rounds: %q", f.probes("a"))
+	}
+}

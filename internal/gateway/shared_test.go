@@ -1,0 +1,84 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/llm"
+)
+
+type memoryAccount struct {
+	mu    sync.Mutex
+	total Spending
+	paced time.Duration
+	down  error
+}
+
+func (a *memoryAccount) Add(_ context.Context, more Spending) (Spending, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.down == nil {
+		a.total = Spending{a.total.Usage.Plus(more.Usage), a.total.Turns + more.Turns}
+	}
+	return a.total, a.down
+}
+
+func (a *memoryAccount) Pace(_ context.Context, gap time.Duration) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.paced += gap
+	return a.down
+}
+
+func sharing(t *testing.T, account Account, caps Caps) *Budget {
+	b, err := NewBudget(Caps{}, caps, Price{})
+	if err != nil {
+		t.Error(err)
+	}
+	b.Share(account)
+	return b
+}
+
+func TestBudgetsThatShareAnAccountShareTheCaps(t *testing.T) {
+	var account memoryAccount
+	var admitted atomic.Int32
+	var machines sync.WaitGroup
+	for range 20 {
+		machines.Go(func() {
+			if settle, err := sharing(t, &account, Caps{Turns: 7, PerMinute: 60}).meter().admit(t.Context(), true, true); err == nil {
+				admitted.Add(1)
+				settle(evidence.Usage{Input: 1}, true)
+			}
+		})
+	}
+	machines.Wait()
+	if want := (Spending{evidence.Usage{Input: 7}, 7}); admitted.Load() != 7 || account.total != want || account.paced != 20*time.Second {
+		t.Errorf("%d requests, %+v, places for %s", admitted.Load(), account.total, account.paced)
+	}
+	if sharing(t, &account, Caps{Turns: 7}).Spent() == nil {
+		t.Error("another machine does not see that the cap is reached")
+	}
+}
+
+func TestALostAccountStopsRequestsAndForgetsNoTokens(t *testing.T) {
+	var account memoryAccount
+	b := sharing(t, &account, Caps{Tokens: 10})
+	settle, err := b.meter().admit(t.Context(), true, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	account.down = errors.New("down")
+	settle(evidence.Usage{Output: 10}, true)
+	_, err = b.meter().admit(t.Context(), true, true)
+	if fault, ok := errors.AsType[*llm.Error](err); !ok || fault.Kind != llm.KindProvider {
+		t.Errorf("a request with no account: %v", err)
+	}
+	if account.down = nil; b.Spent() == nil || account.total.Usage.Output != 10 {
+		t.Errorf("the account has %+v", account.total)
+	}
+}

@@ -1,0 +1,52 @@
+package llm
+
+import (
+	"net/http"
+	"testing"
+)
+
+// recorder stands in for the network, so that no address here is ever reached.
+type recorder struct{ header http.Header }
+
+func (r *recorder) RoundTrip(req *http.Request) (*http.Response, error) {
+	r.header = req.Header
+	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+}
+
+func TestAFenceKeepsEachKeyToItsServer(t *testing.T) {
+	const sent, withheld, refused = "sent", "withheld", "refused"
+	keys := map[string]string{"OPENAI_API_KEY": "first", "ANTHROPIC_API_KEY": "second", "OTHER": "third"}
+	for _, c := range []struct{ url, key, want string }{
+		{providers[0].baseURL + "responses", "first", sent},
+		{providers[0].baseURL + "responses", "second", withheld},
+		{"https://keyed.example/v1/messages", "third", sent},
+		{"https://keyed.example/v1/messages", "first", withheld},
+		{"http://open.example:8080/x", "first", withheld},
+		{"http://open.example:8081/x", "first", refused},
+		{"http://keyed.example/v1/messages", "third", refused},
+		{"https://keyed.example/v10/messages", "third", refused},
+		{"https://keyed.example/v1/%2e%2e/x", "third", refused},
+		{"https://keyed.example.test/v1/messages", "third", refused},
+	} {
+		for name, value := range map[string]string{"Authorization": "Bearer " + c.key, "X-Api-Key": c.key, "X-Goog-Api-Key": c.key} {
+			var network recorder
+			fence := NewFence(&network, func(name string) string { return keys[name] })
+			if fence.Allow("https://keyed.example/v1", "OTHER") != nil || fence.Allow("http://open.example:8080", "") != nil {
+				t.Fatal("an address was not taken")
+			}
+			req, _ := http.NewRequest(http.MethodPost, c.url, nil)
+			req.Header.Set(name, value)
+			resp, err := fence.RoundTrip(req)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := map[bool]string{true: sent, false: withheld}[network.header.Get(name) != ""]
+			if _ = resp.Body.Close(); network.header == nil && resp.StatusCode == http.StatusForbidden {
+				got = refused
+			}
+			if got != c.want {
+				t.Errorf("%s with the %s key in %s: %s, want %s", c.url, c.key, name, got, c.want)
+			}
+		}
+	}
+}
