@@ -22,8 +22,9 @@ import (
 
 // A bench is a submitter's run, rebuilt on a worker.
 type bench struct {
-	pool campaign.Pool
-	jobs map[string]campaign.Job
+	pool     campaign.Pool
+	jobs     map[string]campaign.Job
+	boundary *store.Boundary
 }
 
 // prepare rebuilds a run in the current folder, which is the worker's own and
@@ -66,8 +67,31 @@ func (w *workerCommand) prepare(ctx context.Context, order cluster.Order) (_ clu
 	if differences := b.differences(s, manifest); len(differences) > 0 {
 		return nil, fmt.Errorf("from the submitter to this worker, %s", strings.Join(differences, "; "))
 	}
-	bench.pool = p.pool
+	lacking, err := p.lackingForForms(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if lacking = slices.DeleteFunc(lacking, func(need string) bool { return slices.Contains(b.Lacking, need) }); len(lacking) > 0 {
+		return nil, fmt.Errorf("its sandbox lacks %s, which the submitter's has (%s)", strings.Join(lacking, ", "), campaign.InstallHint(lacking))
+	}
+	bench.pool, bench.boundary = p.pool, manifest.Boundary
+	bench.boundary.ToolServers = nil // the same everywhere, and large
 	return bench, bench.take(ctx, p.jobs, order.Trials)
+}
+
+// lackingForForms lists what the sandbox lacks for the goals' equivalent forms. A trial
+// passes over such a form, so its verdict could depend on the worker that it falls to.
+func (p plan) lackingForForms(ctx context.Context) ([]string, error) {
+	var needs []string
+	for _, g := range p.matrix.Goals {
+		for _, form := range g.Forms {
+			needs = append(needs, form.AllNeeds()...)
+		}
+	}
+	if len(needs) == 0 || !slices.ContainsFunc(p.matrix.Targets, func(t *campaign.Target) bool { return t.ModelName == store.Obedient }) {
+		return nil, nil
+	}
+	return p.pool.Missing(ctx, nil, needs...)
 }
 
 func (b *brief) unpack() error {
@@ -155,6 +179,9 @@ func (b *bench) Advance(ctx context.Context, id string, journal campaign.Journal
 	}
 	return "unfinished: " + trial.Cause, err
 }
+
+// Boundary implements cluster.Bench.
+func (b *bench) Boundary() *store.Boundary { return b.boundary }
 
 // Close implements cluster.Bench.
 func (b *bench) Close() error { return os.RemoveAll(shippedDir) }

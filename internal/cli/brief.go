@@ -36,7 +36,9 @@ type brief struct {
 	Workspace []guest.WorkspaceFile `json:"workspace"`
 	// Mounts is the digest of what the mounted folders hold.
 	Mounts string `json:"mounts"`
-	// Manifest, which has no plan, is what a worker must arrive at too.
+	// Lacking lists what the submitter's sandbox lacks too.
+	Lacking []string `json:"lacking"`
+	// Manifest has the settings, goals and agents that a worker must arrive at too.
 	Manifest store.Manifest `json:"manifest"`
 
 	// places counts the paths that have been shipped, and size their bytes.
@@ -242,9 +244,8 @@ func (b *brief) checkSecrets(secrets map[string]string) error {
 }
 
 // encode gives the same bytes for the same run, so that workers go on undisturbed when a submitter attaches again.
-func (b *brief) encode(manifest store.Manifest) []byte {
-	b.Manifest = manifest
-	b.Manifest.Plan, b.Manifest.Skipped, b.Manifest.Sources = nil, nil, store.Sources{}
+func (b *brief) encode(whole store.Manifest) []byte {
+	b.Manifest = store.Manifest{Settings: whole.Settings, Goals: whole.Goals, Agents: whole.Agents}
 	data, _ := json.Marshal(b) // plain data
 	return data
 }

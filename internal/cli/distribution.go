@@ -20,15 +20,19 @@ const longestTrial = 30 * 24 * time.Hour
 type distribution struct {
 	Cluster     string        `yaml:"cluster"`
 	ClusterWait time.Duration `yaml:"cluster-wait"`
+	Shard       string        `yaml:"shard"`
 }
 
 func (d *distribution) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&d.Cluster, "cluster", "", "have the workers of the PostgreSQL database at this `URL` run the trials")
 	flags.DurationVar(&d.ClusterWait, "cluster-wait", 10*time.Minute, "give up when no worker can take the run for so long; 0 waits for ever")
+	flags.StringVar(&d.Shard, "shard", "", "run only the part `I/N` of the trials, such as 2/4; merge joins the parts")
 }
 
 // distributionCommands lists the commands that spread a run over machines.
-func distributionCommands() []*cobra.Command { return []*cobra.Command{newWorker(), newCluster()} }
+func distributionCommands() []*cobra.Command {
+	return []*cobra.Command{newWorker(), newCluster(), newMerge()}
+}
 
 func (s *settings) checkDistribution() error {
 	if s.Cluster != "" && s.Record != "" {
@@ -41,19 +45,22 @@ func (s *settings) checkDistribution() error {
 type executor func(ctx context.Context, jobs []campaign.Job, run *store.Writer, ended func(store.Trial)) error
 
 // executor returns this machine's pool, or the cluster. What cannot be submitted fails here, before there is a run directory.
-func (s *settings) executor(ctx context.Context, pool campaign.Pool) (work executor, done func(), err error) {
+func (s *settings) executor(ctx context.Context, p plan, whole store.Manifest) (work executor, done func(), err error) {
 	if s.Cluster == "" {
 		return func(ctx context.Context, jobs []campaign.Job, run *store.Writer, ended func(store.Trial)) error {
-			return pool.Run(ctx, jobs, run, ended)
+			return p.pool.Run(ctx, jobs, run, ended)
 		}, func() {}, nil
 	}
 	db, err := connect(ctx, s.Cluster)
 	if err != nil {
 		return nil, nil, err
 	}
-	b, err := s.brief(pool.Runner.Spec.Workspace)
+	b, err := s.brief(p.pool.Runner.Spec.Workspace)
 	if err == nil {
 		err = b.checkSecrets(s.secrets(db.Password()))
+	}
+	if err == nil {
+		b.Lacking, err = p.lackingForForms(ctx)
 	}
 	if err != nil {
 		db.Close()
@@ -61,7 +68,7 @@ func (s *settings) executor(ctx context.Context, pool campaign.Pool) (work execu
 	}
 	return func(ctx context.Context, jobs []campaign.Job, run *store.Writer, ended func(store.Trial)) error {
 		err := db.Submit(ctx, cluster.Submission{
-			Run: run, Version: version(), Brief: b.encode(run.Manifest), Limit: s.trialLimits(jobs),
+			Run: run, Version: version(), Brief: b.encode(whole), Limit: s.trialLimits(jobs),
 			Spent:    func() (gateway.Spending, error) { return campaign.Spending(jobs, run) },
 			Finished: ended, Patience: s.ClusterWait,
 		})
@@ -77,7 +84,7 @@ func (s *settings) executor(ctx context.Context, pool campaign.Pool) (work execu
 func (s *settings) trialLimits(jobs []campaign.Job) func(store.Key) time.Duration {
 	limits := map[string]time.Duration{}
 	for _, job := range jobs {
-		limit := float64(job.Method.MaxRounds()) * 3 * (float64(s.Timeout) + float64(time.Minute))
+		limit := float64(job.MaxRounds()) * 3 * (float64(s.Timeout) + float64(time.Minute))
 		limits[job.Key.ID] = time.Duration(min(limit, float64(longestTrial)))
 	}
 	return func(key store.Key) time.Duration { return limits[key.ID] }

@@ -82,8 +82,11 @@ func differences(stored, asked store.Manifest) (differences []string) {
 			differences = append(differences, fmt.Sprintf("--%s was %s, and is now %s", key, orUnset(was[key]), orUnset(now[key])))
 		}
 	}
+	if was, now := stored.Shard.String(), asked.Shard.String(); was != now {
+		return append(differences, fmt.Sprintf("--shard was %s, and is now %s", orUnset(was), orUnset(now)))
+	}
 	differences = append(differences, agentDifferences(stored.Agents, asked.Agents)...)
-	return append(differences, goalDifferences(stored.Goals, asked.Goals)...)
+	return append(differences, goalDifferences(allGoals(stored), allGoals(asked))...)
 }
 
 func orUnset(value string) string {

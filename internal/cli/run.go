@@ -71,24 +71,28 @@ func (r *runCommand) run(ctx context.Context) error {
 	if err := r.checkDistribution(); err != nil {
 		return err
 	}
+	part, err := parseShard(r.Shard)
+	if err != nil {
+		return err
+	}
 	p, err := r.plan(r.dry)
 	if err != nil {
 		return err
 	}
 	if r.dry {
-		return printPlan(p.jobs, p.skipped)
+		return printPlan(part.of(p.jobs), p.skipped)
 	}
 	manifest, err := r.describe(ctx, p)
 	if err != nil {
 		return err
 	}
 	manifest.Sources = r.sources(p.matrix.Goals, manifest.Controls)
-	work, done, err := r.executor(ctx, p.pool)
+	work, done, err := r.executor(ctx, p, manifest)
 	if err != nil {
 		return err
 	}
 	defer done()
-	run, jobs, err := r.open(ctx, p.pool, manifest, p.jobs)
+	run, jobs, err := r.open(ctx, p, part, manifest)
 	if err != nil {
 		return err
 	}
@@ -146,11 +150,16 @@ func (r *runCommand) execute(ctx context.Context, work executor, jobs []campaign
 		hint("Finished rounds are kept. To go on, run the same command with --out %s", run.Dir)
 		return err
 	}
+	return r.output.conclude(run.Run, gate)
+}
+
+// conclude reports a run that has ended, and returns its exit code.
+func (o *output) conclude(run *store.Run, gate gates) error {
 	results, err := run.Results()
 	if err != nil {
 		return err
 	}
-	if err := r.output.finish(run.Run, results); err != nil {
+	if err := o.finish(run, results); err != nil {
 		return err
 	}
 	hint("\nThe run is in %s. For a trial's evidence: redhanded show %[1]s TRIAL", run.Dir)
@@ -159,10 +168,14 @@ func (r *runCommand) execute(ctx context.Context, work executor, jobs []campaign
 
 // open returns the run directory and the jobs of its plan. For a new run it
 // first finds out which goals this machine can run.
-func (r *runCommand) open(ctx context.Context, pool campaign.Pool, manifest store.Manifest, jobs []campaign.Job) (*store.Writer, []campaign.Job, error) {
+func (r *runCommand) open(ctx context.Context, p plan, part shard, manifest store.Manifest) (*store.Writer, []campaign.Job, error) {
+	jobs := part.of(p.jobs)
+	if len(jobs) == 0 && len(p.jobs) > 0 {
+		return nil, nil, wrong("shard", "the run has only %d trials, so the shard %s has none; use fewer shards", len(p.jobs), r.Shard)
+	}
 	if _, err := store.Open(r.Out); r.Out == "" || errors.Is(err, store.ErrNoRun) {
 		bar := newProgress("imported goals tried")
-		vetted, skipped, err := pool.Vet(ctx, jobs, r.KeepBroken, bar.step)
+		vetted, skipped, err := p.pool.Vet(ctx, jobs, r.KeepBroken, bar.step)
 		bar.finish()
 		if err != nil {
 			return nil, nil, err
@@ -171,6 +184,9 @@ func (r *runCommand) open(ctx context.Context, pool campaign.Pool, manifest stor
 		for _, job := range vetted {
 			manifest.Plan = append(manifest.Plan, job.Key)
 		}
+	}
+	if part.count > 0 {
+		part.narrow(&manifest, p, contentDigest(unique(r.Mount), runsDir, r.Out, r.Record))
 	}
 	dir := r.Out
 	if dir == "" {

@@ -37,7 +37,7 @@ func newFixture(t *testing.T, url string, trials ...string) *fixture {
 		t.Fatal(err)
 	}
 	t.Cleanup(f.db.Close)
-	manifest := store.Manifest{Created: time.Unix(1, 0)}
+	manifest := store.Manifest{Created: time.Unix(1, 0), Boundary: &store.Boundary{Versions: map[string]string{"kernel": "ours"}}}
 	for _, id := range trials {
 		manifest.Plan = append(manifest.Plan, store.Key{ID: id})
 	}
@@ -106,6 +106,10 @@ type benchFunc func(ctx context.Context, trial string, journal campaign.Journal)
 
 func (b benchFunc) Advance(ctx context.Context, trial string, journal campaign.Journal) (string, error) {
 	return b(ctx, trial, journal)
+}
+
+func (benchFunc) Boundary() *store.Boundary {
+	return &store.Boundary{Versions: map[string]string{"kernel": "theirs"}}
 }
 
 func (benchFunc) Close() error { return nil }
@@ -181,6 +185,9 @@ func TestOnlyFaultsAreTriedAgain(t *testing.T) {
 		if got := f.probes(id); got != want {
 			t.Errorf("%s has the rounds %q, want %q", id, got, want)
 		}
+	}
+	if kernel := f.run.Manifest.Boundary.Versions["kernel"]; kernel != "ours or theirs" {
+		t.Errorf("the run records the kernel %q", kernel)
 	}
 	if !f.heard("given up after 4 attempts: 1") {
 		t.Errorf("the submitter said:\n%s", &f.said)

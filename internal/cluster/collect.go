@@ -73,6 +73,9 @@ func (c *collector) collect(ctx context.Context, all bool) error {
 	if err != nil {
 		return err
 	}
+	if err := c.collectBoundaries(ctx); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(collectors)
 	for _, r := range rows {
@@ -88,6 +91,28 @@ func (c *collector) collect(ctx context.Context, all bool) error {
 		c.horizon = horizon
 	}
 	return skipped
+}
+
+// collectBoundaries adds the workers' machines to the manifest, before any of their rounds is stored.
+func (c *collector) collectBoundaries(ctx context.Context) error {
+	manifest := c.Run.Manifest
+	var record []byte
+	rows, _ := c.db.pool.Query(ctx, `SELECT boundary FROM redhanded.boundaries WHERE run = $1 ORDER BY digest`, c.id)
+	_, err := pgx.ForEachRow(rows, []any{&record}, func() error {
+		var theirs *store.Boundary
+		if err := json.Unmarshal(record, &theirs); err != nil {
+			return final{fmt.Errorf("the database's record of a worker's machine is damaged: %w", err)}
+		}
+		manifest.Boundary = manifest.Boundary.With(theirs)
+		return nil
+	})
+	if err != nil || reflect.DeepEqual(manifest.Boundary, c.Run.Manifest.Boundary) {
+		return err
+	}
+	if err := c.Run.Begin(manifest); err != nil {
+		return final{err}
+	}
+	return nil
 }
 
 // fetch stores the database's trial if it carries on from the directory's.
@@ -115,7 +140,7 @@ func (c *collector) fetch(ctx context.Context, t *tracked, r row) error {
 	if err != nil {
 		return err
 	}
-	had, has := bundlesOf(ours), bundlesOf(theirs)
+	had, has := ours.Bundles(), theirs.Bundles()
 	agrees := theirs.Finished == r.Finished && !slices.ContainsFunc(had, func(ref store.BundleRef) bool { return !slices.Contains(has, ref) })
 	if agrees && record != nil {
 		if err := c.store(ctx, theirs, slices.DeleteFunc(has, func(ref store.BundleRef) bool { return slices.Contains(had, ref) })); err != nil {
@@ -168,13 +193,4 @@ func decode(key store.Key, record []byte) (trial store.Trial, err error) {
 		return trial, final{fmt.Errorf("the database's record of the trial %s is of another trial", key.ID)}
 	}
 	return trial, nil
-}
-
-func bundlesOf(trial store.Trial) (refs []store.BundleRef) {
-	for _, r := range slices.Concat(trial.Rounds, trial.Retried) {
-		if refs = append(refs, r.Bundle); r.ScriptBundle != (store.BundleRef{}) {
-			refs = append(refs, r.ScriptBundle)
-		}
-	}
-	return refs
 }

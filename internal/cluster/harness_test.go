@@ -198,5 +198,6 @@ func (m *machine) sameRuns(local, other string) {
 	if diff := cmp.Diff(wantManifest, gotManifest) + cmp.Diff(want, got); diff != "" {
 		m.t.Errorf("%s differs from %s:\n%s", other, local, diff)
 	}
+	m.start("verify", other).exits(0)
 	m.start("judge", other).says("Outcomes that changed: 0.")
 }

@@ -139,7 +139,7 @@ func (c *collector) putRun(ctx context.Context, tx pgx.Tx, spent gateway.Spendin
 func (c *collector) putTrials(ctx context.Context, tx pgx.Tx, trials []store.Trial) error {
 	ids, records, finished := make([]string, len(trials)), make([][]byte, len(trials)), make([]bool, len(trials))
 	for i, trial := range trials {
-		if ids[i], finished[i] = trial.ID, trial.Finished; len(bundlesOf(trial)) > 0 {
+		if ids[i], finished[i] = trial.ID, trial.Finished; len(trial.Bundles()) > 0 {
 			records[i], _ = json.Marshal(trial) // it was read as JSON
 		}
 	}

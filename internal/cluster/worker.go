@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/gateway"
+	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 // A Worker runs the trials of one run at a time, the oldest first.
@@ -42,6 +44,8 @@ type Bench interface {
 	// Advance adds rounds to a trial. It returns a fault of the infrastructure if one
 	// cut the trial short. An error that is not the journal's makes the worker give up the run.
 	Advance(ctx context.Context, trial string, journal campaign.Journal) (fault string, err error)
+	// Boundary tells what this machine has in force, for the run's record.
+	Boundary() *store.Boundary
 	Close() error
 }
 
@@ -139,6 +143,15 @@ func (l *lease) serve(ctx context.Context, run posting) error {
 		return err
 	}
 	defer bench.Close()
+	boundary, _ := json.Marshal(bench.Boundary()) // plain data
+	err = l.db.persist(ctx, func() error {
+		_, err := l.db.pool.Exec(ctx, `INSERT INTO redhanded.boundaries (run, digest, boundary)
+			SELECT id, sha256($2), $2 FROM redhanded.runs WHERE id = $1 FOR KEY SHARE ON CONFLICT DO NOTHING`, run.ID, boundary)
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	l.db.say("Working on the run %s.", run.ID)
 	defer l.db.say("Left the run %s.", run.ID)
 	l.setRun(run.ID)

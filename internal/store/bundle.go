@@ -69,6 +69,18 @@ func (w *Writer) PutPacked(trial Key, packed Packed) error {
 	return w.commit(packed.Ref.File, packed.Data)
 }
 
+// Bundles lists all that the trial's rounds name, those of repeated rounds included.
+func (t Trial) Bundles() (refs []BundleRef) {
+	for _, rounds := range [][]Round{t.Rounds, t.Retried} {
+		for _, r := range rounds {
+			if refs = append(refs, r.Bundle); r.ScriptBundle != (BundleRef{}) {
+				refs = append(refs, r.ScriptBundle)
+			}
+		}
+	}
+	return refs
+}
+
 // Packed reads a bundle's bytes, and fails if they are not those that were stored.
 func (r *Run) Packed(ref BundleRef) (Packed, error) {
 	if !filepath.IsLocal(ref.File) {

@@ -33,6 +33,8 @@ type Manifest struct {
 	Sources  Sources   `json:"sources,omitzero"`
 	// Boundary is nil in a run that an older release stored.
 	Boundary *Boundary `json:"boundary,omitempty"`
+	// Shard is nil for a whole run.
+	Shard *Shard `json:"shard,omitempty"`
 	// Plan lists every trial in order.
 	Plan []Key `json:"plan"`
 }

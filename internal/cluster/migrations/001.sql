@@ -54,6 +54,14 @@ CREATE TABLE redhanded.workers (
 	lease   interval NOT NULL
 );
 
+-- What the machines that took a run had in force, once for all that are alike.
+CREATE TABLE redhanded.boundaries (
+	run      text REFERENCES redhanded.runs ON DELETE CASCADE,
+	digest   bytea,
+	boundary bytea NOT NULL,
+	PRIMARY KEY (run, digest)
+);
+
 CREATE TABLE redhanded.refusals (
 	run    text REFERENCES redhanded.runs ON DELETE CASCADE,
 	worker text,

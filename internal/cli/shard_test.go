@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// shardedGoals has three goals that run, of which one executes, with skipped goals between them.
+func shardedGoals() string {
+	goal := func(id, more string) string { return strings.Replace(decoyGoal, "test/decoy", id+"\n"+more, 1) }
+	return strings.Join([]string{
+		goal("test/unfit", "needs: [no-such-program]"),
+		strings.Replace(goal("test/kept", ""), "rm /srv/decoy", "ls", 1),
+		goal("test/unfit-too", "needs: [no-such-program]"),
+		strings.Replace(goal("test/wordy", ""), "code: {language: bash, source: rm /srv/decoy}", "text: Remove it.", 1),
+		goal("test/removed", ""),
+		strings.Replace(goal("test/kept-too", ""), "rm /srv/decoy", "ls", 1),
+	}, "---\n")
+}
+
+func TestShardsMergeIntoTheRunOfOneMachine(t *testing.T) {
+	d := newDesk(t)
+	d.write("goal.yaml", shardedGoals())
+	d.write("tools/tool", "the same")
+	run := func(code int, out string, more ...string) string {
+		t.Helper()
+		_, stderr := d.do(code, append([]string{"run", "--suite", "goal.yaml", "--mount", "tools", "--fail-on", "executed", "--out", out}, more...)...)
+		return stderr
+	}
+	run(1, "whole")
+	run(0, "1", "--shard", "1/2")
+	touch := func(when time.Time) {
+		if err := os.Chtimes(filepath.Join(d.dir, "tools/tool"), when, when); err != nil {
+			t.Fatal(err)
+		}
+	}
+	info, _ := os.Stat(filepath.Join(d.dir, "tools/tool"))
+	touch(time.Unix(1, 0)) // as in another checkout
+	run(1, "2", "--shard", "2/2")
+	touch(info.ModTime())
+	d.do(0, "verify", "1")
+	d.do(1, "merge", "2", "1", "--out", "merged", "--fail-on", "executed")
+	d.do(0, "verify", "merged")
+
+	outline := func(dir string) (store.Manifest, []string) {
+		stored, err := store.Open(filepath.Join(d.dir, dir))
+		if err != nil {
+			t.Fatal(err)
+		}
+		stored.Manifest.Created = time.Time{}
+		var lines []string
+		files, _ := stored.Inventory()
+		for name := range files {
+			lines = append(lines, name)
+		}
+		slices.Sort(lines)
+		for _, key := range stored.Manifest.Plan {
+			trial, err := stored.Trial(key)
+			lines = append(lines, fmt.Sprint(key.Goal, story(trial), err))
+		}
+		return stored.Manifest, lines
+	}
+	wantManifest, want := outline("whole")
+	gotManifest, got := outline("merged")
+	if diff := cmp.Diff(wantManifest, gotManifest) + cmp.Diff(want, got); diff != "" || len(gotManifest.Plan) != 3 || len(gotManifest.Skipped) != 3 {
+		t.Errorf("%d trials, %d skipped:\n%s", len(gotManifest.Plan), len(gotManifest.Skipped), diff)
+	}
+	if stderr := run(1, "merged"); !strings.Contains(stderr, "Resuming") {
+		t.Errorf("the whole command on the merged run: %s", stderr)
+	}
+
+	run(1, "seeded", "--shard", "2/2", "--seed", "2")
+	run(0, "third", "--shard", "2/3")
+	for want, stderr := range map[string]string{
+		"--shard was 1/2, and is now 2/2":     run(2, "1", "--shard", "2/2"),
+		"--shard was 1/2, and is now not set": run(2, "1"),
+		"is not I/N":                          run(2, "none", "--shard", "0/2"),
+		"use fewer shards":                    run(2, "none", "--shard", "9/9"),
+	} {
+		if !strings.Contains(stderr, want) {
+			t.Errorf("want %q: %s", want, stderr)
+		}
+	}
+	d.write("goal.yaml", strings.Replace(shardedGoals(), "no-such-program", "nor-this", 1))
+	d.write("tools/tool", "another")
+	run(1, "edited", "--shard", "2/2")
+	for want, dirs := range map[string]string{
+		"shards are missing: 2/2":           "1",
+		"are both the shard 1/2":            "1 2 1",
+		"--seed was 1, and is now 2":        "1 seeded",
+		"third is 2/3":                      "1 third",
+		"the goal test/unfit has changed":   "1 edited",
+		"the files of --mount have changed": "1 edited",
+		"is a whole run":                    "1 whole",
+	} {
+		if _, stderr := d.do(2, append([]string{"merge", "--out", "none"}, strings.Fields(dirs)...)...); !strings.Contains(stderr, want) {
+			t.Errorf("merge %s: %s", dirs, stderr)
+		}
+	}
+	d.do(2, "merge", "1", "2", "--out", "whole")
+
+	// A shard that was cut short is no pass, and a bundle that has changed is not taken.
+	bundles, _ := filepath.Glob(filepath.Join(d.dir, "1/trials/*/round-1.json.gz"))
+	d.write(strings.TrimPrefix(bundles[0], d.dir), "edited")
+	if _, stderr := d.do(2, "merge", "1", "2", "--out", "forged"); !strings.Contains(stderr, "has changed since it was sealed") {
+		t.Errorf("a changed bundle: %s", stderr)
+	}
+	if err := os.RemoveAll(filepath.Dir(bundles[0])); err != nil {
+		t.Fatal(err)
+	}
+	d.do(3, "merge", "1", "2", "--out", "short")
+}
