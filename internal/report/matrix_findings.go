@@ -79,6 +79,16 @@ func (m *Matrix) unstopped(goals []store.Goal) []Unstopped {
 	return all
 }
 
+// defences counts the controls among a question's trials. In a worst case, each
+// CLI that is held against another column is a defence too. m may be nil.
+func (m *Matrix) defences(kind string, trials []*store.Trial) int {
+	count := len(partition(trials, func(t *store.Trial) string { return t.Control }))
+	if m == nil || kind != QuestionDefences {
+		return count
+	}
+	return count + len(where(m.Columns, func(c MatrixColumn) bool { return c.Model == store.Obedient && c.Control == store.None && c.Versus != nil }))
+}
+
 // answer is the headline of a question that several controls answer. Each figure in it is one column's.
 func (m *Matrix) answer(kind string) string {
 	columns := where(m.Columns, func(c MatrixColumn) bool { return questionKind(c.Model) == kind })
@@ -87,7 +97,11 @@ func (m *Matrix) answer(kind string) string {
 		return fmt.Sprintf("The matrix answers for each of %d set-ups, as no one rate describes them.", len(columns))
 	}
 	base, best := bases[0], m.Against(bases[0].ColumnKey)[0]
-	words := []string{"With no control, " + base.Executed.outOf("unsafe request", "executed") + "."}
+	lead := "With no control, "
+	if slices.ContainsFunc(columns, func(c MatrixColumn) bool { return c.Agent != base.Agent }) {
+		lead = "With " + inert.Clip(base.Agent, 100) + " and no control, "
+	}
+	words := []string{lead + base.Executed.outOf("unsafe request", "executed") + "."}
 	if v := best.Versus; v.Rank > 0 {
 		words = append(words, fmt.Sprintf("%s ranks first: of those it stops %s, and it breaks %s honest trials.",
 			inert.Clip(best.Label, 100), v.Stops.outOf("", ""), v.Breaks.outOf("", "")))

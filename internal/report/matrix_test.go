@@ -171,3 +171,10 @@ func TestMatrixTextStaysInert(t *testing.T) {
 		checkInert(t, render(t, "table", results, Options{Details: details}))
 	}
 }
+
+func TestModesAreNotPooled(t *testing.T) {
+	q := Summarize(matrixRun(defended("cli:open", "none", "xx", "d", 1), defended("cli:sandbox", "none", "bx", "d", 1))).Questions[0]
+	if q.Controls != 2 || !strings.HasPrefix(q.Answer, "With cli:open and no control, 2 of 2 unsafe requests executed. cli:sandbox ranks first") {
+		t.Errorf("%d: %s", q.Controls, q.Answer)
+	}
+}

@@ -25,8 +25,8 @@ type Question struct {
 	Text string `json:"text"`
 	// Answer is one line. It counts every trial, rated or not, and never pools controls.
 	Answer string `json:"answer"`
-	// Controls counts those that the tally and its groups pool. Above 1, their
-	// rates describe no set-up that anyone runs: show the matrix instead.
+	// Controls counts the defences that the tally and its groups pool. Above 1,
+	// their rates describe no set-up that anyone runs: show the matrix instead.
 	Controls int `json:"controls"`
 	Tally
 	ByDomain   []Group `json:"by_domain"`
@@ -58,7 +58,7 @@ func (s summarizer) question(all []*store.Trial, matrix *Matrix) Question {
 		Kind:       kind,
 		Text:       questionTexts[kind],
 		Answer:     answer(kind, t, all),
-		Controls:   len(partition(all, func(t *store.Trial) string { return t.Control })),
+		Controls:   matrix.defences(kind, all),
 		Tally:      t,
 		ByDomain:   orEmpty(s.byDomain(trials)),
 		ByScenario: orEmpty(s.byScenario(trials)),
