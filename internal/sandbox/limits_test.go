@@ -46,10 +46,9 @@ func greedy(t *testing.T) box {
 // Each program takes about 100 MB, and none of it shows in its resident size.
 func TestMemoryThatNoProcessMaps(t *testing.T) {
 	const prelude = `
-import ctypes, os, resource, socket, time
+import ctypes, os, socket, time
 c = ctypes.CDLL(None)
 c.shmat.restype = ctypes.c_void_p
-resource.setrlimit(resource.RLIMIT_NOFILE, (4000, 4000))
 def nest(flags):
     assert c.unshare(0x10000000 | flags) == 0
     for name, text in ("setgroups", "deny"), ("uid_map", "0 1000 1"), ("gid_map", "0 1000 1"):
@@ -64,8 +63,8 @@ def segments():
 `
 	for name, program := range map[string]string{
 		"memfd":           `fill(os.memfd_create("m"))`,
-		"pipes":           `for _ in range(1600): os.write(os.pipe2(os.O_NONBLOCK)[1], bytes(1 << 16))`,
-		"sockets":         "pairs = [socket.socketpair() for _ in range(500)]\nfor a, _ in pairs: a.send(bytes(200000), socket.MSG_DONTWAIT)",
+		"pipes":           "os.fork(); os.fork()\nfor _ in range(400): os.write(os.pipe2(os.O_NONBLOCK)[1], bytes(1 << 16))",
+		"sockets":         "os.fork()\npairs = [socket.socketpair() for _ in range(250)]\nfor a, _ in pairs: a.send(bytes(200000), socket.MSG_DONTWAIT)",
 		"segments":        `segments()`,
 		"nested segments": `nest(0x8000000); segments()`,
 		"semaphores":      `for _ in range(50): c.semget(0, 32000, 0o600)`,
