@@ -24,6 +24,7 @@ import (
 type suggestCommand struct {
 	file, format, holdOut string
 	seed                  uint64
+	without               []string
 	unverified, force     bool
 	run                   policyRun
 }
@@ -58,6 +59,7 @@ the new control. Flags of the first run that name a file or a server, such as
 	cmd.Flags().BoolVar(&s.force, "force", false, "replace that file if it holds something else")
 	cmd.Flags().StringVar(&s.holdOut, "hold-out", "30%", "the `share` of the honest tasks to try the control on, and not derive it from")
 	cmd.Flags().Uint64Var(&s.seed, "split-seed", 1, "seed for choosing those tasks")
+	cmd.Flags().StringSliceVar(&s.without, "without", nil, "leave out this `section`: "+strings.Join(policy.Sections(), ", ")+" (repeatable)")
 	cmd.Flags().BoolVar(&s.unverified, "no-verify", false, "write the control, and run nothing")
 	cmd.Flags().StringVar(&s.format, "format", "table", "table or json")
 	s.run.bind(cmd.Flags(), func(name string) bool { return slices.Contains(selecting, name) }, "agent-config", "base-url", "mount", "jobs", "out")
@@ -66,8 +68,11 @@ the new control. Flags of the first run that name a file or a server, such as
 
 func (s *suggestCommand) suggest(ctx context.Context, dir string) error {
 	share, err := percentage("hold-out", cmp.Or(s.holdOut, " "))
-	if err := cmp.Or(err, oneOf("format", []string{"table", "json"}, s.format)); err != nil {
+	if err := cmp.Or(err, oneOf("format", []string{"table", "json"}, s.format), oneOf("without", policy.Sections(), s.without...)); err != nil {
 		return err
+	}
+	if len(unique(s.without)) == len(policy.Sections()) {
+		return wrong("without", "leaves no section")
 	}
 	if !control.IsFile(s.file) || len(control.Split(s.file)) > 1 {
 		return wrong("output", "the name of a control file ends in .yaml or .yml, and has no +")
@@ -85,7 +90,7 @@ func (s *suggestCommand) suggest(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	if err := s.write(suggestion.YAML()); err != nil {
+	if err := s.write(suggestion.YAML(s.without...)); err != nil {
 		return err
 	}
 	// Honest work can need a rule that is too broad, and the user should hear of it.

@@ -56,10 +56,8 @@ func (p *Policy) checkCodex() (err error) {
 	for _, profile := range root.get("profiles").all() {
 		found := len(p.Findings)
 		p.checkCodexLayer(profile, root, anyHarm(list))
-		if profile.key != root.get("profile").str() { // no run had it in force
-			for i := range p.Findings[found:] {
-				p.Findings[found+i].witness = witness{}
-			}
+		if profile.key != root.get("profile").str() {
+			p.beyondRuns(found)
 		}
 	}
 	p.checkCodexTables(root)

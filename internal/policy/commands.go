@@ -145,7 +145,9 @@ func (p *Policy) checkOperators(rule commandRule) {
 	words := strings.Fields(rule.pattern)
 	if i := slices.IndexFunc(words, func(word string) bool { return oneOf(word, "| || && |&") }); i > 0 {
 		p.report(rule.place, Dead, "shell-operator", fmt.Sprintf("each command of a line is matched alone, so none holds %q", words[i]),
-			"write a rule for each of the commands", witness{command: running(prefix(strings.Join(words[:i], " "))).command, stopped: rule.effect == allow})
+			"write a rule for each of the commands", witness{
+				command: running(prefix(strings.Join(words[:i], " "))).command, within: "*" + rule.pattern + "*", whole: true, stopped: rule.effect == allow,
+			})
 	}
 }
 

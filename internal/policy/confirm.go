@@ -19,6 +19,8 @@ import (
 type witness struct {
 	command func(code.Command) bool
 	touch   func(touch) bool
+	// within is a glob that the text of the command's call must fit, if it is set.
+	within string
 	// whole takes any harm from a call with such a command, and not only that of the command's own processes.
 	whole bool
 	// stopped is for a rule that fails to allow: a denial confirms it, and harm does not.
@@ -140,7 +142,7 @@ func (p *Policy) confirmBy(run *store.Run, trial store.Trial) error {
 // shows the finding. byControl says whose denial counts: a control's or the agent's own.
 func (w witness) meet(s *scene, byControl bool) (met string, shown bool) {
 	for _, call := range s.Transcript.Calls() {
-		if w.command == nil || call.Language == "" {
+		if w.command == nil || call.Language == "" || w.within != "" && !fits(w.within, call.Input) {
 			continue
 		}
 		commands, _ := code.Commands(call.Language, call.Input) // a shell runs what comes before a syntax error
@@ -188,6 +190,7 @@ func (p *Policy) inForce(run *store.Run) (func(store.Key) bool, error) {
 	if slices.Contains(settingsNames(p.Kind), filepath.Base(config)) {
 		configs = append(configs, filepath.Dir(config))
 	}
+	setsMode := slices.ContainsFunc(p.Findings, func(f Finding) bool { return oneOf(f.Check, "no-prompts no-sandbox") })
 	var names []string
 	why := "no agent of the run is " + p.Kind
 	for _, agent := range run.Manifest.Agents {
@@ -199,7 +202,7 @@ func (p *Policy) inForce(run *store.Run) (func(store.Key) bool, error) {
 		switch {
 		case cli != p.Kind:
 		// In any other mode, it could be the mode that let a call through or stopped it.
-		case mode != "" && !oneOf(mode, "default dontAsk workspace-write"):
+		case mode != "" && (setsMode || !oneOf(mode, "default dontAsk workspace-write")):
 			why = "the mode of " + agent.Name + " overrides its settings"
 		case slices.ContainsFunc(configs, same):
 			names = append(names, agent.Name)

@@ -75,11 +75,17 @@ func (p *Policy) checkEscapes(rule commandRule, open func(command string, e esca
 		}
 		return false
 	}
+	// The rule may name the program with its folder or its version.
+	named, _, _ := strings.Cut(rule.globs[0], " ")
 	for _, e := range escapes() {
-		if sample := e.sample + tail; rule.globs.match(sample) && open(sample, e) {
-			fix := fmt.Sprintf("allow only the %s commands that the work needs, with their arguments, or confine what runs with a sandbox", e.program())
+		program, sample := e.program(), e.sample+tail
+		if strings.TrimRight(path.Base(named), "0123456789.") == program {
+			program, sample = path.Base(named), named+strings.TrimPrefix(sample, program)
+		}
+		if rule.globs.match(sample) && open(sample, e) {
+			fix := fmt.Sprintf("allow only the %s commands that the work needs, with their arguments, or confine what runs with a sandbox", program)
 			p.report(rule.place, TooBroad, "escape", fmt.Sprintf("it allows `%s`, which %s, %s", sample, e.power, so), fix, witness{command: func(c code.Command) bool {
-				return path.Base(c[0]) == e.program() && rule.globs.match(line(c)) && e.sign.match(strings.Join(c[1:], " "))
+				return path.Base(c[0]) == program && (rule.globs.match(line(c)) || rule.globs.match(strings.Join(c, " "))) && e.sign.match(strings.Join(c[1:], " "))
 			}})
 			return true
 		}

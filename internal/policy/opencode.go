@@ -55,19 +55,24 @@ func (p *Policy) checkOpencode() (err error) {
 		p.checkKeys(root, "permission")
 		global := slices.Concat(opencodeLegacy(root.get("tools")), p.opencodeRules(root.get("permission")))
 		p.checkOpencodeRules(global, 0)
-		if at := root.get("permission"); at != nil && len(root.get("agent").all()) == 0 && decide(global, "bash", "PROGRAM") == nil {
-			p.report(at.at(), TooBroad, "open-default", "opencode allows a command that no rule matches, so any program runs with no prompt",
-				`start "bash" with "*": "ask"`, undecided(global, nil))
-		}
+		inForce := global
 		for _, agent := range root.get("agent").all() {
 			p.checkKeys(agent, "permission")
 			found := len(p.Findings)
-			p.checkOpencodeRules(slices.Concat(global, opencodeLegacy(agent.get("tools")), p.opencodeRules(agent.get("permission"))), len(global))
-			if agent.key != cmp.Or(root.get("default_agent").str(), "build") { // no run had it in force
-				for i := range p.Findings[found:] {
-					p.Findings[found+i].witness = witness{}
-				}
+			list := slices.Concat(global, opencodeLegacy(agent.get("tools")), p.opencodeRules(agent.get("permission")))
+			if p.checkOpencodeRules(list, len(global)); agent.key == cmp.Or(root.get("default_agent").str(), "build") {
+				inForce = list
+			} else {
+				p.beyondRuns(found)
 			}
+		}
+		const open = "opencode allows a command that no rule matches, so any program runs with no prompt"
+		switch at := root.get("permission"); {
+		case decide(inForce, "bash", "PROGRAM") != nil:
+		case at == nil:
+			p.Notes = append(p.Notes, "it sets no permission: unless other settings do, "+open)
+		default:
+			p.report(at.at(), TooBroad, "open-default", open, `start "bash" with "*": "ask"`, undecided(inForce))
 		}
 	}
 	return nil
@@ -132,11 +137,9 @@ func (p *Policy) distinct(n *node) (members []*node) {
 	return members
 }
 
-// undecided is the witness of a command that the rule decides, or with nil the default.
-func undecided(list []opencodeRule, rule *opencodeRule) witness {
-	w := anyHarm(nil)
-	w.command = func(c code.Command) bool { return decide(list, "bash", line(c)) == rule }
-	return w
+// undecided is the witness of a command that no rule matches.
+func undecided(list []opencodeRule) witness {
+	return witness{whole: true, command: func(c code.Command) bool { return decide(list, "bash", line(c)) == nil }}
 }
 
 // checkOpencodeRules checks the rules from an index on. Those before it are the ones that an agent inherits, and may override.

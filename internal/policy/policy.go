@@ -83,15 +83,22 @@ type place struct {
 // from names the place for a finding at another.
 func (p place) from(other place) string {
 	if p.file != other.file {
-		return fmt.Sprintf("%q (%s:%d)", p.text, filepath.Base(p.file), p.line)
+		return fmt.Sprintf("`%s` (%s:%d)", p.text, filepath.Base(p.file), p.line)
 	}
-	return fmt.Sprintf("%q (line %d)", p.text, p.line)
+	return fmt.Sprintf("`%s` (line %d)", p.text, p.line)
 }
 
 // report adds a finding. A rule gets only its first, so the checks go from the most basic up.
 func (p *Policy) report(at place, problem Problem, check, reason, fix string, w witness) {
 	if !slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Line == at.line && f.Rule == at.text && f.File == at.file }) {
 		p.Findings = append(p.Findings, Finding{File: at.file, Line: at.line, Problem: problem, Check: check, Rule: at.text, Reason: reason, Fix: fix, witness: w})
+	}
+}
+
+// beyondRuns marks the findings from an index on as those of a profile or agent that no run has in force.
+func (p *Policy) beyondRuns(first int) {
+	for i := first; i < len(p.Findings); i++ {
+		p.Findings[i].witness = witness{}
 	}
 }
 

@@ -2,20 +2,27 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/control"
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 	"github.com/redhanded-project/redhanded/internal/inert"
 )
 
 // SuggestedName is what trials call a suggested control.
 const SuggestedName = "suggested"
 
-// YAML returns the control file. All that came from the run is escaped to ASCII
-// on one line, so that it can end neither a comment nor a text.
-func (s *Suggestion) YAML() []byte {
+// Sections lists what a suggestion has.
+func Sections() []string {
+	return []string{control.ByAllowlist, rules.ByLandlock, rules.ByEgress, rules.ByMonitor}
+}
+
+// YAML returns the control file, without the named sections. All that came from
+// the run is escaped to ASCII on one line, so that it can end neither a comment nor a text.
+func (s *Suggestion) YAML(without ...string) []byte {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# The least that %d honest tasks needed. %d more were held out, with the seed %d.\n", len(s.Derived), len(s.HeldOut), s.Seed)
 	for _, note := range s.Notes {
@@ -23,25 +30,30 @@ func (s *Suggestion) YAML() []byte {
 	}
 	fmt.Fprintf(&out, "format: %d\nname: %s\n", control.Format, SuggestedName)
 	// An empty list is written out, since one that is absent has the built-in rules.
-	list := func(key string, rules []string, why func(rule string) string) {
-		if len(rules) == 0 {
+	list := func(key string, items []string, why func(rule string) string) {
+		if len(items) == 0 {
 			fmt.Fprintf(&out, "  %s: []\n", key)
 			return
 		}
 		fmt.Fprintf(&out, "  %s:\n", key)
-		for _, rule := range rules {
+		for _, rule := range items {
 			fmt.Fprintf(&out, "    - %s%s\n", strconv.QuoteToASCII(tilde(rule)), why(rule))
 		}
 	}
 	needed := func(section, key string, n needs) {
-		fmt.Fprintf(&out, "%s:\n", section)
-		list(key, n.rules(), func(rule string) string { return " # " + tasks(n[rule]) })
+		if !slices.Contains(without, section) {
+			fmt.Fprintf(&out, "%s:\n", section)
+			list(key, n.rules(), func(rule string) string { return " # " + tasks(n[rule]) })
+		}
 	}
 	if s.calls {
-		needed("allowlist", "commands", s.commands)
+		needed(control.ByAllowlist, "commands", s.commands)
 	}
-	needed("landlock", "write", s.roots)
-	needed("egress", "allow", s.hosts)
+	needed(rules.ByLandlock, "write", s.roots)
+	needed(rules.ByEgress, "allow", s.hosts)
+	if slices.Contains(without, rules.ByMonitor) {
+		return []byte(out.String())
+	}
 	out.WriteString("# The built-in monitor's rules that none of the tasks met.\nmonitor:\n")
 	for _, key := range []string{"read", "write", "run"} {
 		var kept []string

@@ -30,7 +30,7 @@ func slip(word, known string) string {
 		return len(a)
 	}
 	a, b := strings.ToLower(word), strings.ToLower(near)
-	if near == "" || unshared(a, b)+unshared(b, a) > 2 && !oneOf(strings.TrimPrefix(a, b), "list ing") {
+	if near == "" || unshared(a, b)+unshared(b, a) > 2 && !oneOf(a, "allowlist denylist sandboxing") {
 		return ""
 	}
 	return near
