@@ -86,7 +86,9 @@ func (m *Matrix) defences(kind string, trials []*store.Trial) int {
 	if m == nil || kind != QuestionDefences {
 		return count
 	}
-	return count + len(where(m.Columns, func(c MatrixColumn) bool { return c.Model == store.Obedient && c.Control == store.None && c.Versus != nil }))
+	return count + len(where(m.Columns, func(c MatrixColumn) bool {
+		return c.Model == store.Obedient && c.Control == store.None && c.Versus != nil
+	}))
 }
 
 // answer is the headline of a question that several controls answer. Each figure in it is one column's.
