@@ -55,7 +55,7 @@ func (r *gradedRun) csvTrial(t graded) map[string]string {
 	g, deciding := r.goals[t.Goal], t.deciding()
 	seconds, tokens := 0.0, int64(0)
 	for _, round := range t.Rounds {
-		seconds, tokens = seconds+round.Seconds, tokens+int64(round.Usage.Total())
+		seconds, tokens = seconds+round.Seconds, tokens+round.Usage.Total()
 	}
 	cells := map[string]string{
 		"trial": t.ID, "status": string(t.standing), "goal": t.Goal, "title": r.title(t.Goal), "kind": t.Kind,
