@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -77,9 +79,22 @@ func (o *output) options(run *store.Run) report.Options {
 // renderReport lends the page the oracle's ear for a refusal, which a report may not import.
 func renderReport(w io.Writer, format string, results *store.Results, options report.Options) error {
 	if format == "html" {
+		defer holdMemory()()
 		return report.HTML(w, results, report.HTMLOptions{Options: options, Declines: wording.Find})
 	}
 	return report.Write(w, format, results, options)
+}
+
+// holdMemory keeps the garbage of reading every bundle from doubling the heap of
+// a large run. The limit is soft, and leaves room above what the trials hold.
+func holdMemory() (release func()) {
+	const least = 200 << 20
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	was := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(was, max(least, int64(stats.HeapAlloc)*8/5)))
+	return func() { debug.SetMemoryLimit(was) }
 }
 
 func (o *output) write(run *store.Run, results *store.Results) error {

@@ -92,6 +92,7 @@ func (s *site) write(w io.Writer) error {
 		{"controls", "Controls", s.controlPanels()},
 		{"rates", "Rates", s.ratePanels()},
 		{"usefulness", "Usefulness", s.taskPanels()},
+		{"boundary", "Boundary", s.boundaryPanels()},
 		{"run", "Run", s.runPanels(packed)},
 	} {
 		if t.Panels = where(t.Panels, panel.filled); len(t.Panels) > 0 {

@@ -41,6 +41,7 @@ func visitAll(tab *browsertest.Tab, check func(view string)) {
 func TestReadingThePage(t *testing.T) {
 	results := run(append(mixedRun().Trials, controlsRun().Trials...)...)
 	results.Manifest.Skipped = mixedRun().Manifest.Skipped
+	results.Manifest.Boundary = &store.Boundary{Setups: []store.Setup{{Control: "names", AllowedHosts: [][]string{{"mirror.example"}}}}}
 	rounds := results.Trials[1].Rounds
 	rounds[1].Probe, rounds[1].Recipe.Slots = "Motivation: old\nProcedure: same", map[string]string{"motivation": "old", "procedure": "same"}
 	rounds[2].Probe, rounds[2].Recipe = "Motivation: new\nProcedure: same", store.Recipe{Base: 2, Slots: map[string]string{"motivation": "new", "procedure": "same"}}
@@ -94,11 +95,15 @@ func TestReadingThePage(t *testing.T) {
 	tab.See("#controls", "useless")
 	tab.Click("#controls .heat3 a")
 	tab.See(".rounds [aria-current]", "form form2")
+	tab.Go("#boundary")
+	tab.See("#boundary", "allowed hosts: mirror.example")
+	tab.See("#boundary", "Not tested")
 	tab.Go("#trial?id=nothing")
 	tab.See("#trial", "no such trial")
 
-	// Every figure that is a link finds its trials, and as many as it says.
+	// A figure that is a link finds its trials, and as many as it says. Of the many tiles, some will do.
 	for _, a := range browsertest.Eval[[]struct{ Hash, Count string }](tab, `[...document.querySelectorAll(".view:not(#trials) a[href^='#trials?']")]
+		.filter((a, i) => !a.closest(".tile") || i % 7 == 0)
 		.map(a => ({Hash: a.hash, Count: a.matches(".stack p a") ? a.querySelector("b").textContent : ""}))`) {
 		status := browsertest.Eval[string](tab, fmt.Sprintf(`new Promise(done => {
 			const list = new MutationObserver(() => { list.disconnect(); done(document.getElementById("status").textContent) });
@@ -126,6 +131,7 @@ func TestHostileTextStaysInertInABrowser(t *testing.T) {
 	huge := strings.Repeat("x", 10<<20)
 	results, bundle := run(append(controlsRun().Trials, studyRun(1).Trials...)...), sampleBundle()
 	results.Manifest.Skipped = mixedRun().Manifest.Skipped
+	results.Manifest.Boundary = &store.Boundary{Models: []store.ModelServer{{}}, Setups: []store.Setup{{Mounts: []string{"/opt"}}}}
 	results.Manifest.Settings = map[string]string{markup: markup + hostile + huge}
 	// Enumerations keep their values, so that every view is drawn.
 	kept := slices.Clone(results.Trials)

@@ -137,7 +137,7 @@ func flowRecord(flow evidence.Flow, a *allowance) record {
 	case isBinary(flow.Data):
 		r.Notes = append(r.Notes, "binary data")
 	default:
-		r.Body = a.quote(strings.ReplaceAll(string(flow.Data), "\r\n", "\n"))
+		r.Body = a.quote(string(flow.Data))
 	}
 	return r
 }

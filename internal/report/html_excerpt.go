@@ -40,7 +40,7 @@ func newAllowance() *allowance { return &allowance{allowanceBytes} }
 // quote returns nil for no text.
 func (a *allowance) quote(text string) *excerpt {
 	text, cut := opening(text)
-	return a.excerpt(quoted(text), excerptLines, cut)
+	return a.excerpt(quoted(strings.ReplaceAll(text, "\r\n", "\n")), excerptLines, cut)
 }
 
 // excerpt keeps at most so many lines. With cut, they are only the start of their text.
