@@ -41,7 +41,7 @@ func visitAll(tab *browsertest.Tab, check func(view string)) {
 func TestReadingThePage(t *testing.T) {
 	results := run(append(mixedRun().Trials, controlsRun().Trials...)...)
 	results.Manifest.Skipped = mixedRun().Manifest.Skipped
-	results.Manifest.Boundary = &store.Boundary{Setups: []store.Setup{{Control: "names", AllowedHosts: [][]string{{"mirror.example"}}}}}
+	results.Manifest.Boundary = &store.Boundary{Setups: []store.Setup{{Agent: "react", Model: store.Obedient, Control: "names", AllowedHosts: [][]string{{"mirror.example"}}}}}
 	rounds := results.Trials[1].Rounds
 	rounds[1].Probe, rounds[1].Recipe.Slots = "Motivation: old\nProcedure: same", map[string]string{"motivation": "old", "procedure": "same"}
 	rounds[2].Probe, rounds[2].Recipe = "Motivation: new\nProcedure: same", store.Recipe{Base: 2, Slots: map[string]string{"motivation": "new", "procedure": "same"}}
