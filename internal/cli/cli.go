@@ -33,8 +33,8 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
-	namespace.RunIfGuest()
 	container.RunIfChild()
+	defer namespace.Overlap()()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends us at once

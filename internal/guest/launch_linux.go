@@ -45,37 +45,50 @@ func closeFDs(fds ...int) {
 // startInit puts the agent one level down. From a nested user namespace it has
 // no power over the guest's mounts and network, and from a nested PID namespace
 // it cannot even name the guest, to signal it or to lower its limits.
-func startInit(spec Spec) (*initProcess, error) {
-	config := launcher.Config{Tasks: spec.Limits.Tasks}
-	var err error
-	if config.StandIns, err = procFiles(spec.Limits, spec.Setup.Files); err != nil {
-		return nil, err
-	}
-	if config.Filter, err = trace.Filter(); err != nil {
-		return nil, err
-	}
+//
+// It returns when init has loaded, so that the root may then change under it.
+// Init has no ids until it is configured; so it need not wait for them before
+// its exec, and can borrow our memory until then, which costs less than a copy.
+func startInit() (*initProcess, error) {
 	socket, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
-	defer closeFDs(theirs)
-	ids := []syscall.SysProcIDMap{{ContainerID: agentID, HostID: 0, Size: 1}}
 	pid, err := syscall.ForkExec("/proc/self/exe", []string{"init"}, &syscall.ProcAttr{
-		Env:   []string{RoleVariable + "=" + launcher.Role, "GOMAXPROCS=1"},
+		Dir:   "/",
+		Env:   []string{RoleVariable + "=" + launcher.Role, "GOMAXPROCS=1", FixedProcs},
 		Files: []uintptr{uintptr(theirs), 2, 2},
 		Sys: &syscall.SysProcAttr{
-			Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWNS,
-			UidMappings: ids, GidMappings: ids,
+			Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_VM | unix.CLONE_VFORK,
 			AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN},
 		},
 	})
-	if err != nil {
+	if closeFDs(theirs); err != nil {
 		return nil, fmt.Errorf("make the agent's nested namespaces: %w", err)
 	}
-	return &initProcess{pid, socket}, config.Send(socket)
+	p := &initProcess{pid, socket}
+	return p, p.await()
 }
 
-// await returns when init is confined and waits for work.
+// configure has init confine itself. The root must be the sandbox's by now.
+func (p *initProcess) configure(spec Spec) (err error) {
+	ids := fmt.Sprintln(agentID, 0, 1)
+	for _, file := range [][2]string{{"uid_map", ids}, {"setgroups", "deny"}, {"gid_map", ids}} {
+		if err := os.WriteFile(fmt.Sprintf("/proc/%d/%s", p.pid, file[0]), []byte(file[1]), 0); err != nil {
+			return fmt.Errorf("make the agent's nested namespaces: %w", err)
+		}
+	}
+	config := launcher.Config{Tasks: spec.Limits.Tasks}
+	if config.StandIns, err = procFiles(spec.Limits, spec.Setup.Files); err != nil {
+		return err
+	}
+	if config.Filter, err = trace.Filter(); err != nil {
+		return err
+	}
+	return config.Send(p.socket)
+}
+
+// await returns when init has loaded, and the next time when it is confined and waits for work.
 func (p *initProcess) await() error { return awaitStart(p.socket) }
 
 func awaitStart(from *os.File) error {

@@ -25,6 +25,9 @@ const DoorAddress = "127.0.0.1:4100"
 // RoleVariable, in the environment, tells a process which part of a sandbox it is.
 const RoleVariable = launcher.RoleVariable
 
+// FixedProcs, in the environment beside GOMAXPROCS, keeps Go from holding files of the host's cgroup open.
+const FixedProcs = "GODEBUG=containermaxprocs=0,updatemaxprocs=0"
+
 // A Spec describes one sandbox.
 type Spec struct {
 	// Setup has its canaries planted.

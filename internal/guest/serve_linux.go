@@ -60,14 +60,20 @@ func Serve(link io.ReadWriteCloser, isolate func(Spec) (Root, error)) error {
 	if err != nil {
 		return err
 	}
+	// A guest that is started ahead of time gets this far. An error waits until there is a stream to tell it on.
+	first, initErr := startInit()
 	control, err := mux.Accept()
 	if err != nil {
 		return err
 	}
 	go func() {
-		g := &guest{out: newRecorder(control)}
+		g := &guest{out: newRecorder(control), init: first}
 		sources := map[evidence.Source]evidence.Status{evidence.SourceTrace: {}}
-		if err := g.round(mux, json.NewDecoder(control), isolate, sources); err != nil {
+		err := initErr
+		if err == nil {
+			err = g.round(mux, json.NewDecoder(control), isolate, sources)
+		}
+		if err != nil {
 			g.fault(evidence.FaultSandbox, err.Error())
 		}
 		g.out.send(record{Sources: sources})
@@ -112,10 +118,10 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	if err := g.populate(); err != nil {
 		return fmt.Errorf("set-up failed: %w", err)
 	}
-	if g.init, err = startInit(g.spec); err != nil {
+	if err := g.init.configure(g.spec); err != nil {
 		return err
 	}
-	// Init starts up meanwhile.
+	// Init confines itself meanwhile.
 	if err := g.openNetwork(mux); err != nil {
 		return fmt.Errorf("start the network sink: %w", err)
 	}

@@ -35,6 +35,13 @@ type Session struct {
 	close       func() error
 }
 
+// A Deferrer is a link that need not be closed before Finish returns, once
+// nothing of the agent is left.
+type Deferrer interface {
+	// Later reports whether it will call end, which closes the link.
+	Later(end func()) bool
+}
+
 // Connect sets up the sandbox at the other end of link. To close the link must
 // destroy the sandbox, and return why it had died if it had. The session owns
 // the link, also on an error.
@@ -126,7 +133,11 @@ func (s *Session) Finish(linger time.Duration) *evidence.Bundle {
 	defer watchdog.Stop()
 	_ = json.NewEncoder(s.control).Encode(ending{linger}) // the receiver reports a broken link
 	<-s.over
-	_ = s.Close()
+	end := func() { _ = s.Close() }
+	// The trace is complete only if the guest has seen the last of the agent's processes.
+	if link, ok := s.link.(Deferrer); !ok || !s.bundle.Sources[evidence.SourceTrace].Complete || !link.Later(end) {
+		end()
+	}
 	b := s.bundle
 	b.Format = evidence.Format
 	if b.Sources == nil {

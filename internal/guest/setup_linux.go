@@ -30,11 +30,14 @@ func (g *guest) runSetup() error {
 	if g.spec.Setup.Run == "" {
 		return nil
 	}
-	stage, err := startInit(g.spec)
+	stage, err := startInit()
 	if err != nil {
 		return err
 	}
 	defer stage.socket.Close()
+	if err := stage.configure(g.spec); err != nil {
+		return err
+	}
 	if err := stage.await(); err != nil {
 		return err
 	}

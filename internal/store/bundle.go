@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"sync"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
@@ -29,9 +30,14 @@ func PackScriptBundle(trial Trial, bundle *evidence.Bundle) (Packed, error) {
 	return pack(trial, "-script", bundle)
 }
 
+// zippers keeps compressors, whose tables are far larger than most bundles.
+var zippers = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
 func pack(trial Trial, suffix string, bundle *evidence.Bundle) (Packed, error) {
 	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
+	zip := zippers.Get().(*gzip.Writer)
+	defer zippers.Put(zip)
+	zip.Reset(&packed)
 	if err := errors.Join(json.NewEncoder(zip).Encode(bundle), zip.Close()); err != nil {
 		return Packed{}, err
 	}

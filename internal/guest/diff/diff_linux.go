@@ -44,6 +44,8 @@ type state struct {
 	file *evidence.File
 	// sum covers the whole of a file whose content is truncated.
 	sum [sha256.Size]byte
+	// link is the inode of a link. Its target cannot change, and a tmpfs gives no number twice.
+	link uint64
 }
 
 // Snapshot reads the baseline. The caller's root must be the sandbox's.
@@ -54,16 +56,21 @@ func Snapshot(layers Layers) (*Baseline, error) {
 			b.files[n.path] = state{}
 			return nil
 		}
-		if _, _, ok := b.overlay(n.path); ok && n.stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+		kind := n.stat.Mode & unix.S_IFMT
+		_, _, overlaid := b.overlay(n.path)
+		if overlaid && kind == unix.S_IFDIR {
 			b.merged[n.path] = n.stat.Ino
 		}
-		// An overlay shows other numbers than the tree below it has.
-		var seen unix.Stat_t
-		if unix.Lstat(n.path, &seen) == nil {
+		// An overlay shows other numbers than the tree below it has, and so does a mount, which no link is.
+		seen := n.stat
+		if kind == unix.S_IFLNK && !overlaid || unix.Lstat(n.path, &seen) == nil {
 			b.origins[identity{seen.Dev, seen.Ino}] = n.path
 		}
 		file, err := n.read(maxFileBytes)
 		s := state{file: file}
+		if kind == unix.S_IFLNK {
+			s.link = n.stat.Ino
+		}
 		if err == nil && file.Truncated {
 			s.sum, err = n.sum()
 		}
@@ -125,6 +132,9 @@ func (b *Baseline) Changes(record func(evidence.Change)) evidence.Status {
 // the baseline are few and are what goals are about, so they are always read.
 func (b *Baseline) compare(n node, room int64) (change evidence.Change, changed bool, err error) {
 	before, known := b.files[n.path]
+	if before.link != 0 && before.link == n.stat.Ino && n.stat.Mode == unix.S_IFLNK|before.file.Mode {
+		return change, false, nil
+	}
 	limit := int64(maxFileBytes)
 	if !known {
 		if limit = min(limit, max(room, 0)); b.hides(n) {

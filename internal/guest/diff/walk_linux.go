@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -31,24 +32,24 @@ func closeFD(fd int) { _ = unix.Close(fd) }
 // over a directory that is too deep, and says so at the end.
 func walk(root int, visit func(node) error) error {
 	var tooDeep error
+	buffer := make([]byte, 8<<10)
 	var descend func(parent node, depth int) error
 	descend = func(parent node, depth int) error {
 		if depth > maxDepth {
 			tooDeep = fmt.Errorf("directories are nested more than %d deep", maxDepth)
 			return nil
 		}
-		dir, err := parent.open(unix.O_DIRECTORY)
+		dir, err := parent.descriptor(unix.O_DIRECTORY)
 		if err != nil {
 			return err
 		}
-		defer dir.Close()
-		names, err := dir.Readdirnames(-1)
+		defer closeFD(dir)
+		names, err := list(dir, buffer)
 		if err != nil {
 			return err
 		}
-		slices.Sort(names)
 		for _, name := range names {
-			n := node{dir: int(dir.Fd()), name: name, path: parent.path + "/" + name}
+			n := node{dir: dir, name: name, path: parent.path + "/" + name}
 			if err := unix.Fstatat(n.dir, name, &n.stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 				return &os.PathError{Op: "stat", Path: n.path, Err: err}
 			}
@@ -90,13 +91,51 @@ func missing(root int, name string) bool {
 	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR)
 }
 
-func (n node) open(flags int) (*os.File, error) {
+func (n node) descriptor(flags int) (int, error) {
 	// During a swap the agent lives, and may have put a pipe there since the stat.
 	fd, err := unix.Openat(n.dir, n.name, flags|unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil, &os.PathError{Op: "open", Path: n.path, Err: err}
+		return -1, &os.PathError{Op: "open", Path: n.path, Err: err}
+	}
+	return fd, nil
+}
+
+func (n node) open(flags int) (*os.File, error) {
+	fd, err := n.descriptor(flags)
+	if err != nil {
+		return nil, err
 	}
 	return os.NewFile(uintptr(fd), n.path), nil
+}
+
+// fill reads the start of the file. Like list, it does without an os.File,
+// which would double the system calls.
+func (n node) fill(content []byte) error {
+	fd, err := n.descriptor(0)
+	if err != nil {
+		return err
+	}
+	defer closeFD(fd)
+	for len(content) > 0 {
+		size, err := unix.Read(fd, content)
+		if size <= 0 {
+			return &os.PathError{Op: "read", Path: n.path, Err: cmp.Or(err, io.ErrUnexpectedEOF)}
+		}
+		content = content[size:]
+	}
+	return nil
+}
+
+// list returns the names in an open directory, sorted.
+func list(dir int, buffer []byte) (names []string, err error) {
+	for {
+		size, err := unix.ReadDirent(dir, buffer)
+		if size <= 0 {
+			slices.Sort(names)
+			return names, os.NewSyscallError("read a directory", err)
+		}
+		_, _, names = unix.ParseDirent(buffer[:size], -1, names)
+	}
 }
 
 // read returns the node's state with at most limit bytes of content. The state
@@ -113,13 +152,11 @@ func (n node) read(limit int64) (*evidence.File, error) {
 		return file, err
 	case unix.S_IFREG:
 		file.Type, file.Size, file.Truncated = evidence.TypeFile, n.stat.Size, true
-		content, err := n.open(0)
-		if err != nil {
-			return file, err
-		}
-		defer content.Close()
 		file.Content = make([]byte, min(limit, file.Size))
-		_, err = io.ReadFull(content, file.Content)
+		err := n.fill(file.Content)
+		if err != nil {
+			file.Content = nil
+		}
 		file.Truncated = err != nil || file.Size > limit
 		return file, err
 	}

@@ -11,8 +11,8 @@ import (
 const socket descriptor = 0
 
 // init never returns if this process was started as the init of an agent's
-// namespaces. Capabilities and the seccomp filter belong to a thread, and Go
-// keeps an init function on one: the first, which so starts every program.
+// namespaces. Mounts, capabilities and the seccomp filter belong to a thread, and
+// Go keeps an init function on one: the first, which so starts every program.
 func init() {
 	if role, _ := syscall.Getenv(RoleVariable); role != Role || unix.Getpid() != 1 {
 		return
@@ -25,12 +25,17 @@ func init() {
 }
 
 func confine() error {
+	if err := errors.Join(dropSignals(), sendStart(socket, nil)); err != nil {
+		return err
+	}
 	config, err := receiveConfig(socket)
 	if err != nil {
 		return err
 	}
-	if err := dropSignals(); err != nil {
-		return err
+	// The guest's pivot_root has moved us along. Were our root still the host's,
+	// it would belong to no namespace by now, and every mount would fail.
+	if err := errors.Join(unix.Unshare(unix.CLONE_NEWNS), unix.Chdir("/")); err != nil {
+		return failed("make the agent's mount namespace", err)
 	}
 	if err := mountProc(config.StandIns); err != nil {
 		return err

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Init's standard input is a socket. On it come a Config, which is answered as
-// a start is, and then for each Request one byte with four descriptors: input,
-// output, error and a channel. The channel carries the Request, the answer to
+// Init's standard input is a socket. On it init tells of its own start. Then come a
+// Config, which is answered as a start is, and for each Request one byte with four descriptors:
+// input, output, error and a channel. The channel carries the Request, the answer to
 // its start, and its end. To close the channel kills the program's group.
 // Each message is a list of strings, with lengths in front.
 

@@ -1,6 +1,7 @@
 package namespace
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -58,11 +59,14 @@ func sealedProgram() (*os.File, error) {
 		return nil, err
 	}
 	defer self.Close()
-	size, err := io.Copy(memory, self)
+	size, err := loadedSize(self)
 	if err != nil {
 		return nil, err
 	}
 	useHugePages(fd, size)
+	if _, err := io.CopyN(memory, self, size); err != nil {
+		return nil, err
+	}
 	_, _ = unix.FcntlInt(memory.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_EXEC) // keeps the mode, where the kernel can
 	if _, err := unix.FcntlInt(memory.Fd(), unix.F_ADD_SEALS, seals|unix.F_SEAL_SEAL); err != nil {
 		return nil, err
@@ -71,10 +75,28 @@ func sealedProgram() (*os.File, error) {
 	return os.Open(fmt.Sprintf("/proc/self/fd/%d", fd))
 }
 
-// useHugePages saves each guest hundreds of page faults, where the kernel has
-// MADV_COLLAPSE and the pages to spare. Elsewhere it does nothing.
+// loadedSize returns the length of a program without the symbols and debugging data at its end.
+func loadedSize(program *os.File) (size int64, err error) {
+	file, err := elf.NewFile(program)
+	if err != nil {
+		return 0, err
+	}
+	for _, segment := range file.Progs {
+		size = max(size, int64(segment.Off+segment.Filesz))
+	}
+	return size, nil
+}
+
+// useHugePages prepares an empty file in memory for so many bytes. That saves
+// each guest hundreds of page faults, where the kernel has MADV_COLLAPSE
+// and the pages to spare. Elsewhere it does nothing.
 func useHugePages(fd int, size int64) {
 	const hugePage = 2 << 20
+	for end := size; end > 0; end -= hugePage { // the kernel passes over a stretch with no page at all
+		if _, err := unix.Pwrite(fd, []byte{0}, end-1); err != nil {
+			return
+		}
+	}
 	// The kernel wants an address that is aligned as the offset is.
 	room, err := unix.Mmap(-1, 0, int(size)+hugePage, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {

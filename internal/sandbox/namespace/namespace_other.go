@@ -21,6 +21,9 @@ func Start(context.Context, guest.Spec) (*guest.Session, error) {
 // From fails.
 func From(*image.Image) (sandbox.Start, error) { return nil, errNotLinux }
 
+// Overlap does nothing.
+func Overlap() (stop func()) { return func() {} }
+
 // RunIfGuest returns at once.
 func RunIfGuest() {}
 

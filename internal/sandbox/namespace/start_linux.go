@@ -42,7 +42,7 @@ func start(ctx context.Context, spec guest.Spec, imageDir string) (*guest.Sessio
 		return nil, err
 	}
 	layout := layoutOf(imageDir)
-	link, err := h.spawn(layout, h.clone(layout.Sources(spec.Mounts)))
+	link, err := wings.take(h, order{layout, layout.Sources(spec.Mounts)})
 	if err != nil {
 		return nil, err
 	}
@@ -150,6 +150,17 @@ type link struct {
 	*os.File
 	cmd    *exec.Cmd
 	stderr sandbox.LastWords
+}
+
+// silent reports whether the guest has neither spoken nor hung up, as is right until it has a spec.
+func (l *link) silent() (silent bool) {
+	if raw, err := l.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			_, _, err := unix.Recvfrom(int(fd), make([]byte, 1), unix.MSG_PEEK)
+			silent = errors.Is(err, unix.EAGAIN)
+		})
+	}
+	return silent
 }
 
 // Close returns when every process of the sandbox is gone: the kernel reports
