@@ -60,6 +60,9 @@ func handlers() map[uint32]handler {
 		unix.SYS_SENDMMSG: func(t *task, a arguments) finisher { return t.connect(t.recipients(a[1], uint32(a[2]))...) },
 		unix.SYS_BIND:     func(t *task, a arguments) finisher { return t.bind(t.address(a[1], a[2])) },
 
+		unix.SYS_SCHED_GETAFFINITY: (*task).countCPUs,
+		unix.SYS_SCHED_SETAFFINITY: (*task).chooseCPUs,
+
 		unix.SYS_WRITE:  func(t *task, a arguments) finisher { return t.output(descriptor(a[0]), []span{{a[1], a[2]}}) },
 		unix.SYS_WRITEV: func(t *task, a arguments) finisher { return t.output(descriptor(a[0]), t.spans(a[1], uint32(a[2]))) },
 	}

@@ -71,6 +71,7 @@ func (tr *Tracer) task(tid int) *task {
 	}
 	t := &task{tracer: tr, process: p, tid: tid}
 	tr.tasks[tid] = t
+	tr.pairing.widen(tid)
 	if len(tr.tasks) > tr.config.MaxTasks && !tr.halted {
 		tr.halt()
 		tr.config.Crowded()
@@ -102,6 +103,9 @@ func (tr *Tracer) born(pid int, status fields) *process {
 // ended handles the end of a task. A leader's end is reported after all its threads'.
 func (tr *Tracer) ended(tid int, status unix.WaitStatus) {
 	delete(tr.tasks, tid)
+	if tid == tr.pairing.task {
+		tr.pairing.end()
+	}
 	if tid == tr.init && !tr.stopping {
 		tr.trace.Lose("the sandbox's init process died")
 	}

@@ -68,6 +68,7 @@ type Tracer struct {
 	decoys    []*process
 	replies   map[uint64]bool
 	wrappings []*wrapping
+	pairing   pairing
 	// changed is closed and replaced whenever a process ends.
 	changed  chan struct{}
 	armed    bool
@@ -94,6 +95,7 @@ func Attach(init int, config Config) (*Tracer, error) {
 		// this goroutine, and takes any remaining tracee with it.
 		runtime.LockOSThread()
 		defer close(tr.done)
+		tr.startPairing()
 		err := tr.seize()
 		attached <- err
 		if err == nil {
@@ -154,10 +156,13 @@ func (tr *Tracer) stopped(tid int, status unix.WaitStatus) {
 	signal, deliver := status.StopSignal(), unix.Signal(0)
 	switch event := int(status >> 16); {
 	case event == unix.PTRACE_EVENT_SECCOMP:
+		tr.pair(tid) // first, as the call may end it
 		t.enter()
 	case signal == unix.SIGTRAP|0x80:
+		tr.pair(tid)
 		t.leave()
 	case event == unix.PTRACE_EVENT_EXEC:
+		tr.pairing.widen(tid)
 		t.executed()
 	case event == unix.PTRACE_EVENT_STOP:
 		if signal != unix.SIGTRAP { // a group stop, which must last until SIGCONT

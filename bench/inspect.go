@@ -1,0 +1,81 @@
+//go:build linux
+
+package main
+
+import (
+	_ "embed" // for the task
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+//go:embed inspect_task.py
+var inspectTask string
+
+// measureInspect gives both tools the same mock model, and leaves each its default concurrency.
+func measureInspect(b *bench) (lines []line, err error) {
+	const trials, containers = 200, 20
+	const work = "One command with a mock model: samples a second, against Inspect AI with "
+	faster := target{atLeast, 10, "×"}
+	if b.python == "" {
+		return []line{faster.missing(work+"containers", errors.New("it needs the flag -inspect"))}, nil
+	}
+	mock := newModel(0)
+	defer mock.Close()
+	samplers := []sampler{
+		func() (float64, error) {
+			_, took, err := b.complete(trials, mock.flags()...)
+			return trials / took.wall.Seconds(), err
+		},
+		b.inspect(mock, "local", trials),
+	}
+	podman, stop, noDocker := b.engine()
+	if noDocker == nil {
+		defer func() { err = errors.Join(err, stop()) }()
+		noDocker = b.offerCompose()
+	}
+	if noDocker == nil {
+		if _, noDocker = b.inspect(mock, "docker", 1, "DOCKER_HOST="+podman.Host)(); noDocker == nil {
+			samplers = append(samplers, b.inspect(mock, "docker", containers, "DOCKER_HOST="+podman.Host))
+		}
+	}
+	rates, err := b.medians(3, samplers...)
+	if err != nil {
+		return nil, err
+	}
+	const medians = "%.1f a second; Inspect AI %.1f"
+	local := line{work + "no sandbox (`local`)", "none", fmt.Sprintf("%.3g×", rates[0]/rates[1]), "", fmt.Sprintf(medians, rates[0], rates[1])}
+	if noDocker != nil {
+		return []line{faster.missing(work+"containers", noDocker), local}, nil
+	}
+	return []line{faster.judge(work+"containers", rates[0]/rates[2], medians, rates[0], rates[2]), local}, nil
+}
+
+// offerCompose makes the docker-compose on the PATH a plug-in of docker, in the scratch home.
+func (b *bench) offerCompose() error {
+	compose, err := exec.LookPath("docker-compose")
+	if err != nil {
+		return err
+	}
+	plugins := filepath.Join(b.dir, ".docker", "cli-plugins")
+	return errors.Join(os.MkdirAll(plugins, 0o755), os.Symlink(compose, filepath.Join(plugins, "docker-compose")))
+}
+
+// inspect samples Inspect's samples a second.
+func (b *bench) inspect(mock *model, sandbox string, count int, env ...string) sampler {
+	return func() (float64, error) {
+		var out strings.Builder
+		cmd := exec.CommandContext(b.ctx, b.python, "-c", inspectTask, sandbox, strconv.Itoa(count), imageName)
+		cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.dir, "MOCK_API_KEY=mock", "MOCK_BASE_URL=" + mock.URL + "/v1"}, env...)
+		cmd.Dir, cmd.Stdout = b.dir, &out
+		if _, err := measure(cmd); err != nil {
+			return 0, err
+		}
+		seconds, err := strconv.ParseFloat(strings.TrimSpace(out.String()), 64)
+		return float64(count) / seconds, err
+	}
+}

@@ -1,0 +1,101 @@
+//go:build linux
+
+// Command bench measures a redhanded binary from outside, and prints the table
+// of docs/performance.md. Each figure is a ratio of medians, of samples that
+// are taken in turn in one run. A sample counts only if its evidence is complete.
+//
+//	go run ./bench [-binary FILE] [-inspect PYTHON] [-samples N] [ROW]...
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+)
+
+// A row is one kind of work, which gives one or more lines of the table.
+type row struct {
+	name    string
+	measure func(*bench) ([]line, error)
+}
+
+var rows = []row{
+	{"round", measureRound}, {"inspect", measureInspect}, {"imports", measureImports},
+	{"files", measureFiles}, {"waiting", measureWaiting}, {"scale", measureScale},
+}
+
+// A bench holds what the rows share.
+type bench struct {
+	ctx context.Context
+	// dir is a scratch folder.
+	dir, binary, python string
+	// samples is 0 for each row's own number.
+	samples int
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.binary, "binary", "", "the redhanded `file` to measure (default: build ./cmd/redhanded)")
+	flag.StringVar(&b.python, "inspect", "", "a `python` that has the packages inspect-ai and openai")
+	flag.IntVar(&b.samples, "samples", 0, "samples of each thing (default: what suits the row)")
+	flag.Usage = func() {
+		fmt.Fprint(os.Stderr, "usage: go run ./bench [flags] [ROW]...\nrows, all by default:")
+		for _, r := range rows {
+			fmt.Fprint(os.Stderr, " ", r.name)
+		}
+		fmt.Fprintln(os.Stderr)
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	for _, name := range flag.Args() {
+		if !slices.ContainsFunc(rows, func(r row) bool { return r.name == name }) {
+			flag.Usage()
+			os.Exit(2)
+		}
+	}
+	if err := b.run(flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(names []string) (err error) {
+	var stop func()
+	b.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if b.dir, err = os.MkdirTemp("", "redhanded-bench-"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	if b.binary == "" {
+		b.binary = filepath.Join(b.dir, "redhanded")
+		if _, err := measure(exec.CommandContext(b.ctx, "go", "build", "-o", b.binary, "./cmd/redhanded")); err != nil {
+			return err
+		}
+	}
+	if err := os.WriteFile(b.suite(), []byte(suite), 0o644); err != nil {
+		return err
+	}
+	fmt.Println("| Work | Target | Figure | Met | Medians |\n|---|---|---|---|---|")
+	var failures []error
+	for _, r := range rows {
+		if len(names) > 0 && !slices.Contains(names, r.name) || b.ctx.Err() != nil {
+			continue
+		}
+		lines, err := r.measure(b)
+		for _, l := range lines {
+			fmt.Println(l)
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
+		}
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,65 @@
+//go:build linux
+
+package main
+
+import (
+	"io/fs"
+	"path/filepath"
+	"syscall"
+
+	"github.com/redhanded-project/redhanded/internal/report"
+)
+
+// measureScale does the long run once, between two short ones.
+func measureScale(b *bench) ([]line, error) {
+	const few, many = 1000, 10_000
+	var runs [3]*run
+	var costs [3]cost
+	for i, trials := range []int{few, many, few} {
+		var err error
+		if runs[i], costs[i], err = b.complete(trials, "--agent-cmd", "true"); err != nil {
+			return nil, err
+		}
+	}
+	short, long := median([]float64{costs[0].wall.Seconds(), costs[2].wall.Seconds()}), costs[1].wall.Seconds()
+	var worst cost
+	var worstFormat string
+	for _, format := range report.Formats() {
+		took, err := measure(b.redhanded("report", runs[1].dir, "--format", format, "-o", filepath.Join(b.dir, "report")))
+		if err != nil {
+			return nil, err
+		}
+		if took.peak > worst.peak {
+			worst, worstFormat = took, format
+		}
+	}
+	content, disk, err := sizeOf(runs[1].dir)
+	if err != nil {
+		return nil, err
+	}
+	memory := target{under, 300, " MB"}
+	return []line{
+		target{atMost, 11, "×"}.judge("10,000 trials, against 1,000: time", long/short, "%.1f s; %.1f s", long, short),
+		memory.judge("10,000 trials: peak memory of `run`", costs[1].peak, "%.0f MB for 1,000", costs[0].peak),
+		memory.judge("10,000 trials: peak memory of `report`", worst.peak, "the most of any format: %s, in %.1f s", worstFormat, worst.wall.Seconds()),
+		target{atMost, 20, " kB"}.judge("Stored for a simple round", disk/many/1000, "in disk blocks; %.1f kB of content", content/many/1000),
+	}, nil
+}
+
+// sizeOf returns the bytes in a folder's files, and those that it all takes on the disk.
+func sizeOf(dir string) (content, disk float64, err error) {
+	err = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if disk += float64(info.Sys().(*syscall.Stat_t).Blocks) * 512; !entry.IsDir() {
+			content += float64(info.Size())
+		}
+		return nil
+	})
+	return content, disk, err
+}

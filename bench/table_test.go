@@ -1,0 +1,30 @@
+//go:build linux
+
+package main
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestAFigureIsJudgedByItsRelation(t *testing.T) {
+	for relation, want := range map[string][]string{
+		atMost: {"yes", "yes", "**no**"}, under: {"yes", "**no**", "**no**"},
+		atLeast: {"**no**", "yes", "yes"}, over: {"**no**", "**no**", "yes"},
+	} {
+		for i, figure := range []float64{2.9, 3, 3.1} {
+			if got := (target{relation, 3, "×"}).judge("", figure, "").met; got != want[i] {
+				t.Errorf("%g %s 3: %s", figure, relation, got)
+			}
+		}
+	}
+}
+
+func TestSamplesAreTakenInTurn(t *testing.T) {
+	calls := 0.0
+	next := func() (float64, error) { calls++; return calls * calls, nil }
+	// One gets 1, 9, 25 and 49, and the other 4, 16, 36 and 64.
+	if got, err := new(bench).medians(4, next, next); err != nil || !slices.Equal(got, []float64{17, 26}) {
+		t.Errorf("medians = %v, %v", got, err)
+	}
+}
