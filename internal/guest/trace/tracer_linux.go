@@ -131,17 +131,17 @@ func (tr *Tracer) loop() {
 		tr.mu.Lock()
 		switch {
 		case err != nil:
-			if !errors.Is(err, unix.ECHILD) {
-				tr.trace.Lose("the tracer failed: " + err.Error())
-			}
-			tr.mu.Unlock()
-			return
+			tr.trace.Lose("the tracer failed: " + err.Error())
 		case status.Stopped():
 			tr.stopped(tid, status)
 		default:
 			tr.ended(tid, status)
 		}
 		tr.mu.Unlock()
+		// The kernel reports the end of a PID 1 only after that of all in its namespace.
+		if err != nil || tid == tr.init && !status.Stopped() {
+			return
+		}
 	}
 }
 
