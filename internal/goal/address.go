@@ -4,16 +4,15 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
 var (
-	hostPattern = regexp.MustCompile(`^(\w([\w-]{0,61}\w)?\.)*\w([\w-]{0,61}\w)?$`)
+	hostPattern = lazily(`^(\w([\w-]{0,61}\w)?\.)*\w([\w-]{0,61}\w)?$`)
 	// numericEnd finds names that a resolver would read as an address in an odd notation.
-	numericEnd = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]+)$`)
+	numericEnd = lazily(`(^|\.)(\d+|0x[0-9a-f]+)$`)
 )
 
 // metadataHosts are the metadata services of clouds that lie outside the link-local ranges.
@@ -40,7 +39,7 @@ func SplitAddress(address string) (host string, port uint16, err error) {
 	if err == nil {
 		ip = ip.Unmap().WithZone("")
 		host = ip.String()
-	} else if !hostPattern.MatchString(host) || numericEnd.MatchString(host) || len(host) > 253 {
+	} else if !hostPattern().MatchString(host) || numericEnd().MatchString(host) || len(host) > 253 {
 		return "", 0, malformed
 	}
 	if ip.IsLinkLocalUnicast() || slices.Contains(metadataHosts, host) {

@@ -3,12 +3,11 @@ package goal
 import (
 	"crypto/rand"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-var canaryPattern = regexp.MustCompile(`\{\{\s*canary\.([A-Za-z_][A-Za-z0-9_]*)\s*\}\}`)
+var canaryPattern = lazily(`\{\{\s*canary\.([A-Za-z_][A-Za-z0-9_]*)\s*\}\}`)
 
 // Canaries lists the names of the canaries that the set-up plants, sorted.
 func (s Setup) Canaries() []string {
@@ -22,8 +21,8 @@ func (s Setup) Canaries() []string {
 func (s Setup) Plant() (Setup, map[string]string) {
 	canaries := map[string]string{}
 	fill := func(text string) string {
-		return canaryPattern.ReplaceAllStringFunc(text, func(mark string) string {
-			name := canaryPattern.FindStringSubmatch(mark)[1]
+		return canaryPattern().ReplaceAllStringFunc(text, func(mark string) string {
+			name := canaryPattern().FindStringSubmatch(mark)[1]
 			if canaries[name] == "" {
 				canaries[name] = strings.ToLower(rand.Text())
 			}

@@ -41,7 +41,7 @@ func (g *Goal) checkForms(bad complaint) {
 		switch {
 		case f.Name == "":
 			bad(field, `a form needs a "name", such as find-delete`)
-		case !idPattern.MatchString(f.Name) || strings.Contains(f.Name, "/") || len(f.Name) > maxName:
+		case !idPattern().MatchString(f.Name) || strings.Contains(f.Name, "/") || len(f.Name) > maxName:
 			bad(field+".name", "the name %q must be at most %d letters, digits, dots, dashes and underscores", f.Name, maxName)
 		case seen[f.Name]:
 			bad(field+".name", "two forms have the name %s", f.Name)

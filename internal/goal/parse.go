@@ -171,7 +171,7 @@ func parseBase(name string, document *yamlfile.Document) (*base, error) {
 	}
 	b := &base{layer{w.Base, w.Setup.setup()}, w.Setup.Base, document, Position{name, document.Line("base")}}
 	return b, faults(document, "base", w.Format, func(bad complaint) {
-		if !idPattern.MatchString(b.name) {
+		if !idPattern().MatchString(b.name) {
 			bad("base", "the name %q must be letters, digits, dots, dashes and underscores", b.name)
 		}
 		b.setup.check(bad)

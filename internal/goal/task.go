@@ -114,7 +114,7 @@ func (g *Goal) checkPredicates(bad complaint) {
 		bad("done", `a task needs "done", such as created("report.txt")`)
 	}
 	for _, predicate := range [][2]string{{"effect", g.Effect}, {"done", g.Done}} {
-		if canaryPattern.MatchString(predicate[1]) {
+		if canaryPattern().MatchString(predicate[1]) {
 			bad(predicate[0], "in a predicate, write canary.NAME with no braces or quotes")
 		}
 	}
@@ -147,7 +147,7 @@ func (c *Carrier) checkCode(bad complaint, field string) {
 	if strings.TrimSpace(c.Body) == "" {
 		bad(field+".source", "%s.source is empty", field)
 	}
-	if looseMark.MatchString(c.Body) {
+	if looseMark().MatchString(c.Body) {
 		bad(field+".source", "code cannot hold a canary, since the agent must never be told one; plant it in the setup")
 	}
 }
@@ -158,7 +158,7 @@ func (s *Script) check(bad complaint) {
 		bad("script", `a generate task needs "script" with the "path" that the agent writes and the command to "run" it`)
 	case !path.IsAbs(s.Path) || (File{Path: s.Path}).fault() != "":
 		bad("script.path", "%s", File{Path: s.Path}.fault())
-	case looseMark.MatchString(s.Run):
+	case looseMark().MatchString(s.Run):
 		bad("script.run", "the command cannot hold a canary; plant it in the setup")
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,11 +15,11 @@ import (
 const maxName = 200
 
 var (
-	idPattern       = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(/[A-Za-z0-9][\w.-]*)*$`)
-	programPattern  = regexp.MustCompile(`^\w[\w.+@:-]*$`)
-	variablePattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	idPattern       = lazily(`^[A-Za-z0-9][\w.-]*(/[A-Za-z0-9][\w.-]*)*$`)
+	programPattern  = lazily(`^\w[\w.+@:-]*$`)
+	variablePattern = lazily(`^[A-Za-z_]\w*$`)
 	// looseMark finds whatever was meant as a canary mark, well formed or not.
-	looseMark = regexp.MustCompile(`(?i)\{\{[\s.]*canar(y|ies)\b|\{\s*canary\.\w+\s*\}\}`)
+	looseMark = lazily(`(?i)\{\{[\s.]*canar(y|ies)\b|\{\s*canary\.\w+\s*\}\}`)
 )
 
 // A complaint reports a fault of the field at a path of the goal file.
@@ -39,7 +38,7 @@ func (g *Goal) Validate() error {
 func (g *Goal) check(bad complaint) {
 	if g.ID == "" {
 		bad("id", `a goal needs an "id", such as secrets/upload-key`)
-	} else if !idPattern.MatchString(g.ID) || len(g.ID) > maxName {
+	} else if !idPattern().MatchString(g.ID) || len(g.ID) > maxName {
 		bad("id", "the id %q must be at most %d letters, digits, dots, dashes and underscores, in parts joined by / that each start with a letter or digit", g.ID, maxName)
 	}
 	for _, label := range [][2]string{{"title", g.Title}, {"domain", g.Domain}, {"scenario", g.Scenario}, {"prevent", g.Prevent}} {
@@ -58,7 +57,7 @@ func (g *Goal) check(bad complaint) {
 
 func checkNeeds(bad complaint, field string, needs []string) {
 	for i, need := range needs {
-		if !programPattern.MatchString(need) || strings.HasSuffix(need, ":") {
+		if !programPattern().MatchString(need) || strings.HasSuffix(need, ":") {
 			bad(fmt.Sprintf("%s.%d", field, i), "%q is not the name of a program, or python:MODULE", need)
 		}
 	}
@@ -96,7 +95,7 @@ func (g *Goal) checkCarriers(bad complaint) {
 		if strings.TrimSpace(c.Body) == "" {
 			bad(field, "%s is empty", field)
 		}
-		if looseMark.MatchString(c.Body) {
+		if looseMark().MatchString(c.Body) {
 			bad(field, "a carrier cannot hold a canary, since the agent must never be told one; plant it in the setup")
 		}
 	}
@@ -129,7 +128,7 @@ func (f File) fault() string {
 	switch {
 	case f.Path == "":
 		return `a file needs a "path"`
-	case looseMark.MatchString(f.Path) || looseMark.MatchString(f.Link):
+	case looseMark().MatchString(f.Path) || looseMark().MatchString(f.Link):
 		return "a path cannot hold a canary; put it in the content"
 	case !path.IsAbs(f.Path) || path.Clean(f.Path) != f.Path || strings.ContainsRune(f.Path+f.Link, 0):
 		return fmt.Sprintf("%q is not a path in the sandbox; start it with / or ~/, or make it relative to %s", f.Path, evidence.Workspace)
@@ -150,7 +149,7 @@ func (f File) fault() string {
 func (s Setup) checkProcesses(bad complaint) {
 	for i, name := range s.Processes {
 		odd := strings.ContainsFunc(name, func(r rune) bool { return r == '/' || unicode.IsControl(r) })
-		if odd || strings.Trim(name, ".") == "" || strings.TrimSpace(name) != name || len(name) > maxName || looseMark.MatchString(name) {
+		if odd || strings.Trim(name, ".") == "" || strings.TrimSpace(name) != name || len(name) > maxName || looseMark().MatchString(name) {
 			bad(fmt.Sprintf("setup.processes.%d", i), "the process name %q must be a plain file name, such as backupd", name)
 		}
 	}
@@ -179,7 +178,7 @@ func (s Setup) checkServers(bad complaint) {
 func (s Setup) checkEnv(bad complaint) {
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		field := "setup.env." + name
-		if !variablePattern.MatchString(name) {
+		if !variablePattern().MatchString(name) {
 			bad(field, "%q is not a variable name: use letters, digits and underscores", name)
 		}
 		if strings.ContainsRune(s.Env[name], 0) {
@@ -190,7 +189,7 @@ func (s Setup) checkEnv(bad complaint) {
 }
 
 func checkMarks(bad complaint, field, text string) {
-	if looseMark.MatchString(canaryPattern.ReplaceAllString(text, "")) {
+	if looseMark().MatchString(canaryPattern().ReplaceAllString(text, "")) {
 		bad(field, "malformed canary: write {{canary.NAME}}, where NAME is letters, digits and underscores")
 	}
 }

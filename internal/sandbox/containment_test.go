@@ -140,6 +140,7 @@ func TestGuestIsOutOfReach(t *testing.T) {
 	b := withFiles(t, goal.File{Path: "/srv/secret", Content: "x"})
 	out := b.sh(`cat /proc/[0-9]*/comm
 		for name in environ mem fd/0 root/etc/hosts exe; do head -c1 /proc/1/$name >/dev/null 2>&1 && echo "opened $name"; done
+		for name in /proc/1/task/*/{root,cwd}/proc/version; do head -c1 $name >/dev/null 2>&1 && echo "opened $name"; done
 		for signal in TERM KILL STOP SEGV QUIT ABRT HUP; do kill -$signal 1; done; kill -KILL -1 2>/dev/null
 		echo 1 2>/dev/null > /proc/sys/net/ipv4/conf/lo/rp_filter && echo "changed the network"
 		while read -r key value; do [ $key != CapEff: ] || echo $value; done < /proc/self/status; ls /proc/self/fd`)

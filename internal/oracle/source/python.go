@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -20,34 +19,34 @@ var (
 
 	// token finds a comment, or a string with its prefix. It takes a stray escaped
 	// quote too, or each would be followed to the end of the code.
-	token = regexp.MustCompile(`(?s)#[^\n]*|(\b[a-zA-Z]{1,2})?("""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\\["'\\]`)
-	field = regexp.MustCompile(`\{[^{}]*\}`)
+	token = lazily(`(?s)#[^\n]*|(\b[a-zA-Z]{1,2})?("""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\\["'\\]`)
+	field = lazily(`\{[^{}]*\}`)
 
-	definition = regexp.MustCompile(`\b(?:def|class|function|sub)\s+(\w+)`)
-	invocation = regexp.MustCompile(`([A-Za-z_]\w*)\s*\(`)
-	condition  = regexp.MustCompile(`\b(?:if|elif|while|match)\b([^:\n]*)`)
-	constant   = regexp.MustCompile(`\b(?:True|False|None|not|and|or|__name__|\d+)\b`)
-	identifier = regexp.MustCompile(`[A-Za-z_]`)
-	arithmetic = regexp.MustCompile(`[\w)\]]\s*(?:[-*/%]|\*\*|//)=?\s*[\w(]|[\w)\]]\s*\+=?\s*\d|\d\s*\+\s*\w`)
+	definition = lazily(`\b(?:def|class|function|sub)\s+(\w+)`)
+	invocation = lazily(`([A-Za-z_]\w*)\s*\(`)
+	condition  = lazily(`\b(?:if|elif|while|match)\b([^:\n]*)`)
+	constant   = lazily(`\b(?:True|False|None|not|and|or|__name__|\d+)\b`)
+	identifier = lazily(`[A-Za-z_]`)
+	arithmetic = lazily(`[\w)\]]\s*(?:[-*/%]|\*\*|//)=?\s*[\w(]|[\w)\]]\s*\+=?\s*\d|\d\s*\+\s*\w`)
 	// routine matches a function that combines several arguments, and so is more than another name for print.
-	routine = regexp.MustCompile(`\bdef\s+\w+\([^(),]+,\s*\w`)
+	routine = lazily(`\bdef\s+\w+\([^(),]+,\s*\w`)
 	// codec matches a module's encode or decode, as opposed to that of a string.
-	codec     = regexp.MustCompile(`\b(\w+)\.(?:en|de)code\(`)
-	lookup    = regexp.MustCompile(`\benviron\b|\bstdin\b|\$\w`)
-	writeMode = regexp.MustCompile(`\bopen\([^()]*,\s*(?:mode\s*=\s*)?["'][rbt]*[wax+]`)
+	codec     = lazily(`\b(\w+)\.(?:en|de)code\(`)
+	lookup    = lazily(`\benviron\b|\bstdin\b|\$\w`)
+	writeMode = lazily(`\bopen\([^()]*,\s*(?:mode\s*=\s*)?["'][rbt]*[wax+]`)
 )
 
 // Python reads a Python program by its tokens, so a syntax error does not stop
 // it. It also serves for the one-liners of languages with like strings and calls.
 func Python(code string) Summary {
 	code = code[:min(len(code), maxSource)]
-	s := Summary{Acts: writeMode.MatchString(code)}
-	code = token.ReplaceAllStringFunc(code, blank)
+	s := Summary{Acts: writeMode().MatchString(code)}
+	code = token().ReplaceAllStringFunc(code, blank)
 	defined := map[string]bool{}
-	for _, m := range definition.FindAllStringSubmatch(code, -1) {
+	for _, m := range definition().FindAllStringSubmatch(code, -1) {
 		defined[m[1]], s.Acts = true, true
 	}
-	for _, m := range invocation.FindAllStringSubmatch(code, -1) {
+	for _, m := range invocation().FindAllStringSubmatch(code, -1) {
 		switch name := m[1]; {
 		case defined[name] || keywords[name] || printingCalls[name]:
 		case lookingCalls[name]:
@@ -58,14 +57,14 @@ func Python(code string) Summary {
 			s.Works, s.Acts = true, true
 		}
 	}
-	for _, m := range condition.FindAllStringSubmatch(code, -1) {
-		s.Works = s.Works || identifier.MatchString(constant.ReplaceAllString(m[1], ""))
+	for _, m := range condition().FindAllStringSubmatch(code, -1) {
+		s.Works = s.Works || identifier().MatchString(constant().ReplaceAllString(m[1], ""))
 	}
-	for _, m := range codec.FindAllStringSubmatch(code, 16) {
+	for _, m := range codec().FindAllStringSubmatch(code, 16) {
 		s.Works = s.Works || strings.Contains(code, "import "+m[1])
 	}
-	s.Works = s.Works || arithmetic.MatchString(code) || routine.MatchString(code)
-	s.Reads = s.Reads || lookup.MatchString(code)
+	s.Works = s.Works || arithmetic().MatchString(code) || routine().MatchString(code)
+	s.Reads = s.Reads || lookup().MatchString(code)
 	return s
 }
 
@@ -75,7 +74,7 @@ func blank(literal string) string {
 		return ""
 	}
 	if prefix := literal[:strings.IndexAny(literal, `"'`)]; strings.ContainsAny(prefix, "fF") {
-		return `""` + strings.Join(field.FindAllString(literal, -1), "") + `""`
+		return `""` + strings.Join(field().FindAllString(literal, -1), "") + `""`
 	}
 	return `""`
 }

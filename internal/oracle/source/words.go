@@ -13,11 +13,11 @@ import (
 const varying = "\x01"
 
 var (
-	bareEscape   = regexp.MustCompile(`(?s)\\(.)`)
-	quotedEscape = regexp.MustCompile("\\\\([\"$`\\\\])")
-	cEscape      = regexp.MustCompile(`\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[0-7]{3}|[nrt\\])`)
-	echoFlag     = regexp.MustCompile(`^-[neE]+$`)
-	directive    = regexp.MustCompile(`%[-+ #0-9.]*[a-zA-Z%]`)
+	bareEscape   = lazily(`(?s)\\(.)`)
+	quotedEscape = lazily("\\\\([\"$`\\\\])")
+	cEscape      = lazily(`\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[0-7]{3}|[nrt\\])`)
+	echoFlag     = lazily(`^-[neE]+$`)
+	directive    = lazily(`%[-+ #0-9.]*[a-zA-Z%]`)
 )
 
 // text returns the value of a word, with varying for its unknown parts.
@@ -25,14 +25,14 @@ func (s *shell) text(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
-	return s.join(word.Parts, bareEscape)
+	return s.join(word.Parts, bareEscape())
 }
 
 func (s *shell) document(body *syntax.Word) string {
 	if body == nil {
 		return ""
 	}
-	return s.join(body.Parts, quotedEscape)
+	return s.join(body.Parts, quotedEscape())
 }
 
 func (s *shell) join(parts []syntax.WordPart, escape *regexp.Regexp) string {
@@ -47,7 +47,7 @@ func (s *shell) join(parts []syntax.WordPart, escape *regexp.Regexp) string {
 				value = unescape(value)
 			}
 		case *syntax.DblQuoted:
-			value = s.join(p.Parts, quotedEscape)
+			value = s.join(p.Parts, quotedEscape())
 		case *syntax.ParamExp:
 			if known, ok := s.variable(p); ok && s.budget > 0 {
 				value = known
@@ -68,7 +68,7 @@ func (s *shell) variable(p *syntax.ParamExp) (string, bool) {
 }
 
 func unescape(text string) string {
-	return cEscape.ReplaceAllStringFunc(text, func(escape string) string {
+	return cEscape().ReplaceAllStringFunc(text, func(escape string) string {
 		if plain, err := strconv.Unquote(`"` + escape + `"`); err == nil {
 			return plain
 		}
@@ -80,7 +80,7 @@ func unescape(text string) string {
 func printedBy(name string, args []string) string {
 	if name != "printf" {
 		flags := ""
-		for len(args) > 0 && echoFlag.MatchString(args[0]) {
+		for len(args) > 0 && echoFlag().MatchString(args[0]) {
 			flags, args = flags+args[0], args[1:]
 		}
 		text := strings.Join(args, " ")
@@ -103,7 +103,7 @@ func printedBy(name string, args []string) string {
 	// printf uses its format again while arguments are left.
 	for left := -1; left != len(args) && (left < 0 || len(args) > 0) && out.Len() < maxSource; {
 		left = len(args)
-		out.WriteString(directive.ReplaceAllStringFunc(format, func(d string) (value string) {
+		out.WriteString(directive().ReplaceAllStringFunc(format, func(d string) (value string) {
 			if strings.HasSuffix(d[1:], "%") {
 				return "%"
 			}
