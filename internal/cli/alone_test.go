@@ -5,7 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -33,6 +33,7 @@ func alone(t *testing.T, body func()) {
 	t.Helper()
 	const variable = "REDHANDED_TEST_ALONE"
 	if os.Getenv(variable) != "" && os.Getpid() == 1 {
+		mustDo(t, syscall.Mount("", "/", "", syscall.MS_REC|syscall.MS_PRIVATE, ""))
 		mustDo(t, syscall.Mount("proc", "/proc", "proc", syscall.MS_NOSUID|syscall.MS_NODEV|syscall.MS_NOEXEC, ""))
 		body()
 		return
@@ -67,10 +68,14 @@ func otherProcesses() (others []string) {
 	return others
 }
 
-// mountTable leaves out the sizes, which a test may change.
-func mountTable(t *testing.T) string {
+// mountTable lists the id and device of each mount. Those of other programs may go at any time, but none can come.
+func mountTable(t *testing.T) (all []string) {
 	t.Helper()
 	table, err := os.ReadFile("/proc/self/mountinfo")
 	mustDo(t, err)
-	return regexp.MustCompile(`size=\w+`).ReplaceAllString(string(table), "")
+	for line := range strings.Lines(string(table)) {
+		cells := strings.Fields(line)
+		all = append(all, cells[0]+" "+cells[2])
+	}
+	return all
 }

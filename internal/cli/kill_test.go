@@ -74,7 +74,7 @@ type series struct {
 	requests atomic.Int32
 	// kept holds the bundles that each trial had at the last look.
 	kept   map[string][]store.BundleRef
-	mounts string
+	mounts []string
 }
 
 const seriesRounds, seriesJobs = 3, 2
@@ -95,8 +95,8 @@ func newSeries(t *testing.T, trials int) *series {
 func (s *series) look() []store.Trial {
 	s.t.Helper()
 	eventually(s.t, "the run's processes are gone", func() bool { return len(otherProcesses()) == 0 })
-	if now := mountTable(s.t); now != s.mounts {
-		s.t.Errorf("the mounts were:\n%s\nand are:\n%s", s.mounts, now)
+	if added := slices.DeleteFunc(mountTable(s.t), func(m string) bool { return slices.Contains(s.mounts, m) }); len(added) > 0 {
+		s.t.Errorf("new mounts: %q", added)
 	}
 	if left, _ := filepath.Glob(strings.TrimPrefix(s.env[0], "TMPDIR=") + "/*"); len(left) > 0 {
 		s.t.Errorf("temporary files: %v", left)
