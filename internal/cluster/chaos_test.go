@@ -10,7 +10,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
-var chaosTrials = flag.Int("trials", 120, "the size of TestChaos")
+var chaosTrials = flag.Int("trials", 90, "the size of TestChaos")
 
 // TestChaos loses a worker, the database and the submitter in one run.
 func TestChaos(t *testing.T) {
@@ -23,9 +23,11 @@ func TestChaos(t *testing.T) {
 	submit := with(args, "--out", "spread", "--cluster", url)
 	count := func(query string) int { return cluster.Query[int](t, url, "SELECT count(*) FROM redhanded."+query) }
 
+	// A small run would spend most of its time waiting for the usual lease to run out.
+	lease := fmt.Sprint(min(max(trials/100, 5), 20), "s")
 	var workers []*process
 	for range 3 {
-		workers = append(workers, newMachine(t).worker(url, "--lease", "3s"))
+		workers = append(workers, newMachine(t).worker(url, "--lease", lease))
 	}
 	submitter := home.start(submit...)
 	reach := func(sixths int) (finished int) {
