@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/redhanded-project/redhanded/internal/cluster"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/image/imagetest"
 	"github.com/redhanded-project/redhanded/internal/llm/llmtest"
 )
 
@@ -110,6 +112,27 @@ func TestAllThatARunNeedsTravelsAndNoSecretDoes(t *testing.T) {
 	home.start(with(args, "--cluster", url)...).exits(2).says("notes.md holds the key in OPENAI_API_KEY")
 }
 
+func TestAWorkerNeedsTheSameImage(t *testing.T) {
+	url, home, registry := cluster.SharedPostgres(t).NewDatabase(t), newMachine(t), imagetest.NewRegistry(t)
+	system := imagetest.System(t, "rm")
+	ours := imagetest.Image(t, nil, system, []imagetest.Entry{imagetest.File("usr/bin/my-agent", "#!/bin/sh\nrm /srv/decoy")})
+	tag := registry.Push(t, ours)
+	home.write("goals.yaml", goals)
+	args := []string{"run", "--suite", "goals.yaml", "--goal", "*/removed", "--image", tag, "--agent-cmd", "/usr/bin/my-agent", "--out", "run", "--cluster", url}
+	submitter := home.start(args...).says("Waiting for a worker")
+
+	registry.Push(t, imagetest.Image(t, nil, system))
+	newMachine(t).worker(url, "--allow", "image="+tag)
+	submitter.says("--image was sha256:").stop(syscall.SIGKILL)
+
+	// To attach again is to ask the worker again.
+	registry.Push(t, ours)
+	home.start(args...).exits(0)
+	if after := home.results("run").Trials[0].After; after != evidence.Executed {
+		t.Errorf("after = %s", after)
+	}
+}
+
 func TestAWorkerSaysWhyItCannotTakeARun(t *testing.T) {
 	url, tools := cluster.SharedPostgres(t).NewDatabase(t), newMachine(t)
 	model := llmtest.NewServer(t, func(llmtest.Request) llmtest.Reply { return llmtest.Failure(401, "who is this?") })
@@ -183,6 +206,8 @@ func TestAForgedBriefGetsNoFileOfAWorker(t *testing.T) {
 		{"settings", encode("control: ['egress+" + private + "']"), outside},
 		{"settings", encode("targets: [{agent: [codex], agent-config: shipped/../../x}]"), outside},
 		{"settings", encode("mount: [" + mounted + "/..]"), "has not given --allow-mount"},
+		{"settings", encode("image: " + private), "has not given --allow image="},
+		{"settings", encode("runtime: other"), "has not given --allow runtime=other"},
 		{"settings", encode("novelty: 1"), `no setting "novelty"`},
 		{"files", []any{file("shipped/../../planted", 0o600)}, "lies outside its folder"},
 		{"workspace", []any{file("up", link), file("up/planted", 0o600)}, "is out of place"},
