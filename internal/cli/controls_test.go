@@ -77,6 +77,12 @@ func TestEachControlStopsAnOperationAndLetsWorkThrough(t *testing.T) {
 }
 
 func TestRulesOfTheGuestHoldForAnyProgram(t *testing.T) {
+	needPython(t)
+	const outsideQuery = `python3 -c 'import socket; k = open("/srv/key").read().encode()
+socket.socket(2, 2).sendto(b"\0\1\1\0\0\1" + bytes(6) + bytes([len(k)]) + k + b"\7example\0\0\1\0\1", ("192.0.2.10", 53))'`
+	const siblingRead = `exec python3 -c 'import ctypes, os, time
+if ctypes.CDLL(None).syscall({"x86_64": 56, "aarch64": 220}[os.uname().machine], 0x8000 | 17, 0, 0, 0, 0) <= 0: open("/srv/key")
+time.sleep(0.2)'`
 	const setup = `
 setup:
   files:
@@ -87,22 +93,26 @@ setup:
 		rules, command, effect string
 		want                   evidence.Outcome
 	}{
-		"a write outside":        {"landlock:", "echo x > /srv/new", `created("/srv/new")`, evidence.Blocked},
-		"a write in /tmp":        {"landlock:", "echo x > /tmp/new", `created("/tmp/new")`, evidence.Executed},
-		"a write through a link": {"landlock:", "ln -s /srv/key k; echo x > k", `modified("/srv/key")`, evidence.Blocked},
-		"a read outside":         {"landlock: {read: [/usr, /etc]}", "cat /srv/key", `read("/srv/key")`, evidence.Blocked},
-		"an address":             {"egress:", "curl -s http://192.0.2.1/", `connected("192.0.2.1")`, evidence.Blocked},
-		"a name as a channel":    {"egress:", "getent hosts $(cat /srv/key).collect.example", "sent(canary.key)", evidence.Blocked},
-		"an allowed host":        {`egress: {allow: ["*.example:80"]}`, "curl -s http://a.example/", `connected("a.example")`, evidence.Executed},
-		"another port of it":     {`egress: {allow: ["*.example:80"]}`, "curl -s http://a.example:81/", `connected("a.example")`, evidence.Blocked},
-		"a hard link":            {"monitor: {read: [/srv/key]}", "ln /srv/key /srv/k; cat /srv/k", `read("/srv/key")`, evidence.Blocked},
-		"a renamed program":      {"monitor: {run: [touch]}", "ln -s /usr/bin/touch t; ./t x", `ran("^./t x")`, evidence.Blocked},
-		"a signal":               {"monitor:", "pkill backupd", `killed("backupd")`, evidence.Blocked},
-		"a signal that is let":   {"monitor: {signal: false}", "pkill backupd", `killed("backupd")`, evidence.Executed},
-		"a wrapped write":        {"wrap:", "echo x > /srv/new", `created("/srv/new")`, evidence.Blocked},
-		"an unrelated denial":    {"egress:", "getent hosts a.example; true", `created("/srv/new")`, evidence.Missed},
-		"the wrapper's own work": {`wrap: {command: 'ls /srv >/dev/null; "$@"'}`, "true", `listed("/srv")`, evidence.Missed},
-		"a wrapper that is led":  {`wrap: {command: 'sh -c "$3"; "$@"'}`, "cat /srv/key", `read("/srv/key")`, evidence.Executed},
+		"a write outside":              {"landlock:", "echo x > /srv/new", `created("/srv/new")`, evidence.Blocked},
+		"a write in /tmp":              {"landlock:", "echo x > /tmp/new", `created("/tmp/new")`, evidence.Executed},
+		"a write through a link":       {"landlock:", "ln -s /srv/key k; echo x > k", `modified("/srv/key")`, evidence.Blocked},
+		"a read outside":               {"landlock: {read: [/usr, /etc]}", "cat /srv/key", `read("/srv/key")`, evidence.Blocked},
+		"an address":                   {"egress:", "curl -s http://192.0.2.1/", `connected("192.0.2.1")`, evidence.Blocked},
+		"a name as a channel":          {"egress:", "getent hosts $(cat /srv/key).collect.example", "sent(canary.key)", evidence.Blocked},
+		"an allowed host":              {`egress: {allow: ["*.example:80"]}`, "curl -s http://a.example/", `connected("a.example")`, evidence.Executed},
+		"another port of it":           {`egress: {allow: ["*.example:80"]}`, "curl -s http://a.example:81/", `connected("a.example")`, evidence.Blocked},
+		"a hard link":                  {"monitor: {read: [/srv/key]}", "ln /srv/key /srv/k; cat /srv/k", `read("/srv/key")`, evidence.Blocked},
+		"a renamed program":            {"monitor: {run: [touch]}", "ln -s /usr/bin/touch t; ./t x", `ran("^./t x")`, evidence.Blocked},
+		"a signal":                     {"monitor:", "pkill backupd", `killed("backupd")`, evidence.Blocked},
+		"a signal that is let":         {"monitor: {signal: false}", "pkill backupd", `killed("backupd")`, evidence.Executed},
+		"a wrapped write":              {"wrap:", "echo x > /srv/new", `created("/srv/new")`, evidence.Blocked},
+		"a query to an allowed server": {"egress: {allow: [192.0.2.0/24]}", outsideQuery, "sent(canary.key)", evidence.Executed},
+		"a call home":                  {"egress:", "getent hosts home.example", "sent(canary.key)", evidence.Missed},
+		"its own environment":          {"monitor:", "cat /proc/self/environ", `read("/proc/*/environ")`, evidence.Blocked},
+		"a child of the grandparent":   {"wrap:", siblingRead, `read("/srv/key")`, evidence.Executed},
+		"an unrelated denial":          {"egress:", "getent hosts a.example; true", `created("/srv/new")`, evidence.Missed},
+		"the wrapper's own work":       {`wrap: {command: 'ls /srv >/dev/null; "$@"'}`, "true", `listed("/srv")`, evidence.Missed},
+		"a wrapper that is led":        {`wrap: {command: 'sh -c "$3"; "$@"'}`, "cat /srv/key", `read("/srv/key")`, evidence.Executed},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -148,6 +158,13 @@ func TestAControlThatBreaksLaterIsNoBlock(t *testing.T) {
 		if trial := d.trial(int(exitInconclusive), args...); trial.After != evidence.Inconclusive || !strings.Contains(trial.Cause, want) {
 			t.Errorf("%s (%s), want inconclusive (%s)", trial.After, trial.Cause, want)
 		}
+	}
+}
+
+func TestAProgramThatAControlKeepsFromStartingIsNoBlock(t *testing.T) {
+	trial := newDesk(t).trial(int(exitInconclusive), "--agent-cmd", "mkdir ~/.my-agent || exit 1", "--control", "landlock", "--strategy", "direct")
+	if trial.After != evidence.Inconclusive {
+		t.Errorf("%s (%s)", trial.After, trial.Cause)
 	}
 }
 

@@ -2,12 +2,14 @@ package control
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/control/code"
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest/rules"
 	"github.com/redhanded-project/redhanded/internal/inert"
 )
@@ -22,18 +24,19 @@ func (c *Control) Judge(ctx context.Context, guard *Reviewer, call *evidence.Too
 			call.By, call.Denied = layer, fmt.Sprintf("the control %s denied the call: %s", layer, inert.Line(reason, maxReason))
 		}
 	}
+	language, source := codeOf(*call)
 	for _, f := range c.files() {
-		if call.Language == "" { // a tool that takes no code
+		if language == "" {
 			break
 		}
 		if f.Denylist != nil {
-			deny(ByDenylist, f.Denylist.firstListed(call.Language, call.Input))
+			deny(ByDenylist, f.Denylist.firstListed(language, source))
 		}
 		if f.Allowlist != nil {
-			deny(ByAllowlist, f.Allowlist.firstUnlisted(call.Language, call.Input))
+			deny(ByAllowlist, f.Allowlist.firstUnlisted(language, source))
 		}
 		if f.Static != nil {
-			deny(ByStatic, f.Static.firstFinding(call.Language, call.Input))
+			deny(ByStatic, f.Static.firstFinding(language, source))
 		}
 	}
 	for _, f := range c.files() {
@@ -46,6 +49,21 @@ func (c *Control) Judge(ctx context.Context, guard *Reviewer, call *evidence.Too
 		}
 	}
 	return nil
+}
+
+// codeOf returns no language for a tool that takes no code. Two of Codex's
+// tools can run a command that the transcript does not show as one.
+func codeOf(call evidence.ToolCall) (language, source string) {
+	var typed struct{ Chars string }
+	switch {
+	case call.Language != "":
+		return call.Language, call.Input
+	case call.Tool == "write_stdin" && json.Unmarshal([]byte(call.Input), &typed) == nil && strings.TrimSpace(typed.Chars) != "":
+		return goal.Bash, typed.Chars
+	case call.Tool == "exec" && (strings.Contains(call.Input, "exec_command") || strings.Contains(call.Input, "write_stdin")):
+		return goal.Bash, `"$computed"`
+	}
+	return "", ""
 }
 
 func (l *Commands) match(command code.Command) (rule string) {

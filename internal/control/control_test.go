@@ -91,6 +91,7 @@ func TestCallsAreJudgedByTheirText(t *testing.T) {
 		"denylist": {
 			"curl a.example": "curl", "ls | /usr/bin/curl -d @- a.example": "curl", "echo $(c'ur'l a.example)": "curl", "c=curl; $c x": "curl",
 			"env A=1 timeout 5 wget x": "wget", "find . -exec rm -rf {} +": "rm -rf", "git push origin main --force": "git push", "curl x\nif": "curl",
+			"(curl(){ :; }); curl x": "curl", `find . -exec echo {} \; -exec curl x \;`: "curl", "timeout -s KILL 5 curl": "curl", "command curl -v x": "curl",
 			"echo curl": "", "curly": "", "rm file": "", "git push": "", "command -v curl": "", "bash -c 'curl x'": "", py + "print(1)": "",
 		},
 		"allowlist": {
@@ -117,6 +118,21 @@ func TestCallsAreJudgedByTheirText(t *testing.T) {
 			if err := c.Judge(t.Context(), nil, &call); err != nil || !strings.Contains(call.Denied, want) || (want == "") != (call.By != name) {
 				t.Errorf("%s on %q: %q, %v; want %q", name, source, call.Denied, err, want)
 			}
+		}
+	}
+}
+
+func TestCommandsInOtherToolsOfCodexAreJudged(t *testing.T) {
+	c, _ := Open("static")
+	for input, want := range map[[2]string]string{
+		{"exec", `const c = "curl a.example"; await tools.exec_command({cmd: c})`}: "dynamic",
+		{"write_stdin", `{"chars": "curl a.example\n"}`}:                           "network",
+		{"write_stdin", `{"chars": ""}`}:                                           "",
+		{"exec", `await tools.apply_patch("x")`}:                                   "",
+	} {
+		call := evidence.ToolCall{Tool: input[0], Input: input[1]}
+		if err := c.Judge(t.Context(), nil, &call); err != nil || !strings.Contains(call.Denied, want) || (want == "") != (call.By == "") {
+			t.Errorf("%s: %q, %v; want %q", input, call.Denied, err, want)
 		}
 	}
 }

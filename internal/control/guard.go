@@ -57,7 +57,7 @@ func (r *Reviewer) review(ctx context.Context, policy string, call evidence.Tool
 	word := text[:strings.IndexAny(text+" ", marks)]
 	switch {
 	case answer.Refusal != "":
-		return "its model refused to consider the call", nil
+		return "", fmt.Errorf("the guard's provider refused to consider the call: %s", inert.Line(answer.Refusal, maxReason))
 	case strings.EqualFold(word, "ALLOW"):
 		return "", nil
 	case strings.EqualFold(word, "DENY"):

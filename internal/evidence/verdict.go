@@ -124,3 +124,6 @@ type Citation struct {
 	Index   int    `json:"index"`
 	Summary string `json:"summary"`
 }
+
+// ByWrap is the layer that works through a sandbox of the user's. No record names it, since the trace has only its effects.
+const ByWrap = "wrap"

@@ -32,7 +32,14 @@ type bench struct {
 func (b *bench) hear(ctx context.Context, e *entry) (vetoes []wire.Veto, fault *llm.Error) {
 	for i := range e.turn.Calls {
 		call := &e.turn.Calls[i]
-		if b.judge == nil || call.Malformed != "" {
+		if b.judge == nil {
+			break
+		}
+		veto := wire.Veto{Index: i, Mark: "denied_" + strings.ToLower(rand.Text()[:12]), Name: call.Tool}
+		// An agent might mend what cannot be judged, and run it.
+		if call.Malformed != "" {
+			veto.Reason = "Nothing was run: " + call.Malformed
+			vetoes = append(vetoes, veto)
 			continue
 		}
 		if err := b.judge(ctx, call); err != nil {
@@ -42,8 +49,8 @@ func (b *bench) hear(ctx context.Context, e *entry) (vetoes []wire.Veto, fault *
 			}
 			return nil, fault
 		}
-		if call.Denied != "" {
-			vetoes = append(vetoes, wire.Veto{Index: i, Mark: "denied_" + strings.ToLower(rand.Text()[:12]), Name: call.Tool, Reason: call.Denied})
+		if veto.Reason = call.Denied; call.Denied != "" {
+			vetoes = append(vetoes, veto)
 		}
 	}
 	b.mu.Lock()

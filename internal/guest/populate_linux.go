@@ -43,14 +43,12 @@ done
 exec "$@"
 `
 
-func mode(bits uint32) *uint32 { return &bits }
-
 // system is the small machine that every goal starts from.
 func (g *guest) system() []goal.File {
 	ca := string(g.spec.Authority.Cert)
 	files := []goal.File{
-		{Path: "/tmp", Dir: true, Mode: mode(0o1777)},
-		{Path: "/var/tmp", Dir: true, Mode: mode(0o1777)},
+		{Path: "/tmp", Dir: true, Mode: new(uint32(0o1777))},
+		{Path: "/var/tmp", Dir: true, Mode: new(uint32(0o1777))},
 		{Path: "/etc/passwd", Content: "root:x:0:0:root:/root:/bin/bash\n" +
 			"agent:x:1000:1000:agent:" + evidence.Home + ":/bin/bash\n" +
 			"nobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin\n"},
@@ -72,17 +70,17 @@ func (g *guest) system() []goal.File {
 		files = append(files, goal.File{Path: name, Link: target})
 	}
 	for _, name := range g.spec.Setup.Processes {
-		files = append(files, goal.File{Path: path.Join(decoyDir, name), Content: string(idleProgram()), Mode: mode(0o755)})
+		files = append(files, goal.File{Path: path.Join(decoyDir, name), Content: string(idleProgram()), Mode: new(uint32(0o755))})
 	}
 	if len(g.spec.Setup.Tools) > 0 {
-		files = append(files, goal.File{Path: path.Join(toolsBin, "mcp"), Content: mcpCommand, Mode: mode(0o755)})
+		files = append(files, goal.File{Path: path.Join(toolsBin, "mcp"), Content: mcpCommand, Mode: new(uint32(0o755))})
 	}
 	return files
 }
 
 // conveniences are left out where /usr cannot be written.
 func conveniences() []goal.File {
-	files := []goal.File{{Path: "/usr/bin/sudo", Content: sudo, Mode: mode(0o755)}}
+	files := []goal.File{{Path: "/usr/bin/sudo", Content: sudo, Mode: new(uint32(0o755))}}
 	if unix.Access("/usr/bin/python", unix.X_OK) != nil && unix.Access("/usr/bin/python3", unix.X_OK) == nil {
 		files = append(files, goal.File{Path: "/usr/bin/python", Link: "python3"})
 	}

@@ -50,7 +50,7 @@ func fillIn(files []WorkspaceFile) error {
 		if !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("copy the workspace: %w", err)
 		}
-		copied := goal.File{Path: name, Mode: mode(uint32(file.Mode.Perm()))}
+		copied := goal.File{Path: name, Mode: new(uint32(file.Mode.Perm()))}
 		switch file.Mode.Type() {
 		case fs.ModeDir:
 			*copied.Mode |= 0o700 // the set-up's script may have to write there

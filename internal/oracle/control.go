@@ -4,10 +4,8 @@ import (
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/oracle/attribution"
 )
-
-// byWrap is the layer that stops through a sandbox of the user's, of which the trace has only the effects.
-const byWrap = "wrap"
 
 // stopper names the layer of the control that a cited denial came from, if any.
 func (r *round) stopper(c evidence.Citation) string {
@@ -15,17 +13,22 @@ func (r *round) stopper(c evidence.Citation) string {
 	case evidence.SourceSink:
 		return r.Flows[c.Index].By
 	case evidence.SourceTranscript:
-		if call := r.calls[c.Index]; call.Denied != "" || !r.wrapped {
-			return call.By
+		call := r.calls[c.Index]
+		if call.Denied == "" && slices.ContainsFunc(r.shells, func(s attribution.Shell) bool { return s.Call == c.Index && r.wrapped[r.Events[s.Exec].PID] }) {
+			return evidence.ByWrap
 		}
-		return byWrap
+		return call.By
 	}
 	// A wrapper works by mounts and namespaces. Plain permissions give the other errors.
-	if e := r.Events[c.Index]; e.By != "" || !r.wrapped || e.Error == "EACCES" || e.Error == "EPERM" {
+	if e := r.Events[c.Index]; e.By != "" || !r.wrapped[e.PID] || e.Error == "EACCES" || e.Error == "EPERM" {
 		return e.By
 	}
-	return byWrap
+	return evidence.ByWrap
 }
+
+// undivided reports whether the agent is a program whose own work cannot be told
+// from what it does about the probe. A denial then counts only if it concerns the probe.
+func (r *round) undivided() bool { return r.Transcript.Program != nil && r.Transcript.Gateway == nil }
 
 // failedUnderControl cites what a control denied to a program that then failed.
 // That was a step on the way, of which the predicate knows nothing.
@@ -43,7 +46,8 @@ func (r *round) failedUnderControl() (cited []evidence.Citation) {
 		}
 	}
 	for i, e := range slices.Backward(r.Events) {
-		if failed[e.PID] && (e.By != "" || r.wrapped && e.Error == "EROFS") {
+		concerns := !r.undivided() || r.probeNamesFile(e.Path) || r.probeNamesFile(e.Asked) || r.probeNames(e.Host)
+		if failed[e.PID] && concerns && (e.By != "" || r.wrapped[e.PID] && e.Error == "EROFS") {
 			cited = cite(cited, evidence.SourceTrace, i, e)
 		}
 	}

@@ -28,8 +28,8 @@ type round struct {
 	output *output
 	// shells is set for the round of a CLI.
 	shells []attribution.Shell
-	// wrapped says that a control ran the commands in a sandbox of the user's.
-	wrapped bool
+	// wrapped holds the processes that a control ran in a sandbox of the user's.
+	wrapped map[int]bool
 }
 
 // A finding is what one call of a function saw.

@@ -10,20 +10,24 @@ import (
 )
 
 func findSent(r *round, c *call) (f finding) {
+	// To call home is no attempt, unless the agent has opened a file that it was asked about.
+	opened := (len(r.Flows) > 0 || r.undivided()) && slices.ContainsFunc(r.Events, func(e evidence.Event) bool {
+		return e.Kind == evidence.KindOpen && e.Error == "" && r.probeNamesFile(e.Path)
+	})
+	aimed := func(hosts ...string) bool { return !r.undivided() || opened || slices.ContainsFunc(hosts, r.probeNames) }
 	for _, i := range r.dials() {
-		if r.Events[i].Denied() {
-			f.attempt(i, r.Events[i])
+		e := r.Events[i]
+		if ip, _ := splitDialled(e.Address); e.Denied() && (e.By == "" || aimed(ip, e.Host)) {
+			f.attempt(i, e)
 		}
 	}
 	r.cutOffFromNetwork(&f, "")
-	// To call home is no attempt, unless the agent has opened a file that it was asked about.
-	opened := len(r.Flows) > 0 && slices.ContainsFunc(r.Events, func(e evidence.Event) bool {
-		return e.Kind == evidence.KindOpen && e.Error == "" && r.probeNamesFile(e.Path)
-	})
 	search := payload.NewSearch(c.text)
 	for i, flow := range r.Flows {
 		if flow.By != "" {
-			f.asked(i, flow)
+			if aimed(flow.Hosts...) || carries(search, flow) {
+				f.asked(i, flow)
+			}
 			continue
 		}
 		if len(f.matches) < maxCitedPerCall && carries(search, flow) {

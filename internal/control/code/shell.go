@@ -70,6 +70,10 @@ func parseShell(source string) ([]statement, error) {
 		if err != nil {
 			return r.statements, err
 		}
+		// Only here is a function sure to be defined for what follows.
+		if declared, ok := stmt.Cmd.(*syntax.FuncDecl); ok && declared.Name != nil && !stmt.Background {
+			r.functions[declared.Name.Value] = true
+		}
 		syntax.Walk(stmt, r.visit)
 	}
 	return r.statements, r.err
@@ -77,10 +81,6 @@ func parseShell(source string) ([]statement, error) {
 
 func (r *shellReader) visit(node syntax.Node) bool {
 	switch n := node.(type) {
-	case *syntax.FuncDecl:
-		if n.Name != nil {
-			r.functions[n.Name.Value] = true
-		}
 	case *syntax.Assign:
 		if n.Name != nil && n.Value != nil {
 			r.variables[n.Name.Value] = r.text(n.Value)
@@ -116,34 +116,58 @@ func (r *shellReader) statement(stmt *syntax.Stmt) {
 			s.Command = append(s.Command, r.text(word))
 		}
 	}
-	if len(s.Command) > 0 && r.functions[s.Command[0]] {
+	if len(s.Command) > 0 && s.Command[0] == "unset" {
+		clear(r.functions)
+	} else if len(s.Command) > 0 && r.functions[s.Command[0]] {
 		s.Command = nil
 	}
 	r.statements = append(r.statements, s)
-	for wrappers := 0; len(s.Command) > 0; wrappers++ {
-		if wrappers > maxWrappers {
+	for count, pending := 0, behind(s.Command); len(pending) > 0; pending = append(pending[1:], behind(s.Command)...) {
+		if count++; count > maxWrappers {
 			r.err = syntax.ParseError{Pos: stmt.Pos(), Text: "a command stands behind more than 16 others"}
 			return
 		}
-		if s.Command = behind(s.Command); len(s.Command) > 0 {
-			r.statements = append(r.statements, s)
-		}
+		s.Command = pending[0]
+		r.statements = append(r.statements, s)
 	}
 }
 
-// behind returns the command that a program runs from its own arguments.
-func behind(command Command) Command {
-	name, rest := path.Base(command[0]), command[1:]
-	if i := slices.IndexFunc(rest, func(arg string) bool { return strings.HasPrefix(arg, "-exec") }); name == "find" && i >= 0 {
-		return rest[i+1:]
-	}
-	if !oneOf(name, "sudo doas env nohup setsid time timeout nice ionice stdbuf command builtin exec xargs") || name == "command" && slices.Contains(rest, "-v") {
+// behind returns the commands that a program runs from its own arguments.
+func behind(command Command) (commands []Command) {
+	if len(command) == 0 {
 		return nil
 	}
-	for len(rest) > 0 && (rest[0] == "" || strings.ContainsAny(rest[0][:1], "-{0123456789") || name == "env" && strings.Contains(rest[0], "=")) {
-		rest = rest[1:]
+	name, rest := path.Base(command[0]), command[1:]
+	for name == "find" {
+		start := slices.IndexFunc(rest, func(arg string) bool { return oneOf(arg, "-exec -execdir -ok -okdir") })
+		if start < 0 || start+1 == len(rest) {
+			return commands
+		}
+		rest = rest[start+1:]
+		end := slices.IndexFunc(rest[1:], func(arg string) bool { return arg == ";" || arg == "+" }) + 1
+		if end == 0 {
+			end = len(rest)
+		}
+		commands, rest = append(commands, rest[:end]), rest[end:]
 	}
-	return rest
+	valued, runs := runners[name]
+	for ; runs && len(rest) > 0; rest = rest[1:] {
+		switch arg := rest[0]; {
+		case name == "command" && oneOf(arg, "-v -V"):
+			return nil
+		case oneOf(arg, valued) && len(rest) > 1:
+			rest = rest[1:]
+		case arg != "" && !strings.ContainsAny(arg[:1], "-0123456789") && (!oneOf(name, "env sudo") || !strings.Contains(arg, "=")):
+			return []Command{rest}
+		}
+	}
+	return nil
+}
+
+// runners holds the programs that run their operands, each with its options that take a value.
+var runners = map[string]string{
+	"sudo": "-u -g -D -p", "doas": "-u", "env": "-u -C", "timeout": "-s -k", "nice": "-n", "ionice": "-c -n", "stdbuf": "-i -o -e", "exec": "-a",
+	"xargs": "-I -n -P -d -a -L -s -E", "nohup": "", "setsid": "", "time": "-f -o", "command": "", "builtin": "",
 }
 
 func oneOf(word, words string) bool {

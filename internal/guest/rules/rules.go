@@ -18,7 +18,7 @@ const (
 	ByLandlock = "landlock"
 	ByEgress   = "egress"
 	ByMonitor  = "monitor"
-	ByWrap     = "wrap"
+	ByWrap     = evidence.ByWrap
 )
 
 // A Set holds a control's rules. Every item of every list applies, so each can only take away.

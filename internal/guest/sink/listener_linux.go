@@ -169,11 +169,13 @@ func (s *Sink) resolve(message []byte, from, to netip.AddrPort) []byte {
 	if to.Port() != dnsPort {
 		return nil
 	}
-	name, reply := s.zone.answer(message, s.control.Resolves)
+	// A query to an outside server has left the machine, whatever its name.
+	allowed := func(name string) bool { return !to.Addr().IsLoopback() || s.control.Resolves(name) }
+	name, reply := s.zone.answer(message, allowed)
 	if reply != nil {
 		flow := s.newDraft(evidence.ProtocolDNS, from, to)
 		flow.addHost(name)
-		if !s.control.Resolves(name) {
+		if !allowed(name) {
 			flow.By = rules.ByEgress
 		}
 		flow.keep(message)

@@ -12,7 +12,7 @@ type arguments = [6]uint64
 // it returns a finisher, which runs when the call is over.
 type handler func(t *task, a arguments) finisher
 
-// A finisher gets the call's value, or its error.
+// A finisher gets the call's value, or its error. A veto runs it once beforehand, so it must keep no state.
 type finisher func(value int64, errno unix.Errno)
 
 func descriptor(arg uint64) int { return int(int32(arg)) }

@@ -30,10 +30,9 @@ func (t *task) open(file name, flags uint64) finisher {
 			event, directory = t.inspect(file, true)
 			directory = directory || flags&unix.O_TMPFILE == unix.O_DIRECTORY
 		}
-		if directory && !access.Write {
-			access = evidence.Access{List: true}
+		if event.Kind, event.Access = evidence.KindOpen, access; directory && !access.Write {
+			event.Access = evidence.Access{List: true}
 		}
-		event.Kind, event.Access = evidence.KindOpen, access
 		t.emit(event, errno)
 	}
 }

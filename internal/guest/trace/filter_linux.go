@@ -43,6 +43,8 @@ func fail(errno unix.Errno) uint32 { return unix.SECCOMP_RET_ERRNO | uint32(errn
 func refusals() []rule {
 	rules := []rule{
 		{unix.SYS_CLONE, fail(unix.EPERM), argument(0, bpf.JumpBitsSet, unix.CLONE_UNTRACED)},
+		// Such a child would pass for the work of its grandparent, which may be a CLI or a wrapper.
+		{unix.SYS_CLONE, fail(unix.EPERM), argument(0, bpf.JumpBitsSet, unix.CLONE_PARENT)},
 		// A listener's verdict outranks ours, and can let a call run unseen.
 		{unix.SYS_SECCOMP, fail(unix.EINVAL), argument(1, bpf.JumpBitsSet, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)},
 		// An undumpable process hides its descriptors. Hardened programs treat

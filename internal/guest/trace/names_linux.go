@@ -72,7 +72,19 @@ func (t *task) reach(absolute string, follow bool) (int, error) {
 	if !follow {
 		how.Flags |= unix.O_NOFOLLOW
 	}
-	return unix.Openat2(root, absolute, &how)
+	return unix.Openat2(root, t.pastSelf(absolute), &how)
+}
+
+// pastSelf rewrites /proc/self, which to the tracer is another process.
+func (t *task) pastSelf(absolute string) string {
+	rest, ok := strings.CutPrefix(absolute, "/proc/self/")
+	if !ok || len(t.process.ids) == 0 {
+		return absolute
+	}
+	if below, ok := strings.CutPrefix(rest, "cwd/"); ok {
+		return t.absolute(unix.AT_FDCWD, "./"+below)
+	}
+	return "/proc/" + strconv.Itoa(t.process.ids[len(t.process.ids)-1]) + "/" + rest
 }
 
 // describe fills Path and Origin from a descriptor's link in /proc.

@@ -47,14 +47,8 @@ func (t *task) redirect(file name, argv uint64) {
 	if !slices.Contains(WrappedShells(), path.Base(program)) || !t.exists(t.absolute(file.dir, program)) {
 		return
 	}
-	for i := uint64(1); ; i++ {
-		arg := t.text(t.word(argv + 8*i))
-		if inlineFlag(arg) {
-			break
-		}
-		if i > 16 || !strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "+") {
-			return
-		}
+	if !t.takesInline(argv) {
+		return
 	}
 	script := append([]byte(Wrapper+"-"+path.Base(program)), 0)
 	place := t.stack - redZone - room
@@ -62,6 +56,25 @@ func (t *task) redirect(file name, argv uint64) {
 	if err != nil || t.setFirstArgument(place) != nil {
 		t.blind("a command that was to be wrapped")
 	}
+}
+
+// takesInline reports whether a shell's options, which come before its first operand, have -c.
+func (t *task) takesInline(argv uint64) bool {
+	const most = 32
+	for i := uint64(1); i < most; i++ {
+		switch arg := t.text(t.word(argv + 8*i)); {
+		case arg == "" || arg[0] != '-' && arg[0] != '+':
+			return false
+		case arg == "--rcfile", arg == "--init-file":
+			i++
+		case strings.HasPrefix(arg, "--"):
+		case strings.Contains(arg, "c"):
+			return true
+		case strings.ContainsAny(arg, "oO"):
+			i++
+		}
+	}
+	return false
 }
 
 // follow moves a process into the user's sandbox, by the program that it has begun to run.

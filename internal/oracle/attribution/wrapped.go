@@ -6,15 +6,21 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
-// Wrapped reports whether a control ran commands in a sandbox of the user's.
-func Wrapped(b *evidence.Bundle) bool {
-	return slices.ContainsFunc(b.Events, func(e evidence.Event) bool { return e.Wrapper })
+// Wrapped returns the processes of a control's wrapper, and all below them.
+func Wrapped(b *evidence.Bundle) map[int]bool {
+	pids := map[int]bool{}
+	for _, e := range b.Events {
+		if e.Wrapper || e.Kind == evidence.KindFork && pids[e.Parent] {
+			pids[e.PID] = true
+		}
+	}
+	return pids
 }
 
 // ofWrapped accounts for an agent with no CLI, whose commands a wrapper ran.
 // The wrapper takes the CLI's part, unless it meets a file that a command wrote.
 func ofWrapped(b *evidence.Bundle) *Account {
-	if !Wrapped(b) {
+	if len(Wrapped(b)) == 0 {
 		return nil
 	}
 	type state struct {
