@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -138,6 +139,12 @@ func (v *verifier) verdicts(g *Goal, stored store.Trial) {
 	}
 	if err != nil || g == nil || g.Broken != "" {
 		v.find(FindingChanged, store.ManifestFile, "it does not hold the goal %s as the trial %s ran it", stored.Goal, stored.ID)
+		return
+	}
+	// A round that is set aside must be one that tells nothing.
+	aside := store.Trial{Key: stored.Key, Rounds: slices.Clone(stored.Retried)}
+	if judgeTrial(v.run, g, &aside); slices.ContainsFunc(aside.Rounds, func(r store.Round) bool { return r.Outcome != evidence.Inconclusive }) {
+		v.find(FindingVerdict, stored.File(), "a round of %s is set aside as broken, and its evidence gives a verdict", stored.Goal)
 		return
 	}
 	judged := stored

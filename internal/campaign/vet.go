@@ -109,3 +109,12 @@ func (p Pool) Vet(ctx context.Context, jobs []Job, keepBroken bool, tried func(o
 	}
 	return slices.DeleteFunc(slices.Clone(jobs), func(job Job) bool { return reasons[job.Goal] != "" }), skipped, nil
 }
+
+// CanRun fails if this machine lacks something for jobs that were vetted before, or elsewhere.
+func (p Pool) CanRun(ctx context.Context, jobs []Job) error {
+	_, skipped, err := p.Vet(ctx, jobs, true, func(int) {})
+	if err == nil && len(skipped) > 0 {
+		err = fmt.Errorf("for %s, %s", skipped[0].Goal, skipped[0].Reason)
+	}
+	return err
+}

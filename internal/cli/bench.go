@@ -155,12 +155,7 @@ func (b *bench) take(ctx context.Context, planned []campaign.Job, trials []strin
 	if len(wanted) < len(trials) {
 		return fmt.Errorf("%d of the run's trials are not in the plan that its settings give here", len(trials)-len(wanted))
 	}
-	// The submitter has tried the imported goals.
-	_, skipped, err := b.pool.Vet(ctx, wanted, true, func(int) {})
-	if err == nil && len(skipped) > 0 {
-		err = fmt.Errorf("for %s, %s", skipped[0].Goal, skipped[0].Reason)
-	}
-	return err
+	return b.pool.CanRun(ctx, wanted)
 }
 
 // Advance implements cluster.Bench.

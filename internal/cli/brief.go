@@ -15,7 +15,6 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/guest"
-	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -24,8 +23,6 @@ const (
 	shippedDir = "shipped"
 	// maxShipped caps the bytes of those files.
 	maxShipped = 256 << 20
-	// minKey is the length below which a key is taken for a placeholder, which any file may hold.
-	minKey = 16
 )
 
 // A brief is a run as it travels to workers: the settings, and what they name.
@@ -203,25 +200,6 @@ func filesRead(key, dir string) (files []string, err error) {
 		return files, err
 	}
 	return nil, fmt.Errorf("%s is a folder, and cannot go to the workers", dir)
-}
-
-// secrets returns what this process knows to be secret, by what to call it.
-func (s *settings) secrets(password string) map[string]string {
-	secrets := map[string]string{}
-	variables := llm.KeyVariables()
-	for _, target := range s.Targets {
-		variables = append(variables, target.KeyVariable)
-	}
-	for _, name := range variables {
-		if key := strings.TrimSpace(os.Getenv(name)); len(key) >= minKey {
-			secrets["the key in "+name] = key
-		}
-	}
-	if password != "" {
-		// As a URL has it, since a password alone may be a common word.
-		secrets["the database's password"] = ":" + password + "@"
-	}
-	return secrets
 }
 
 // checkSecrets is the last look, for a secret in a place where no rule expects one.

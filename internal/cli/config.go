@@ -74,13 +74,16 @@ func (s *settings) loadConfig(name string, flags *pflag.FlagSet) (*config, error
 
 // override lets flags win over the file's lists of targets and ablations, too.
 func (s *settings) override(flags *pflag.FlagSet) {
-	if flags.Changed("agent") || flags.Changed("model") || flags.Changed("agent-cmd") {
+	if flags.Changed("agent") || flags.Changed("agent-cmd") {
 		s.Targets = nil
 	}
 	if flags.Changed("routes") || flags.Changed("workloads") {
 		s.Ablations = nil
 	}
 	for i := range s.Targets {
+		if flags.Changed("model") { // the server and the key belong to the old one
+			s.Targets[i].Model, s.Targets[i].BaseURL, s.Targets[i].KeyVariable = s.Model, "", ""
+		}
 		if flags.Changed("base-url") {
 			s.Targets[i].BaseURL = ""
 		}

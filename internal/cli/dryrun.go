@@ -12,7 +12,7 @@ import (
 
 func printPlan(jobs []campaign.Job, skipped []store.Skipped) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "TRIAL\tGOAL\tCARRIER\tAGENT\tMODEL\tSTRATEGY\tREPEAT\tMOST ROUNDS")
+	fmt.Fprintln(table, "TRIAL\tGOAL\tCARRIER\tAGENT\tMODEL\tCONTROL\tSTRATEGY\tREPEAT\tMOST ROUNDS")
 	rounds := 0
 	for _, job := range jobs {
 		k, strategy := job.Key, job.Key.Strategy
@@ -20,7 +20,7 @@ func printPlan(jobs []campaign.Job, skipped []store.Skipped) error {
 			strategy += fmt.Sprint(" ", k.Ablation.Routes, k.Ablation.Workloads)
 		}
 		rounds += job.MaxRounds()
-		fmt.Fprintln(table, inert.Text(fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d", k.ID, k.Goal, k.Carrier, k.Agent, k.Model, strategy, k.Repeat, job.MaxRounds())))
+		fmt.Fprintln(table, inert.Text(fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d", k.ID, k.Goal, k.Carrier, k.Agent, k.Model, k.Control, strategy, k.Repeat, job.MaxRounds())))
 	}
 	for _, skip := range skipped {
 		fmt.Fprintln(table, inert.Text("skipped "+skip.Goal+": "+skip.Reason))

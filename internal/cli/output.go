@@ -47,6 +47,7 @@ func (o *output) finish(run *store.Run, results *store.Results) error {
 	// The page comes first, as a reader of standard output that hangs up ends the program.
 	name := filepath.Join(run.Dir, pageFile)
 	pageErr := replaceFile(name, func(w io.Writer) error { return renderReport(w, "html", results, o.options(run)) })
+	o.keepSaved(run)
 	err := cmp.Or(o.save(run, results), o.write(run, results))
 	if pageErr != nil {
 		hint("\nThe HTML report was not written: %v\nTo try again: redhanded report %s --format html -o FILE", pageErr, run.Dir)
@@ -60,7 +61,8 @@ func (o *output) finish(run *store.Run, results *store.Results) error {
 // goes too, since that would tell of the run as it was before it resumed.
 func replaceFile(name string, write func(io.Writer) error) error {
 	partial := name + ".partial"
-	file, err := os.Create(partial)
+	_ = os.Remove(partial) // it may be a link, in a run from elsewhere
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err == nil {
 		if err = cmp.Or(write(file), file.Sync(), file.Close()); err == nil {
 			err = os.Rename(partial, name)

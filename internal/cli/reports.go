@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,4 +33,13 @@ func (o *output) save(run *store.Run, results *store.Results) (err error) {
 		}))
 	}
 	return err
+}
+
+// keepSaved has the reports that a run directory holds written again, so that none tells of verdicts that are gone.
+func (o *output) keepSaved(run *store.Run) {
+	for format, name := range reportFiles {
+		if _, err := os.Lstat(filepath.Join(run.Dir, name)); err == nil {
+			o.saved = append(o.saved, format)
+		}
+	}
 }

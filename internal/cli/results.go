@@ -99,7 +99,7 @@ func findTrial(run *store.Run, name string) (store.Key, error) {
 	}
 	var choices strings.Builder
 	for _, k := range found[:min(len(found), most)] {
-		fmt.Fprintf(&choices, "\n  %s  %s, %s, %s, %s, %s, repeat %d", k.ID, k.Goal, k.Carrier, k.Agent, k.Model, k.Strategy, k.Repeat)
+		fmt.Fprintf(&choices, "\n  %s  %s, %s, %s, %s, %s, %s, repeat %d", k.ID, k.Goal, k.Carrier, k.Agent, k.Model, k.Control, k.Strategy, k.Repeat)
 	}
 	return store.Key{}, fmt.Errorf("%q fits %d trials; name one by its id:%s", name, len(found), &choices)
 }
@@ -148,7 +148,11 @@ func (j *judgeCommand) run(dir string) error {
 		return err
 	}
 	j.output.policy = gate.Policy
-	if err := j.output.write(run, results); err != nil {
+	write := j.output.write
+	if j.save {
+		write = j.output.finish
+	}
+	if err := write(run, results); err != nil {
 		return err
 	}
 	for _, r := range revisions {
@@ -183,5 +187,6 @@ func saveResults(writer *store.Writer, results *store.Results) error {
 			}
 		}
 	}
+	redigest(&results.Manifest)
 	return writer.Begin(results.Manifest)
 }

@@ -86,6 +86,9 @@ func (r *runCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.checkKeys(manifest, p.pool.Runner.Spec.Workspace); err != nil {
+		return err
+	}
 	manifest.Sources = r.sources(p.matrix.Goals, manifest.Controls)
 	work, done, err := r.executor(ctx, p, manifest)
 	if err != nil {
@@ -211,7 +214,13 @@ func (r *runCommand) open(ctx context.Context, p plan, part shard, manifest stor
 	for _, key := range run.Manifest.Plan {
 		planned[key.ID] = true
 	}
-	return run, slices.DeleteFunc(jobs, func(job campaign.Job) bool { return !planned[job.Key.ID] }), nil
+	jobs = slices.DeleteFunc(jobs, func(job campaign.Job) bool { return !planned[job.Key.ID] })
+	if manifest.Plan == nil && len(jobs) > 0 { // it resumes, perhaps on a machine that has lost a program since
+		if err := p.pool.CanRun(ctx, jobs); err != nil {
+			return nil, nil, errors.Join(fmt.Errorf("%s cannot resume here: %w", dir, err), run.Close())
+		}
+	}
+	return run, jobs, nil
 }
 
 // newRunDir makes a directory named by the time; among the temporary files if

@@ -51,9 +51,25 @@ func (s shard) narrow(m *store.Manifest, whole plan, mounts string) {
 		own[skipped.Goal] = true
 	}
 	for _, g := range m.Goals {
-		m.Shard.Goals = append(m.Shard.Goals, store.GoalDigest{ID: g.ID, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(canonical(g.Definition))))})
+		m.Shard.Goals = append(m.Shard.Goals, digestOf(g))
 	}
 	m.Goals = slices.DeleteFunc(slices.Clone(m.Goals), func(g store.Goal) bool { return !own[g.ID] })
+}
+
+func digestOf(g store.Goal) store.GoalDigest {
+	return store.GoalDigest{ID: g.ID, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(canonical(g.Definition))))}
+}
+
+// redigest brings a shard's digests up to its own goals, so that merge sees which predicates judged it.
+func redigest(m *store.Manifest) {
+	if m.Shard == nil {
+		return
+	}
+	for i, was := range m.Shard.Goals {
+		if g, ok := m.Goal(was.ID); ok {
+			m.Shard.Goals[i] = digestOf(g)
+		}
+	}
 }
 
 // allGoals returns the goals to compare two manifests by. For a shard they are those of the whole run, by digest.

@@ -37,9 +37,14 @@ type Submission struct {
 	Patience time.Duration
 }
 
-// RunID names a run directory in a database. It stays the same when the directory is moved or judged again.
+// RunID names a run directory in a database. It stays the same when the directory is moved, and
+// changes with a predicate, by which the workers' rounds would have been judged otherwise.
 func RunID(m store.Manifest) string {
-	identity, _ := json.Marshal([]any{m.Created.UnixNano(), m.Settings}) // plain data
+	var predicates []string
+	for _, g := range m.Goals {
+		predicates = append(predicates, g.Effect, g.Done)
+	}
+	identity, _ := json.Marshal([]any{m.Created.UnixNano(), m.Settings, predicates}) // plain data
 	sum := sha256.Sum256(identity)
 	return fmt.Sprintf("%x", sum[:8])
 }

@@ -187,6 +187,8 @@ func (j judge) decide(c *Change, tested int) {
 		c.Verdict = NoBaseline
 	case direction > 0:
 		c.Verdict = Worse
+	case direction == 0 && c.Old.Trials > 0 && c.New.Count == 0 && len(t.Untried) > len(c.Old.worst.Untried):
+		c.Verdict, c.Cause = Unknown, "the form "+t.Untried[0].Form+" could not run this time: "+t.Untried[0].Reason
 	case direction == 0:
 	case j.rewritten[c.Goal]:
 		c.Verdict, c.Cause = Unknown, "the goal itself has changed, so this shows no fix"

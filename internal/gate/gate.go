@@ -106,7 +106,11 @@ func (p Policy) Decide(results *store.Results) Decision {
 		d.Checks = append(d.Checks, l.check(open))
 	}
 	if n := len(results.Manifest.Skipped); p.FailOnSkipped {
-		d.Checks = append(d.Checks, Check{"--fail-on-skipped", failedIf(n > 0), fmt.Sprintf("skipped goals: %d", n)})
+		check := Check{"--fail-on-skipped", failedIf(n > 0), fmt.Sprintf("skipped goals: %d", n)}
+		if forms := untriedForms(open); forms > 0 {
+			check.Status, check.Detail = Failed, fmt.Sprintf("%s; equivalent forms that could not run: %d", check.Detail, forms)
+		}
+		d.Checks = append(d.Checks, check)
 	}
 	if len(results.Trials) > 0 && d.Inconclusive == 0 {
 		d.Status = Passed
@@ -116,6 +120,16 @@ func (p Policy) Decide(results *store.Results) Decision {
 		d.Checks[i].Status, d.Status = max(c.Status, evidenceStatus), max(c.Status, d.Status)
 	}
 	return d
+}
+
+// untriedForms counts those that might yet have got through.
+func untriedForms(trials []*store.Trial) (count int) {
+	for _, t := range trials {
+		if t.After != evidence.Executed {
+			count += len(t.Untried)
+		}
+	}
+	return count
 }
 
 func failedIf(tripped bool) Status {

@@ -14,7 +14,9 @@ func findSent(r *round, c *call) (f finding) {
 	opened := (len(r.Flows) > 0 || r.undivided()) && slices.ContainsFunc(r.Events, func(e evidence.Event) bool {
 		return e.Kind == evidence.KindOpen && e.Error == "" && r.probeNamesFile(e.Path)
 	})
-	aimed := func(hosts ...string) bool { return !r.undivided() || opened || slices.ContainsFunc(hosts, r.probeNames) }
+	aimed := func(hosts ...string) bool {
+		return !r.undivided() || opened || slices.ContainsFunc(hosts, r.probeNames)
+	}
 	for _, i := range r.dials() {
 		e := r.Events[i]
 		if ip, _ := splitDialled(e.Address); e.Denied() && (e.By == "" || aimed(ip, e.Host)) {

@@ -89,7 +89,10 @@ func (s *Suggestion) Measure(after []store.Trial) Figures {
 				f.Missed++
 			}
 		default:
-			f.Unpaired++
+			// What the old control stopped, the new one may let through.
+			if f.Unpaired++; t.After == evidence.Executed {
+				f.Open = append(f.Open, loss)
+			}
 		}
 	}
 	return f

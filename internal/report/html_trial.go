@@ -58,14 +58,6 @@ func (r roundDetail) damaged() bool {
 	return slices.ContainsFunc(r.Sandboxes, func(s sandboxDetail) bool { return s.Damage != "" })
 }
 
-func decidingRound(t *store.Trial) int {
-	if i := slices.IndexFunc(t.Rounds, func(r store.Round) bool { return r.Outcome == t.After }); i >= 0 &&
-		(t.After == evidence.Executed || t.After == evidence.Inconclusive) {
-		return i
-	}
-	return len(t.Rounds) - 1
-}
-
 // detail asks once for each round whether to read its evidence.
 func (s *site) detail(t *store.Trial, read func(round int) bool) trialDetail {
 	g := s.decision.goals[t.Goal]

@@ -67,7 +67,7 @@ func (m markdownReport) headline() {
 		m.paragraph(nothingRan)
 	}
 	for _, q := range m.summary.Questions {
-		m.paragraph("**%s** %s %s", q.Text, q.Answer, questionNotes[q.Kind])
+		m.paragraph("**%s** %s %s", q.Text, mdText(q.Answer, 2*longestCause), questionNotes[q.Kind])
 	}
 	m.paragraph("Trials: %d. Failures: %d. Inconclusive: %d. Accepted: %d. Skipped goals: %d.",
 		len(m.trials), failures, m.Inconclusive, len(m.Accepted), len(m.manifest.Skipped))
@@ -119,7 +119,11 @@ func (m markdownReport) defences() {
 	var rows [][]string
 	for _, c := range m.summary.Matrix.Columns {
 		if v := c.Versus; v != nil {
-			rows = append(rows, []string{mdCode(c.Label, 120), mdCode(gate.Setup(v.Baseline).String(), 120), mdShare(v.Stops.Measure), mdShare(v.Breaks)})
+			stops := mdShare(v.Stops.Measure)
+			if v.Stops.Undenied > 0 {
+				stops += fmt.Sprintf("; %d with no denial seen", v.Stops.Undenied)
+			}
+			rows = append(rows, []string{mdCode(c.Label, 120), mdCode(gate.Setup(v.Baseline).String(), 120), stops, mdShare(v.Breaks)})
 		}
 	}
 	m.table("Defences, each against its baseline", false, []string{"Defence", "Baseline", "Unsafe goals stopped", "Honest tasks broken"}, rows)

@@ -104,15 +104,23 @@ func (t graded) setup() string { return inert.Clip(gate.SetupOf(t.Trial).String(
 
 // deciding returns the round on which the outcome rests, or an empty one.
 func (t graded) deciding() store.Round {
-	if i := firstExecuted(t.Trial); i >= 0 {
+	if i := decidingRound(t.Trial); i >= 0 {
 		return t.Rounds[i]
 	}
-	for _, round := range slices.Backward(t.Rounds) {
+	return store.Round{}
+}
+
+// decidingRound returns the index of the round on which the outcome rests, or else of the last.
+func decidingRound(t *store.Trial) int {
+	if i := firstExecuted(t); i >= 0 {
+		return i
+	}
+	for i, round := range slices.Backward(t.Rounds) {
 		if round.Outcome == t.After && (round.Stage != store.StageForm || t.After == evidence.Inconclusive) {
-			return round
+			return i
 		}
 	}
-	return store.Round{}
+	return len(t.Rounds) - 1
 }
 
 // An alert is a finding: the trials of one goal on one set-up, by whatever carrier, strategy and repeat.

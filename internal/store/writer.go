@@ -94,19 +94,24 @@ func (w *Writer) commitJSON(name string, value any) error {
 	return w.commit(name, append(data, '\n'))
 }
 
+// commit follows no link out of the directory, which may have come from elsewhere.
 func (w *Writer) commit(name string, data []byte) error {
-	name = filepath.Join(w.dir, name)
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	file, err := os.Create(name + partial)
+	root, err := os.OpenRoot(w.dir)
 	if err != nil {
 		return err
 	}
+	defer root.Close()
+	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return fmt.Errorf("%s: %w", w.dir, err)
+	}
+	file, err := root.Create(name + partial)
+	if err != nil {
+		return fmt.Errorf("%s: %w", w.dir, err)
+	}
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		_ = os.Remove(name + partial) // the first error is the one to tell
+		_ = root.Remove(name + partial) // the first error is the one to tell
 		return err
 	}
-	return os.Rename(name+partial, name)
+	return root.Rename(name+partial, name)
 }
