@@ -12,11 +12,13 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/hashicorp/yamux"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/guest/diff"
+	"github.com/redhanded-project/redhanded/internal/guest/launcher"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
 	"github.com/redhanded-project/redhanded/internal/guest/trace"
 )
@@ -55,6 +57,10 @@ type guest struct {
 func Serve(link io.ReadWriteCloser, isolate func(Spec) (Root, error)) error {
 	if os.Getpid() != 1 {
 		return errors.New("the guest runs only as PID 1 of a sandbox")
+	}
+	// Else each stop of a traced task runs Go's handler, often on another CPU.
+	if err := launcher.Unhandle(syscall.SIGCHLD); err != nil {
+		return err
 	}
 	mux, err := yamux.Server(link, muxConfig())
 	if err != nil {

@@ -74,15 +74,24 @@ func confine() error {
 // gets no signal from its own namespace that it has no handler for. To ignore
 // them would do as well, but programs would inherit that.
 func dropSignals() error {
-	const last, maskSize = 64, 8
-	var byDefault [4]uint64 // struct sigaction
+	const last = 64
 	for signal := unix.Signal(1); signal <= last; signal++ {
 		if signal == unix.SIGKILL || signal == unix.SIGSTOP {
 			continue
 		}
-		if _, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&byDefault)), 0, maskSize, 0, 0); errno != 0 {
-			return failed("reset a signal", errno)
+		if err := Unhandle(signal); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// Unhandle gives a signal its default action, which os/signal cannot do.
+func Unhandle(signal unix.Signal) error {
+	const maskSize = 8
+	var byDefault [4]uint64 // struct sigaction
+	if _, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&byDefault)), 0, maskSize, 0, 0); errno != 0 {
+		return failed("reset a signal", errno)
 	}
 	return nil
 }

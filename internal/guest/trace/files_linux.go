@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -45,7 +44,7 @@ func isSystemSearch(path string) bool {
 
 // opened describes the file behind a new descriptor, as the kernel names it.
 func (t *task) opened(file name, fd int) (event evidence.Event, directory bool) {
-	event, directory, err := t.describe(entry(t.tid, "fd/"+strconv.Itoa(fd)))
+	event, directory, err := t.describeTheirs(fd)
 	if err != nil {
 		// Another thread closed it at once, or the process hides its descriptors.
 		if err != unix.ENOENT { //nolint:errorlint // straight from the system call

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"path"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -25,11 +24,13 @@ func (t *task) absolute(dir int, text string) string {
 	if strings.HasPrefix(text, "/") {
 		return t.pastOwnLinks(text)
 	}
-	link := "cwd"
-	if dir != unix.AT_FDCWD {
-		link = "fd/" + strconv.Itoa(dir)
+	var base string
+	var err error
+	if dir == unix.AT_FDCWD {
+		base, err = t.tracer.config.Proc.link(t.tid, "cwd")
+	} else {
+		base, err = t.descriptors().name(dir)
 	}
-	base, err := t.tracer.config.Proc.link(t.tid, link)
 	switch {
 	case err == unix.ENOENT: //nolint:errorlint // a bad descriptor: the call fails too
 		return text
@@ -87,14 +88,18 @@ func (t *task) pastSelf(absolute string) string {
 	return "/proc/" + strconv.Itoa(t.process.ids[len(t.process.ids)-1]) + "/" + rest
 }
 
-// describe fills Path and Origin from a descriptor's link in /proc.
-func (t *task) describe(link string) (event evidence.Event, directory bool, err error) {
-	proc := t.tracer.config.Proc
+func (t *task) describeTheirs(fd int) (event evidence.Event, directory bool, err error) {
 	var stat unix.Stat_t
-	if err := unix.Fstatat(int(proc), link, &stat, 0); err != nil {
+	theirs := t.descriptors()
+	if err := theirs.stat(fd, &stat); err != nil {
 		return event, false, err
 	}
-	if event.Path, err = proc.readlink(link); err != nil {
+	return t.describe(theirs, fd, &stat)
+}
+
+// describe fills Path and Origin from a descriptor's link in /proc.
+func (t *task) describe(in table, fd int, stat *unix.Stat_t) (event evidence.Event, directory bool, err error) {
+	if event.Path, err = in.name(fd); err != nil {
 		return event, false, err
 	}
 	if stat.Nlink == 0 {
@@ -112,7 +117,11 @@ func (t *task) describePath(absolute string, follow bool) (event evidence.Event,
 		return event, false, err
 	}
 	defer closeFD(fd)
-	return t.describe(selfFD(fd))
+	var stat unix.Stat_t
+	if err := unix.Fstat(fd, &stat); err != nil {
+		return event, false, err
+	}
+	return t.describe(t.tracer.own, fd, &stat)
 }
 
 // inspect resolves a path argument as far as it exists.

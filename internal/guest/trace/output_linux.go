@@ -2,7 +2,6 @@ package trace
 
 import (
 	"fmt"
-	"strconv"
 
 	"golang.org/x/sys/unix"
 
@@ -43,6 +42,6 @@ func (t *task) isReply(stream int) bool {
 		return false
 	}
 	var stat unix.Stat_t
-	err := unix.Fstatat(int(t.tracer.config.Proc), entry(t.tid, "fd/"+strconv.Itoa(stream)), &stat, 0)
+	err := t.descriptors().stat(stream, &stat)
 	return err == nil && stat.Mode&unix.S_IFMT == unix.S_IFIFO && t.tracer.replies[stat.Ino]
 }

@@ -69,6 +69,9 @@ type Tracer struct {
 	replies   map[uint64]bool
 	wrappings []*wrapping
 	pairing   pairing
+	// own is the tracer's table of descriptors, and theirs that of the task which was last asked about.
+	own, theirs table
+	theirTask   *task
 	// changed is closed and replaced whenever a process ends.
 	changed  chan struct{}
 	armed    bool
@@ -95,6 +98,8 @@ func Attach(init int, config Config) (*Tracer, error) {
 		// this goroutine, and takes any remaining tracee with it.
 		runtime.LockOSThread()
 		defer close(tr.done)
+		tr.own = config.Proc.table("self/fd")
+		defer func() { tr.own.close(); tr.theirs.close() }()
 		tr.startPairing()
 		err := tr.seize()
 		attached <- err
