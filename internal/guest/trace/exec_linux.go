@@ -52,6 +52,7 @@ func (t *task) executed() {
 		delete(t.tracer.tasks, int(former))
 	}
 	t.finish = nil
+	t.tracer.theirTask = nil // the folder's owner can change with the program
 	proc := t.tracer.config.Proc
 	line, err := proc.read(t.tid, "cmdline")
 	program, linkErr := proc.link(t.tid, "exe")
