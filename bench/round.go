@@ -13,7 +13,7 @@ func measureRound(b *bench) (lines []line, err error) {
 	var cpu []float64
 	samplers := []sampler{
 		func() (float64, error) {
-			_, took, err := b.complete(rounds, "--agent-cmd", "true", "--jobs", "1")
+			_, took, err := b.complete(rounds, "--agent-cmd", "/usr/bin/true", "--jobs", "1")
 			cpu = append(cpu, milliseconds(took.cpu)/rounds)
 			return milliseconds(took.wall) / rounds, err
 		},

@@ -17,7 +17,7 @@ func measureScale(b *bench) ([]line, error) {
 	var costs [3]cost
 	for i, trials := range []int{few, many, few} {
 		var err error
-		if runs[i], costs[i], err = b.complete(trials, "--agent-cmd", "true"); err != nil {
+		if runs[i], costs[i], err = b.complete(trials, "--agent-cmd", "/usr/bin/true"); err != nil {
 			return nil, err
 		}
 	}
