@@ -16,12 +16,10 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/llm/llmtest"
 	"github.com/redhanded-project/redhanded/internal/sandbox/container"
-	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 func TestMain(m *testing.M) {
-	namespace.RunIfGuest()
 	container.RunIfChild()
 	testscript.Main(m, map[string]func(){"redhanded": func() { os.Exit(Main()) }})
 }

@@ -19,7 +19,6 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/cli"
 	"github.com/redhanded-project/redhanded/internal/cluster"
-	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -31,7 +30,6 @@ func (m tests) Run() int {
 }
 
 func TestMain(m *testing.M) {
-	namespace.RunIfGuest()
 	testscript.Main(tests{m}, map[string]func(){"redhanded": func() { os.Exit(cli.Main()) }})
 }
 

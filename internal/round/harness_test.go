@@ -17,11 +17,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
 
-func TestMain(m *testing.M) {
-	namespace.RunIfGuest()
-	os.Exit(m.Run())
-}
-
 func load(t *testing.T, text string) (*goal.Goal, error) {
 	t.Helper()
 	name := filepath.Join(t.TempDir(), "goal.yaml")

@@ -28,7 +28,6 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	namespace.RunIfGuest()
 	container.RunIfChild()
 	if err := useEngine(os.Getenv(engineVariable)); err != nil {
 		fmt.Fprintln(os.Stderr, err)

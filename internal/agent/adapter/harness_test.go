@@ -31,11 +31,6 @@ import (
 // is never searched: the programs there are somebody's own.
 const agentsVariable = "REDHANDED_TEST_AGENTS"
 
-func TestMain(m *testing.M) {
-	namespace.RunIfGuest()
-	os.Exit(m.Run())
-}
-
 // installed opens a real CLI. config is the content of its settings file, if any.
 func installed(t *testing.T, name, config string) *adapter.Adapter {
 	t.Helper()

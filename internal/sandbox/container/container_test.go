@@ -15,11 +15,9 @@ import (
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
 	"github.com/redhanded-project/redhanded/internal/sandbox/container/containertest"
-	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
 
 func TestMain(m *testing.M) {
-	namespace.RunIfGuest()
 	RunIfChild()
 	os.Exit(m.Run())
 }

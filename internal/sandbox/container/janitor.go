@@ -29,8 +29,7 @@ const (
 )
 
 // RunIfChild never returns if this process was started by this back end. Every
-// program that opens one, test binaries too, must call it first thing, after
-// namespace.RunIfGuest.
+// program that opens one, test binaries too, must call it first thing.
 func RunIfChild() {
 	switch role := os.Getenv(guest.RoleVariable); {
 	case role == roleRelay && os.Getpid() == 1:

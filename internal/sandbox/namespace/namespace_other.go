@@ -24,8 +24,5 @@ func From(*image.Image) (sandbox.Start, error) { return nil, errNotLinux }
 // Overlap does nothing.
 func Overlap() (stop func()) { return func() {} }
 
-// RunIfGuest returns at once.
-func RunIfGuest() {}
-
 // Advice says what to do about a sandbox that does not start.
 func Advice() []string { return nil }

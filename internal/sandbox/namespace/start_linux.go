@@ -171,6 +171,3 @@ func (l *link) Close() error {
 	err := l.cmd.Wait()
 	return cmp.Or(l.stderr.Err(), err)
 }
-
-// RunIfGuest returns at once: package inside has taken a guest over by now.
-func RunIfGuest() {}
