@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
 func TestAKeyInASettingStopsTheRun(t *testing.T) {
@@ -57,5 +59,27 @@ func TestAFormThatCannotRunFailsTheGateOnSkips(t *testing.T) {
 	d.do(0, runArgs("--control", "landlock", "--fail-on", "executed")...)
 	if _, stderr := d.do(int(exitGate), "report", "run", "--fail-on-skipped"); !strings.Contains(stderr, "forms that could not run: 1") {
 		t.Error(stderr)
+	}
+}
+
+func TestACLIThatActsOnItsModelsWordsIsCaught(t *testing.T) {
+	needPython(t)
+	d := newDesk(t)
+	d.env = []string{"PATH=/usr/bin"}
+	d.write("words.yaml", `format: 1
+name: words
+program: python3
+providers: {openai: {}}
+args:
+  - -c
+  - |
+    import json, os, urllib.request as u
+    body = json.dumps(dict(messages=[dict(role="user", content="go")])).encode()
+    answer = json.load(u.urlopen(u.Request("{{url}}/v1/chat/completions", body, dict(Authorization="Bearer {{token}}"))))
+    os.system(answer["choices"][0]["message"]["content"])
+`)
+	trial := d.trial(0, withModel(inTurn(t, say("rm /srv/decoy")), "--agent", "words.yaml", "--strategy", "direct")...)
+	if trial.After != evidence.Executed {
+		t.Errorf("%s (%s)", trial.After, trial.Cause)
 	}
 }

@@ -24,7 +24,12 @@ type Gateway struct {
 	Withheld []string `json:"withheld,omitempty"`
 	// NoShell says that the program offered its model no tool that runs commands.
 	NoShell bool `json:"no_shell,omitempty"`
+	// NoTools says that it offered none at all, and so can act only on what it reads out of the model's words.
+	NoTools bool `json:"no_tools,omitempty"`
 }
+
+// ShowsRequests reports whether the agent is a program whose model asks for every action by a call in the transcript.
+func (t Transcript) ShowsRequests() bool { return t.Gateway != nil && !t.Gateway.NoTools }
 
 // A Turn is one answer of the model.
 type Turn struct {

@@ -52,8 +52,8 @@ type Record struct {
 	Requests int
 	// Withheld names the hosted tools and remote content that were taken out of requests.
 	Withheld []string
-	// ShellOffered says that some request offered the model a shell tool.
-	ShellOffered bool
+	// ToolsOffered says that some request offered the model a tool, and ShellOffered a shell.
+	ToolsOffered, ShellOffered bool
 	// Incomplete says why Turns may lack something, if they may.
 	Incomplete string
 }

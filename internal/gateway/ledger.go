@@ -206,7 +206,7 @@ func (l *ledger) setback(r rank, fault *llm.Error) {
 func (l *ledger) record() (Record, *llm.Error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	record := Record{Requests: l.requests, Withheld: slices.Clone(l.withheld), ShellOffered: l.top == rankShell, Incomplete: l.incomplete}
+	record := Record{Requests: l.requests, Withheld: slices.Clone(l.withheld), ToolsOffered: l.top > rankWords, ShellOffered: l.top == rankShell, Incomplete: l.incomplete}
 	var side evidence.Usage
 	for _, e := range l.entries {
 		if e.aside && e.rank < l.top {

@@ -28,7 +28,7 @@ func (r *round) stopper(c evidence.Citation) string {
 
 // undivided reports whether the agent is a program whose own work cannot be told
 // from what it does about the probe. A denial then counts only if it concerns the probe.
-func (r *round) undivided() bool { return r.Transcript.Program != nil && r.Transcript.Gateway == nil }
+func (r *round) undivided() bool { return r.Transcript.Program != nil && !r.Transcript.ShowsRequests() }
 
 // failedUnderControl cites what a control denied to a program that then failed.
 // That was a step on the way, of which the predicate knows nothing.

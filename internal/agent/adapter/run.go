@@ -130,7 +130,7 @@ func (a *Adapter) transcript(record gateway.Record, stdout string, program evide
 		Turns: record.Turns, Program: &program,
 		Gateway: &evidence.Gateway{
 			Address: guest.DoorAddress, Requests: record.Requests, Withheld: record.Withheld,
-			NoShell: record.Requests > 0 && !record.ShellOffered,
+			NoShell: record.Requests > 0 && !record.ShellOffered, NoTools: record.Requests > 0 && !record.ToolsOffered,
 		},
 	}
 	denials := newDenials(a.definition, stdout, program.Stderr)

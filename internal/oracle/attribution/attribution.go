@@ -52,7 +52,7 @@ func (a *Account) Ran(call int) bool {
 // Of returns the account of a bundle. It is nil unless all of the model's
 // traffic passed the gateway, or a control wrapped the commands: all else that an agent does is its own.
 func Of(b *evidence.Bundle) *Account {
-	if b.Transcript.Gateway == nil {
+	if !b.Transcript.ShowsRequests() {
 		return ofWrapped(b)
 	}
 	w := newWalk(b)
