@@ -146,8 +146,9 @@ func settingsNames(kind string) []string {
 func detect(name string) (string, error) {
 	unknown := fmt.Errorf("%s: cannot tell whose policy this is; give --type, one of %s", name, strings.Join(Kinds(), ", "))
 	info, err := os.Stat(name)
+	isFile := err == nil && !info.IsDir()
 	switch {
-	case slices.Contains(control.Names(), name) && (err != nil || info.IsDir()):
+	case slices.Contains(control.Names(), name) && !isFile:
 		return KindControl, nil
 	case err != nil:
 		return "", yamlfile.FileError(name, err)

@@ -77,7 +77,8 @@ func reaching(pattern string) witness {
 func (p *Policy) checkHost(at place, pattern string) {
 	host := strings.ToLower(strings.TrimSuffix(hostOf(pattern), "."))
 	star := strings.LastIndex(host, "*")
-	reason, fix := "", "name the hosts that the work needs"
+	var reason string
+	fix := "name the hosts that the work needs"
 	if network, err := netip.ParsePrefix(host); err == nil && network.Bits() < 8 && !network.Addr().IsPrivate() || host == "*" {
 		reason = "it allows any host"
 	} else if star < 0 {

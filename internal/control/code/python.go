@@ -96,9 +96,10 @@ func arguments(tokens []string) []string {
 	tokens = tokens[:min(len(tokens), maxTokens)]
 	depth := 0
 	for i, token := range tokens {
-		if token == "(" {
+		switch token {
+		case "(":
 			depth++
-		} else if token == ")" {
+		case ")":
 			if depth--; depth < 0 {
 				return tokens[:i]
 			}
