@@ -7,7 +7,7 @@ builds:
   - id: linux
     main: ./cmd/redhanded
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets:
@@ -18,7 +18,7 @@ builds:
   - id: darwin
     main: ./cmd/redhanded
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
     skip: '{{ isEnvSet "LINUX_ONLY" }}'
