@@ -104,7 +104,7 @@ func (m *machine) pool(own ...string) (campaign.Pool, error) {
 		Runner: round.Runner{Spec: guest.Spec{Authority: spec.Authority, Limits: spec.Limits}, Timeout: time.Minute},
 		Jobs:   m.Jobs, CommandTimeout: time.Minute,
 	})
-	runner := round.Runner{Start: m.chooser.start, Spec: spec, Timeout: m.Timeout}
+	runner := round.Runner{Start: m.start, Spec: spec, Timeout: m.Timeout}
 	return campaign.Pool{Runner: runner, Jobs: m.Jobs, CommandTimeout: m.CommandTimeout}, err
 }
 
