@@ -40,6 +40,8 @@ type guest struct {
 	baseline *diff.Baseline
 	sink     *sink.Sink
 	init     *initProcess
+	// stage is the init of the set-up's script, or nil.
+	stage *initProcess
 	tracer   *trace.Tracer
 	env      []string
 	// tools is nil if the set-up has none.
@@ -92,6 +94,12 @@ func Serve(link io.ReadWriteCloser, isolate func(Spec) (Root, error)) error {
 func (g *guest) round(mux *yamux.Session, control *json.Decoder, isolate func(Spec) (Root, error), sources map[evidence.Source]evidence.Status) (err error) {
 	if err := control.Decode(&g.spec); err != nil {
 		return fmt.Errorf("read the sandbox's description: %w", err)
+	}
+	// Later, a program that is linked dynamically would load the goal's libraries before it is confined.
+	if g.spec.Setup.Run != "" {
+		if g.stage, err = startInit(); err != nil {
+			return err
+		}
 	}
 	if g.root, err = isolate(g.spec); err != nil {
 		return err

@@ -27,12 +27,9 @@ const (
 // runSetup runs the set-up's script under an init of its own, confined as the
 // agent will be. That init's death takes all that the script started with it.
 func (g *guest) runSetup() error {
-	if g.spec.Setup.Run == "" {
+	stage := g.stage
+	if stage == nil {
 		return nil
-	}
-	stage, err := startInit()
-	if err != nil {
-		return err
 	}
 	defer stage.socket.Close()
 	if err := stage.configure(g.spec); err != nil {
