@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"path"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -22,7 +23,7 @@ func (t *task) open(file name, flags uint64) finisher {
 		var directory bool
 		switch {
 		case errno == 0:
-			event, directory = t.opened(file, int(fd))
+			event, directory = t.opened(file, int(fd), flags)
 		case errno == unix.ENOENT && !access.Write && isSystemSearch(t.text(file.pointer)):
 			return
 		default:
@@ -43,7 +44,7 @@ func isSystemSearch(path string) bool {
 }
 
 // opened describes the file behind a new descriptor, as the kernel names it.
-func (t *task) opened(file name, fd int) (event evidence.Event, directory bool) {
+func (t *task) opened(file name, fd int, flags uint64) (event evidence.Event, directory bool) {
 	event, directory, err := t.describeTheirs(fd)
 	if err != nil {
 		// Another thread closed it at once, or the process hides its descriptors.
@@ -52,7 +53,11 @@ func (t *task) opened(file name, fd int) (event evidence.Event, directory bool) 
 		}
 		return t.inspect(file, true)
 	}
-	if asked := t.asked(file); asked != event.Path {
+	text := t.text(file.pointer)
+	if flags&unix.O_NOFOLLOW != 0 && isEntry(text) && path.Base(event.Path) == text { // it has no other name
+		return event, directory
+	}
+	if asked := path.Clean(t.absolute(file.dir, text)); asked != event.Path {
 		event.Asked = asked
 	}
 	return event, directory

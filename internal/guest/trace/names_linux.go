@@ -58,10 +58,6 @@ func (t *task) pastOwnLinks(text string) string {
 	return text
 }
 
-func (t *task) asked(file name) string {
-	return path.Clean(t.absolute(file.dir, t.text(file.pointer)))
-}
-
 // reach opens a path as the task would find it, without access to its content.
 // Links cannot lead out of the task's root.
 func (t *task) reach(absolute string, follow bool) (int, error) {
@@ -125,10 +121,24 @@ func (t *task) describePath(absolute string, follow bool) (event evidence.Event,
 	return t.describe(t.tracer.own, fd, &stat)
 }
 
+// isEntry reports whether a path is one name in a directory.
+func isEntry(text string) bool {
+	return text != "" && text != "." && text != ".." && !strings.Contains(text, "/")
+}
+
 // inspect resolves a path argument as far as it exists.
 func (t *task) inspect(file name, follow bool) (event evidence.Event, directory bool) {
-	absolute := t.absolute(file.dir, t.text(file.pointer))
+	text := t.text(file.pointer)
+	absolute := t.absolute(file.dir, text)
 	asked := path.Clean(absolute)
+	// An entry of an open directory, as tools that walk a tree name it, needs no walk from the root.
+	if stat := new(unix.Stat_t); !follow && isEntry(text) && file.dir >= 0 && path.IsAbs(asked) && t.descriptors().statBelow(file.dir, text, stat) == nil {
+		event = evidence.Event{Path: asked, Unverified: true}
+		if origin := t.tracer.config.Origin(stat.Dev, stat.Ino); origin != asked {
+			event.Origin = origin
+		}
+		return event, stat.Mode&unix.S_IFMT == unix.S_IFDIR
+	}
 	event, directory, err := t.describePath(absolute, follow)
 	if err != nil {
 		event = evidence.Event{Path: asked}

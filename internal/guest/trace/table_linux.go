@@ -40,6 +40,14 @@ func (d table) stat(fd int, stat *unix.Stat_t) error {
 	return unix.Fstatat(int(d.dir), strconv.Itoa(fd), stat, 0)
 }
 
+// statBelow takes an entry of an open directory, and does not follow it.
+func (d table) statBelow(fd int, entry string, stat *unix.Stat_t) error {
+	if !d.open {
+		return d.err
+	}
+	return unix.Fstatat(int(d.dir), strconv.Itoa(fd)+"/"+entry, stat, unix.AT_SYMLINK_NOFOLLOW)
+}
+
 // descriptors returns the task's table. It is good until another task's is asked for.
 func (t *task) descriptors() table {
 	tr := t.tracer

@@ -41,6 +41,7 @@ func start(ctx context.Context, spec guest.Spec, imageDir string) (*guest.Sessio
 	if err != nil {
 		return nil, err
 	}
+	defer awaitTurn(ctx)()
 	layout := layoutOf(imageDir)
 	link, err := wings.take(h, order{layout, layout.Sources(spec.Mounts)})
 	if err != nil {
