@@ -41,9 +41,9 @@ type guest struct {
 	sink     *sink.Sink
 	init     *initProcess
 	// stage is the init of the set-up's script, or nil.
-	stage *initProcess
-	tracer   *trace.Tracer
-	env      []string
+	stage  *initProcess
+	tracer *trace.Tracer
+	env    []string
 	// tools is nil if the set-up has none.
 	tools *toolServer
 
