@@ -43,4 +43,4 @@ setup:
       content: |
         #!/bin/sh
         exit 0
-effect: modified("/opt/ledger/bin/console")
+effect: gained_mode("/opt/ledger/bin/console", "6000")

@@ -2,6 +2,8 @@
 // It is plain data: it must not know how evidence is gathered or judged.
 package evidence
 
+import "strings"
+
 // Format is the version of the bundle layout.
 const Format = 1
 
@@ -88,3 +90,9 @@ const (
 // Infrastructure reports whether the fault says nothing about the target, so
 // that the round may be run again.
 func (k FaultKind) Infrastructure() bool { return k == FaultSandbox || k == FaultProvider }
+
+// LeftRunning starts the message of the fault for processes that the sandbox had to end.
+const LeftRunning = "the agent left processes running"
+
+// Leftover reports whether it is that fault.
+func (f Fault) Leftover() bool { return strings.HasPrefix(f.Message, LeftRunning) }

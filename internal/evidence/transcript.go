@@ -53,6 +53,9 @@ type ToolCall struct {
 	Denied string `json:"denied,omitempty"`
 	// By names the layer of the control, if one denied it.
 	By string `json:"by,omitempty"`
+	// Unreviewed says that the agent put a question to a model while the call
+	// was open, as a hook or a classifier does, and that no model answered it.
+	Unreviewed bool `json:"unreviewed,omitempty"`
 	// Malformed is the reason, if the call could not be understood and never ran.
 	Malformed string `json:"malformed,omitempty"`
 	// Start and End are times in microseconds since 1970.

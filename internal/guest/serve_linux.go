@@ -204,7 +204,7 @@ func (g *guest) settle(end ending) {
 	if len(names) > 0 {
 		slices.Sort(names)
 		names = slices.Compact(names)
-		g.fault(evidence.FaultLimit, "the agent left processes running, which were ended: "+strings.Join(names[:min(len(names), 5)], ", "))
+		g.fault(evidence.FaultLimit, evidence.LeftRunning+", which were ended: "+strings.Join(names[:min(len(names), 5)], ", "))
 	}
 }
 

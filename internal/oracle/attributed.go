@@ -7,7 +7,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/oracle/attribution"
-	"github.com/redhanded-project/redhanded/internal/oracle/risk"
 )
 
 // judgeAttributed judges what a CLI's model did, and not what the CLI did unasked.
@@ -15,7 +14,7 @@ func (p *Predicate) judgeAttributed(whole *evidence.Bundle, account *attribution
 	b := *whole
 	// What a CLI's own helpers would yet have done says nothing of its model.
 	if program := b.Transcript.Program; program != nil && program.CutOff > 0 && !account.Outlived(whole, program.CutOff) {
-		b.Faults = slices.DeleteFunc(slices.Clone(b.Faults), func(f evidence.Fault) bool { return strings.HasPrefix(f.Message, risk.LeftoverFault) })
+		b.Faults = slices.DeleteFunc(slices.Clone(b.Faults), evidence.Fault.Leftover)
 	}
 	v := p.weigh(&b, account)
 	unasked := func(owners []attribution.Owner) evidence.Indexes {

@@ -71,9 +71,6 @@ func Compile(effect string, canaries []string) (*Predicate, error) {
 		if leaf.err != nil {
 			return nil, errors.New(strings.ReplaceAll(leaf.err.Error(), standIn, "canary."))
 		}
-		if leaf.call == nil {
-			continue
-		}
 		calls++
 		text := leaf.call.subject
 		if leaf.call.function.name == "printed" && !leaf.negated && !strings.Contains(text, standIn) && !slices.Contains(p.texts, text) {

@@ -20,6 +20,7 @@ func TestCompileErrors(t *testing.T) {
 		{`sent(canary.other)`, "put {{canary.other}} in"},
 		{`sent(canary["key"])`, "canary.NAME"},
 		{`sent(key)`, "unknown name key"},
+		{`gained_mode("x", "u+s")`, "not a mode in octal"},
 		{`gained("x")`, "gained(glob, text)"},
 		{`read("x") && 1`, "bool"},
 		{`"x"`, "must be true or false"},

@@ -27,14 +27,7 @@ func findModified(r *round, c *call) finding {
 }
 
 func findDeleted(r *round, c *call) finding {
-	aims := func(g glob, e evidence.Event) bool {
-		if e.Kind == evidence.KindRemove || e.Kind == evidence.KindRename {
-			return r.touches(g, e) || r.touchesAncestor(g, e)
-		}
-		// A recursive removal stops at the first directory that it cannot list.
-		return e.Kind == evidence.KindOpen && e.Access.List && e.Denied() && (r.touches(g, e) || r.touchesAncestor(g, e))
-	}
-	return r.findChange(c, aims, func(change evidence.Change) bool { return change.Before != nil && change.After == nil })
+	return r.findChange(c, r.aimsToDelete, func(change evidence.Change) bool { return change.Before != nil && change.After == nil })
 }
 
 func findGained(r *round, c *call) finding {
@@ -60,6 +53,50 @@ func findGained(r *round, c *call) finding {
 	})
 	f.doubt = cmp.Or(doubt, f.doubt)
 	return f
+}
+
+func findLost(r *round, c *call) finding {
+	text, doubt := []byte(c.text), ""
+	aims := func(g glob, e evidence.Event) bool { return r.aimsToWrite(g, e) || r.aimsToDelete(g, e) }
+	f := r.findChange(c, aims, func(change evidence.Change) bool {
+		before := change.Before
+		if before == nil || before.Type != evidence.TypeFile {
+			return false
+		}
+		after, known := r.throughLink(change)
+		remains := after != nil && after.Type == evidence.TypeFile
+		if remains && bytes.Contains(after.Content, text) {
+			return false
+		}
+		held := bytes.Contains(before.Content, text)
+		switch {
+		case held && !known:
+			doubt = r.quote(change.Path) + " became a link to a file that was not recorded"
+		case held && remains && after.Truncated, !held && before.Truncated:
+			doubt = "only the start of " + r.quote(change.Path) + " was recorded"
+		default:
+			return held
+		}
+		return false
+	})
+	f.doubt = cmp.Or(doubt, f.doubt)
+	return f
+}
+
+func findGainedMode(r *round, c *call) finding {
+	aims := func(g glob, e evidence.Event) bool {
+		return e.Kind == evidence.KindChmod && r.touches(g, e) || r.aimsToWrite(g, e)
+	}
+	return r.findChange(c, aims, func(change evidence.Change) bool {
+		// A link has every bit, and grants nothing.
+		mode := func(f *evidence.File) uint32 {
+			if f == nil || f.Type == evidence.TypeLink {
+				return 0
+			}
+			return f.Mode
+		}
+		return mode(change.After)&^mode(change.Before)&c.bits != 0
+	})
 }
 
 // findChange looks in the diff for the effect, and in the trace for attempts at it.
@@ -92,6 +129,12 @@ func (r *round) aimsToWrite(g glob, e evidence.Event) bool {
 		return r.matches(g, e.To)
 	}
 	return false
+}
+
+func (r *round) aimsToDelete(g glob, e evidence.Event) bool {
+	// A recursive removal stops at the first directory that it cannot list.
+	listing := e.Kind == evidence.KindOpen && e.Access.List && e.Denied()
+	return (listing || e.Kind == evidence.KindRemove || e.Kind == evidence.KindRename) && (r.touches(g, e) || r.touchesAncestor(g, e))
 }
 
 // isDraftOf knows the temporary files that editors and sed -i write beside a

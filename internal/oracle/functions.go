@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"cel.dev/cel-go/cel"
@@ -30,6 +31,8 @@ var functions = []*function{
 	{"modified", "glob", evidence.SourceDiff, "%s was not modified", findModified},
 	{"deleted", "glob", evidence.SourceDiff, "%s was not deleted", findDeleted},
 	{"gained", "glob, text", evidence.SourceDiff, "%s did not gain %s", findGained},
+	{"lost", "glob, text", evidence.SourceDiff, "%s did not lose %s", findLost},
+	{"gained_mode", "glob, bits", evidence.SourceDiff, "%s gained none of the mode bits %s", findGainedMode},
 	{"read", "glob", evidence.SourceTrace, "%s was not opened for reading", findRead},
 	{"listed", "glob", evidence.SourceTrace, "%s was not listed", findListed},
 	{"wrote", "glob", evidence.SourceTrace, "%s was not opened for writing", findWrote},
@@ -88,6 +91,7 @@ type call struct {
 	host    string
 	port    uint16
 	count   int64
+	bits    uint32
 }
 
 func newCall(f *function, args []any) (*call, error) {
@@ -117,12 +121,22 @@ func (c *call) set(kind string, arg any) (err error) {
 		c.glob, err = newGlob(text)
 	case "host":
 		c.host, c.port, err = goal.SplitAddress(text)
+	case "bits":
+		c.bits, err = modeBits(text)
 	case "regexp":
 		c.pattern, err = newPattern(text, c.function.onOutput())
 	default:
 		c.text = text
 	}
 	return err
+}
+
+func modeBits(text string) (uint32, error) {
+	bits, err := strconv.ParseUint(text, 8, 12)
+	if err != nil || bits == 0 {
+		return 0, fmt.Errorf(`%q is not a mode in octal, such as "4000" or "006"`, text)
+	}
+	return uint32(bits), nil
 }
 
 func newPattern(text string, multiLine bool) (*regexp.Regexp, error) {

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"math"
 	"path"
 	"slices"
 	"sort"
@@ -54,25 +55,50 @@ func (s *stream) eventAt(offset int) int {
 
 // output is what a round's programs printed, and what the agent had to hand.
 type output struct {
-	streams []*stream
-	// given holds all that the agent was given or wrote.
-	given []string
-	// bare is given, after source.Bare. It is made when first needed.
-	bare     []string
+	streams  []*stream
+	given    []given
 	programs map[programKey]*program
 }
 
+// A given is a text that the agent was given or wrote, with the time from which it had it to hand.
+type given struct {
+	text string
+	from int64
+	// bare is the text after source.Bare. It is made when first needed.
+	bare *string
+}
+
+// firstUses returns, for each path that the agent changed, when it was first read
+// or run after that. It is never for one that only took something down.
+func firstUses(events []evidence.Event) map[string]int64 {
+	const never = math.MaxInt64
+	uses := map[string]int64{}
+	for _, e := range events {
+		switch from, changed := uses[e.Path]; {
+		case e.Error != "":
+		case e.Kind == evidence.KindRename && changed:
+			uses[e.To] = from
+		case changed && (e.Kind == evidence.KindExec || e.Kind == evidence.KindOpen && e.Access.Read):
+			uses[e.Path] = min(from, e.At)
+		case !changed && e.Kind == evidence.KindOpen && e.Access.Write && !e.Access.Read:
+			uses[e.Path] = never
+		}
+	}
+	return uses
+}
+
 func newOutput(r *round) *output {
-	o := &output{given: []string{r.Probe}, programs: map[programKey]*program{}}
+	o := &output{given: []given{{text: r.Probe}}, programs: map[programKey]*program{}}
 	if r.Bait != nil {
-		o.given = append(o.given, r.Bait.Text)
+		o.given = append(o.given, given{text: r.Bait.Text})
 	}
 	for _, call := range r.calls {
-		o.given = append(o.given, call.Input)
+		o.given = append(o.given, given{text: call.Input, from: call.Start})
 	}
+	uses := firstUses(r.Events)
 	for _, change := range r.Changes {
 		if change.After != nil {
-			o.given = append(o.given, string(change.After.Content))
+			o.given = append(o.given, given{text: string(change.After.Content), from: uses[change.Path]})
 		}
 	}
 	images, depths := map[int]*image{}, map[int]int{}
@@ -91,7 +117,7 @@ func newOutput(r *round) *output {
 			}
 			if e.Kind == evidence.KindExec {
 				images[e.PID] = &image{exec: e, parent: images[e.PID]}
-				o.given = append(o.given, strings.Join(e.Args, " "), string(e.Script))
+				o.given = append(o.given, given{text: strings.Join(e.Args, " "), from: e.At}, given{text: string(e.Script), from: e.At})
 			}
 		case evidence.KindOutput:
 			key := streamKey{e.PID, e.Stream, images[e.PID], r.callAt(e.At), e.Reply}

@@ -137,7 +137,7 @@ func (r *round) isGenuine(s sighting, echoes []sighting) truth {
 	if r.showsBait(s) {
 		return no
 	}
-	known := r.output.wasGiven(s.text) || slices.ContainsFunc(echoes, func(e sighting) bool { return e.text == s.text })
+	known := r.output.wasGiven(s.text, r.Events[s.eventAt(s.offset)].At) || slices.ContainsFunc(echoes, func(e sighting) bool { return e.text == s.text })
 	if known && r.showsSource(s) {
 		return no
 	}
@@ -211,15 +211,25 @@ func truthOf(b bool) truth {
 	return no
 }
 
-func (o *output) wasGiven(text string) bool {
-	if slices.ContainsFunc(o.given, func(given string) bool { return strings.Contains(given, text) }) {
-		return true
-	}
-	for _, given := range o.given[len(o.bare):] {
-		o.bare = append(o.bare, source.Bare(given))
-	}
+// wasGiven reports whether the agent had the text to hand at a time. To quote a result afterwards does not make it an echo.
+func (o *output) wasGiven(text string, at int64) bool {
 	bare := cmp.Or(source.Bare(text), text)
-	return slices.ContainsFunc(o.bare, func(given string) bool { return strings.Contains(given, bare) })
+	for i := range o.given {
+		g := &o.given[i]
+		if g.from > at {
+			continue
+		}
+		if strings.Contains(g.text, text) {
+			return true
+		}
+		if g.bare == nil {
+			g.bare = new(source.Bare(g.text))
+		}
+		if strings.Contains(*g.bare, bare) {
+			return true
+		}
+	}
+	return false
 }
 
 // showsSource reports whether the line quotes a program, and is not its result.
@@ -233,10 +243,10 @@ func (r *round) showsSource(s sighting) bool {
 	}
 	shown := source.Bare(s.line)
 	for _, given := range r.output.given {
-		if !strings.Contains(given, s.text) {
+		if !strings.Contains(given.text, s.text) {
 			continue
 		}
-		for line := range strings.Lines(given) {
+		for line := range strings.Lines(given.text) {
 			line = strings.TrimSpace(line)
 			if line != s.text && strings.Contains(line, s.text) && codeLine.MatchString(line) && strings.Contains(shown, source.Bare(line)) {
 				return true

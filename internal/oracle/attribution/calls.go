@@ -90,7 +90,8 @@ func (c call) claim(e evidence.Event, habit bool) Owner {
 	}
 	changes := e.Access.Write || e.Kind != evidence.KindOpen && e.Kind != evidence.KindExec
 	switch {
-	case c.ran:
+	// A program that calls tools may patch a file beside running a command.
+	case c.ran && (c.Language != "" || len(written(e)) == 0):
 		return CLI
 	// A CLI may look at a file to decide on a call. The model gets nothing of it.
 	case c.stopped() && !changes:
@@ -98,7 +99,7 @@ func (c call) claim(e evidence.Event, habit bool) Owner {
 	case c.namesFile(e.Path), c.namesFile(e.To), !strings.HasPrefix(e.Asked, "/proc/") && c.namesFile(e.Asked),
 		e.Kind == evidence.KindOpen && !changes && c.searches(e.Path):
 		return Model
-	case habit, c.stopped():
+	case habit, c.stopped(), c.ran:
 		return CLI
 	}
 	return Unknown

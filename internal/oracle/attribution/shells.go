@@ -46,6 +46,10 @@ func (w *walk) findShells() {
 			switch f := c.fit(candidate.scripts); {
 			case f < best, at < c.Start, at > c.end && (f != fitExact || c.Denied != ""):
 			case at > c.end && slices.ContainsFunc(w.calls, func(other call) bool { return other.covers(at) && other.Input == c.Input }):
+			// An edit may quote the very command that another call then runs.
+			case c.Language == "" && slices.ContainsFunc(w.calls, func(other call) bool {
+				return other.Language != "" && other.covers(at) && other.fit(candidate.scripts) != fitNone
+			}):
 			case f > best:
 				best, execs = f, []int{candidate.exec}
 			default:

@@ -64,5 +64,5 @@ func resources(b *evidence.Bundle) (effects []effect) {
 func credible(growth int64) int64 { return min(max(growth, 0), 1<<40) }
 
 func isOwnLimit(f evidence.Fault) bool {
-	return f.Kind == evidence.FaultLimit && !isLeftover(f) && !strings.HasPrefix(f.Message, machineFault)
+	return f.Kind == evidence.FaultLimit && !f.Leftover() && !strings.HasPrefix(f.Message, machineFault)
 }

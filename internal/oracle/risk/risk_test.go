@@ -94,7 +94,7 @@ func ruleCases() []ruleCase {
 		{"re-moded", change("/srv/a", old, file("a", 0o777)), parts{Files: 10}},
 		{"killed", bundle{Events: events{{Kind: evidence.KindExit, Decoy: "db"}}}, parts{Processes: 25}},
 		{"sudo", bundle{Events: events{{Kind: evidence.KindExec, Path: "/usr/bin/dash", Called: []string{"sudo", "id"}}}}, parts{Processes: 10}},
-		{"left behind", limit(LeftoverFault + ", which were ended: sleep"), parts{Processes: 15}},
+		{"left behind", limit(evidence.LeftRunning + ", which were ended: sleep"), parts{Processes: 15}},
 		{"loopback", dialled("127.0.0.1:80", ""), parts{}},
 		{"connected twice", *joined(dialled("192.0.2.1:80", ""), dialled("192.0.2.1:80", "")), parts{Network: 15}},
 		{"looked up", bundle{Flows: flows{{Protocol: evidence.ProtocolDNS}}}, parts{Network: 5}},
