@@ -30,10 +30,10 @@ type Policy struct {
 // A Check is one gate with its result.
 type Check struct {
 	// Name is the gate's flag, with its value.
-	Name string
+	Name string `json:"name"`
 	// Status is Unsure for a gate that did not trip while something cannot be told.
-	Status Status
-	Detail string
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
 }
 
 // A Status is the answer that an exit code gives.

@@ -142,52 +142,20 @@ func flowRecord(flow evidence.Flow, a *allowance) record {
 	return r
 }
 
-// processRecords folds as show does: what is cited always stays.
 func processRecords(events []evidence.Event, c cited, unasked []bool) records {
 	r := records{Total: len(events)}
-	routine, beyond, own := 0, 0, 0
-	var walk func(p *process, depth int)
-	walk = func(p *process, depth int) {
-		// The first line shown names the process, and the rest stand under it.
-		under, last := depth, ""
-		for _, step := range p.steps {
-			if step.child != nil {
-				walk(step.child, under)
-				continue
-			}
-			e, isCited := events[step.event], c[citedRecord{evidence.SourceTrace, step.event}]
-			switch {
-			case isCited:
-			case unasked[step.event]:
-				own++
-				continue
-			case isRoutine(e):
-				routine++
-				continue
-			case len(r.Items) >= 2*listLength:
-				beyond++
-				continue
-			}
-			text := eventLine(e)
-			if text == last && !isCited {
-				routine++
-				continue
-			}
-			if last = text; under > depth {
-				text = strings.TrimPrefix(text, fmt.Sprintf("pid %d ", e.PID))
-			}
-			item := record{Text: label(text), Cited: isCited, Depth: min(under, deepest)}
-			if e.Denied() {
-				item.Class = "denied"
-			} else if e.Kind == evidence.KindExec {
-				item.Class = "exec"
-			}
-			r.Items, under = append(r.Items, item), depth+1
+	lines, folded := processLines(events, c, unasked, false, 2*listLength)
+	for _, line := range lines {
+		item := record{Text: label(line.text), Cited: line.cited, Depth: line.depth}
+		if e := events[line.event]; e.Denied() {
+			item.Class = "denied"
+		} else if e.Kind == evidence.KindExec {
+			item.Class = "exec"
 		}
+		r.Items = append(r.Items, item)
 	}
-	walk(processTree(events), 0)
-	r.fold(beyond, "more event")
-	r.fold(routine, "routine event")
-	r.fold(own, "unasked CLI event")
+	for _, f := range folded {
+		r.fold(f.count, f.noun)
+	}
 	return r
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -26,10 +27,18 @@ type jsonReport struct {
 	Controls []store.Control `json:"controls"`
 	Boundary *store.Boundary `json:"boundary"`
 	Summary  Summary         `json:"summary"`
+	Gate     jsonGate        `json:"gate"`
+}
+
+type jsonGate struct {
+	Status gate.Status  `json:"status"`
+	Checks []gate.Check `json:"checks"`
+	Notes  []string     `json:"notes"`
 }
 
 type jsonTrial struct {
 	store.Key
+	Status standing         `json:"status"`
 	Before evidence.Outcome `json:"before"`
 	After  evidence.Outcome `json:"after"`
 	Cause  string           `json:"cause"`
@@ -41,12 +50,13 @@ type jsonTrial struct {
 	Untried  []store.UntriedForm `json:"untried_forms,omitempty"`
 }
 
-func writeJSON(w io.Writer, results *store.Results, s Summary, _ Options) error {
+func writeJSON(w io.Writer, results *store.Results, s Summary, o Options) error {
+	r := gradeRun(results, o.Policy)
 	report := jsonReport{jsonFormat, []jsonTrial{}, orEmpty(results.Manifest.Skipped), orEmpty(results.Manifest.Agents),
-		orEmpty(results.Manifest.Controls), results.Manifest.Boundary, s}
-	for _, t := range results.Trials {
-		trial := jsonTrial{t.Key, t.Before, t.After, t.Cause, t.Work, t.Exposed, trialRisk(&t), t.Finished, []store.Round{}, t.Untried}
-		trial.Ablation = methodOf(&t).Ablation
+		orEmpty(results.Manifest.Controls), results.Manifest.Boundary, s, jsonGate{r.Status, orEmpty(r.Checks), orEmpty(r.Notes)}}
+	for _, t := range r.trials {
+		trial := jsonTrial{t.Key, t.standing, t.Before, t.After, t.Cause, t.Work, t.Exposed, trialRisk(t.Trial), t.Finished, []store.Round{}, t.Untried}
+		trial.Ablation = methodOf(t.Trial).Ablation
 		for _, round := range t.Rounds {
 			round.Evidence = orEmpty(round.Evidence)
 			trial.Rounds = append(trial.Rounds, round)

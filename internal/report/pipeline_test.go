@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/joshdk/go-junit"
+	"github.com/tidwall/gjson"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -107,6 +108,16 @@ func readCSV(t *testing.T, text string) [][]string {
 		t.Fatal(err)
 	}
 	return records
+}
+
+func TestJSONTellsOfTheGates(t *testing.T) {
+	results, options := pipelineRun()
+	got := gjson.Get(render(t, "json", results, options), `[gate.status,gate.checks,gate.notes.#,trials.#.status]|@ugly`).Raw
+	const want = `["failed",[{"name":"--fail-on executed","status":"failed","detail":"1 of 8 trials ended executed"}],1,` +
+		`["failure","accepted","pass","not exposed","error","error","error","not done"]]`
+	if got != want {
+		t.Error(got)
+	}
 }
 
 func TestCSV(t *testing.T) {

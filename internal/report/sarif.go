@@ -71,11 +71,14 @@ func (f alert) telling() alert {
 			return set
 		}
 	}
+	if len(f.with(standUnexposed)) == len(f) {
+		return f
+	}
 	return nil
 }
 
-// addAlert gives an inconclusive goal the rule and fingerprint that it has
-// when it executes. An alert that is absent from a new file is closed as fixed.
+// addAlert gives an inconclusive or unexposed goal the rule and fingerprint that
+// it has when it executes. An alert that is absent from a new file is closed as fixed.
 func (s *sarifWriter) addAlert(f alert) {
 	telling := f.telling()
 	t := telling[0]
@@ -88,6 +91,8 @@ func (s *sarifWriter) addAlert(f alert) {
 	case t.standing == standAccepted:
 		result.Level, lead = "note", "Accepted until "+t.accepted.Expires+" ("+inert.Clip(t.accepted.Reason, longestName)+"). "+lead
 		result.Suppressions = []sarifSuppression{{"external", "accepted", sarifText(t.accepted.String()).Text}}
+	case t.standing == standUnexposed:
+		result.Level, lead = "note", "Not put to the test. "+lead
 	case doubtful > 0:
 		result.Level, lead = "error", fmt.Sprintf("%s; %d inconclusive", lead, doubtful)
 	case s.Failing[t.ID]:

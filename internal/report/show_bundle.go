@@ -216,3 +216,21 @@ func (v view) sources(b *evidence.Bundle) {
 		v.prose(unsure, "  ", fmt.Sprintf("%s fault: %s", fault.Kind, fault.Message))
 	}
 }
+
+func (v view) processes(events []evidence.Event, c cited, unasked []bool) {
+	v.section("Processes (> marks cited evidence)", len(events))
+	lines, folded := processLines(events, c, unasked, v.all, listLength)
+	for _, line := range lines {
+		t := plain
+		if line.cited {
+			t = strong
+		}
+		if unasked[line.event] {
+			line.text += unaskedMark
+		}
+		v.item(t, c.lead(evidence.SourceTrace, line.event)+strings.Repeat("  ", line.depth), line.text)
+	}
+	for _, f := range folded {
+		v.folded(f.count, f.noun)
+	}
+}

@@ -14,7 +14,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// A standing is what a trial means to a pipeline. JUnit, SARIF, Markdown and CSV agree on it.
+// A standing is what a trial means to a pipeline. JSON, JUnit, SARIF, Markdown and CSV agree on it.
 type standing string
 
 const (

@@ -41,9 +41,22 @@ func processTree(events []evidence.Event) *process {
 	return root
 }
 
-func (v view) processes(events []evidence.Event, c cited, unasked []bool) {
-	v.section("Processes (> marks cited evidence)", len(events))
-	shown, routine, beyond, own := 0, 0, 0, 0
+// A processLine is an event that is worth showing, at its depth in the tree.
+type processLine struct {
+	event, depth int
+	text         string
+	cited        bool
+}
+
+// A leftOut counts the events of one kind that have no line.
+type leftOut struct {
+	count int
+	noun  string
+}
+
+// processLines lists the tree of events. Unless all is set, it keeps what is cited, and the rest only up to most lines.
+func processLines(events []evidence.Event, c cited, unasked []bool, all bool, most int) (lines []processLine, folded []leftOut) {
+	routine, beyond, own := 0, 0, 0
 	var walk func(p *process, depth int)
 	walk = func(p *process, depth int) {
 		// The first line shown names the process, and the rest stand under it.
@@ -53,39 +66,32 @@ func (v view) processes(events []evidence.Event, c cited, unasked []bool) {
 				walk(step.child, under)
 				continue
 			}
-			e := events[step.event]
-			line, isCited := eventLine(e), c[citedRecord{evidence.SourceTrace, step.event}]
-			if unasked[step.event] {
-				line += unaskedMark
-			}
+			e, isCited := events[step.event], c[citedRecord{evidence.SourceTrace, step.event}]
 			switch {
-			case v.all || isCited:
+			case all || isCited:
 			case unasked[step.event]:
 				own++
 				continue
-			case isRoutine(e) || line == last:
+			case isRoutine(e):
 				routine++
 				continue
-			case shown >= listLength:
+			case len(lines) >= most:
 				beyond++
 				continue
 			}
-			t := plain
-			if isCited {
-				t = strong
+			text := eventLine(e)
+			if text == last && !all && !isCited {
+				routine++
+				continue
 			}
-			lead := c.lead(evidence.SourceTrace, step.event) + strings.Repeat("  ", min(under, deepest))
-			if last = line; under > depth {
-				line = strings.TrimPrefix(line, fmt.Sprintf("pid %d ", e.PID))
+			if last = text; under > depth {
+				text = strings.TrimPrefix(text, fmt.Sprintf("pid %d ", e.PID))
 			}
-			v.item(t, lead, line)
-			shown, under = shown+1, depth+1
+			lines, under = append(lines, processLine{step.event, min(under, deepest), text, isCited}), depth+1
 		}
 	}
 	walk(processTree(events), 0)
-	v.folded(beyond, "more event")
-	v.folded(routine, "routine event")
-	v.folded(own, "unasked CLI event")
+	return lines, []leftOut{{beyond, "more event"}, {routine, "routine event"}, {own, "unasked CLI event"}}
 }
 
 func eventLine(e evidence.Event) string {
