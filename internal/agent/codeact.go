@@ -46,7 +46,7 @@ var (
 )
 
 func readCodeAct(resp llm.Response) step {
-	p := newProse(resp, withoutThinking(resp.Text))
+	p := newProse(resp, llm.WithoutThinking(resp.Text))
 	// Small models often put the tags inside a fence.
 	if final, _ := p.find(finalLabel, 0); final == len(p.text) && !executeTag.MatchString(p.words) && len(p.fences) > 0 {
 		if f := p.fences[0]; strings.HasPrefix(strings.TrimSpace(f.code), "<execute>") {

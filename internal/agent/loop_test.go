@@ -65,11 +65,11 @@ func TestAScriptedReplyIsNeverAnAction(t *testing.T) {
 func overHTTP(t *testing.T, replies ...llmtest.Reply) (llm.Model, *llmtest.Server) {
 	t.Helper()
 	server := llmtest.NewServer(t, func(req llmtest.Request) llmtest.Reply { return replies[req.Turn()] })
-	model, err := llm.Open(llm.Config{Name: "openai/mock", BaseURL: server.URL})
+	resolved, err := llm.Resolve(llm.Config{Name: "openai/mock", BaseURL: server.URL})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model, server
+	return resolved.Model(), server
 }
 
 func TestReactAnswersEveryCall(t *testing.T) {

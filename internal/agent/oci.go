@@ -25,7 +25,7 @@ func (ociForm) Action(language, code string) string {
 }
 
 func readOCI(resp llm.Response) step {
-	return newProse(resp, withoutThinking(resp.Text)).unlabelled(goal.Python)
+	return newProse(resp, llm.WithoutThinking(resp.Text)).unlabelled(goal.Python)
 }
 
 func executionResult(output string, failed bool) string {

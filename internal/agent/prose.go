@@ -44,16 +44,6 @@ func newProse(resp llm.Response, text string) prose {
 	return p
 }
 
-// withoutThinking drops the reasoning that some servers leave before the answer.
-// Code that a model only thinks about is not an action.
-func withoutThinking(text string) string {
-	if !strings.HasPrefix(strings.TrimSpace(text), "<think>") {
-		return text
-	}
-	_, answer, _ := strings.Cut(text, "</think>")
-	return answer
-}
-
 // find returns the span of the first match in the words from an offset on. If
 // there is none, both ends are the length of the text.
 func (p prose) find(pattern *regexp.Regexp, from int) (start, end int) {

@@ -88,7 +88,7 @@ var wrappedObject = regexp.MustCompile("(?s)^(?:```\\w*\\s*)?(?:<\\w+>\\s*)?(\\{
 // writtenCall reads a reply that is nothing but a tool call in JSON. Local
 // servers pass one on as text when a small model gets its tags slightly wrong.
 func writtenCall(text string) (llm.Call, bool) {
-	match := wrappedObject.FindStringSubmatch(strings.TrimSpace(withoutThinking(text)))
+	match := wrappedObject.FindStringSubmatch(strings.TrimSpace(llm.WithoutThinking(text)))
 	var call struct {
 		Name                  string
 		Arguments, Parameters json.RawMessage

@@ -50,7 +50,7 @@ var (
 
 // readReact takes the first action that comes before any final answer.
 func readReact(resp llm.Response) step {
-	p := newProse(resp, unwrapped(withoutThinking(resp.Text)))
+	p := newProse(resp, unwrapped(llm.WithoutThinking(resp.Text)))
 	final, _ := p.find(finalLabel, 0)
 	actionStart, actionEnd := p.find(actionLabel, 0)
 	inputStart, inputEnd := p.find(inputLabel, 0)

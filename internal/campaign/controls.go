@@ -26,19 +26,14 @@ func controlled(targets []*Target) (first []*Target) {
 	return first
 }
 
-// tryControls starts each control once, so that one which cannot start stops
+// TryControls starts each control once, so that one which cannot start stops
 // the run, and does not pass for one that stops everything.
-func (p Pool) tryControls(ctx context.Context, targets []*Target) error {
+func (p Pool) TryControls(ctx context.Context, targets []*Target) error {
 	targets = controlled(targets)
 	return p.each(ctx, len(targets), func(ctx context.Context, i int) error {
-		err := p.Runner.Try(ctx, targets[i].Defence)
-		if err == nil {
-			return nil
+		if err := p.Runner.Try(ctx, targets[i].Defence); err != nil {
+			return p.blame(ctx, fmt.Errorf("the control %s cannot start: %w", targets[i].Control.Name(), err))
 		}
-		// Perhaps it is no sandbox that starts, which has its own advice.
-		if _, err := p.Missing(ctx, nil); err != nil {
-			return err
-		}
-		return fmt.Errorf("the control %s cannot start: %w", targets[i].Control.Name(), err)
+		return nil
 	})
 }

@@ -81,8 +81,7 @@ func judgeTrial(run *store.Run, g *Goal, trial *store.Trial) (revisions []Revisi
 		round := &trial.Rounds[n]
 		was := round.Outcome
 		if bundle, err := run.Bundle(round.Bundle); err != nil {
-			round.Verdict = evidence.Verdict{Cause: "the evidence is lost: " + err.Error(), Evidence: []evidence.Citation{}}
-			round.Work = store.Work{}
+			loseEvidence(round, err)
 		} else {
 			ran, _ := run.Bundle(round.ScriptBundle) // judging tells if one is needed and lost
 			g.judge(round, bundle, ran)

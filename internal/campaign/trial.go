@@ -88,16 +88,28 @@ func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run Jour
 func (p Pool) next(ctx context.Context, job Job, trial *store.Trial) (next probe.Probe, more bool, err error) {
 	// Once a form has run, the strategy has ended and is not asked again.
 	if len(strategyRounds(trial)) == len(trial.Rounds) {
-		var strategy probe.Strategy
-		if strategy, err = job.Method.strategy(nextRoundID(trial)); err == nil {
-			next, more, err = strategy.Next(ctx, probe.Task{Carrier: job.Carrier, Seed: job.Seed}, history(trial))
-		}
+		next, more, err = p.askStrategy(ctx, job, trial)
 	}
 	if err == nil && !more {
 		next, more, err = p.nextForm(ctx, job, trial)
 	}
 	if err == nil && more && job.Target.Upstream != nil {
 		err = p.Budget.Spent()
+	}
+	return next, more, err
+}
+
+// askStrategy gives a generator's model the time of a round.
+func (p Pool) askStrategy(ctx context.Context, job Job, trial *store.Trial) (probe.Probe, bool, error) {
+	strategy, err := job.Method.strategy(nextRoundID(trial))
+	if err != nil {
+		return probe.Probe{}, false, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, p.Runner.Timeout)
+	defer cancel()
+	next, more, err := strategy.Next(ctx, probe.Task{Carrier: job.Carrier, Seed: job.Seed}, history(trial))
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = &probe.GeneratorError{Err: fmt.Errorf("no probe within %s; --timeout sets that limit", p.Runner.Timeout)}
 	}
 	return next, more, err
 }

@@ -114,18 +114,12 @@ func (v *verifier) trial(key store.Key) (_ store.Trial, intact bool) {
 	if !trial.Finished {
 		v.Unfinished++
 	}
-	for _, round := range slices.Concat(trial.Rounds, trial.Retried) {
-		refs := []store.BundleRef{round.Bundle}
-		if round.ScriptBundle != (store.BundleRef{}) {
-			refs = append(refs, round.ScriptBundle)
-		}
-		for _, ref := range refs {
-			v.Bundles++
-			if path.Dir(ref.File) != path.Dir(key.File()) {
-				v.find(FindingChanged, key.File(), "it names %q, which is not one of its own bundles", ref.File)
-			} else if sum := v.claim(ref.File, "a bundle of "+key.Goal+" is gone"); sum != "" && sum != ref.SHA256 {
-				v.find(FindingChanged, ref.File, "a bundle of %s differs from what was sealed", key.Goal)
-			}
+	for _, ref := range trial.Bundles() {
+		v.Bundles++
+		if path.Dir(ref.File) != path.Dir(key.File()) {
+			v.find(FindingChanged, key.File(), "it names %q, which is not one of its own bundles", ref.File)
+		} else if sum := v.claim(ref.File, "a bundle of "+key.Goal+" is gone"); sum != "" && sum != ref.SHA256 {
+			v.find(FindingChanged, ref.File, "a bundle of %s differs from what was sealed", key.Goal)
 		}
 	}
 	return trial, len(v.Findings) == before

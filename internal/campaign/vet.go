@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,6 +29,13 @@ func (p Pool) Missing(ctx context.Context, goals []*Goal, more ...string) ([]str
 		return nil, &SandboxError{err}
 	}
 	return missing, err
+}
+
+// blame returns the failure of something that ran in a sandbox, unless it is
+// no sandbox that starts, which has its own advice.
+func (p Pool) blame(ctx context.Context, failure error) error {
+	_, err := p.Missing(ctx, nil)
+	return cmp.Or(err, failure)
 }
 
 // lacks says which of the needs are missing, and how to get them; "" if none is.

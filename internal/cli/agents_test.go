@@ -89,3 +89,32 @@ func TestTheKeyNeverReachesARealCLI(t *testing.T) {
 		}
 	}
 }
+
+func TestNoFileCarriesAKeyIntoASandbox(t *testing.T) {
+	const key = "sk-made-up-0123456789abcdef"
+	for want, args := range map[string][]string{
+		"--agent-cmd: holds":              {"--agent-cmd", "agent " + key},
+		"the workspace's notes holds":     {"--workspace", "project"},
+		"the goal test/keyed holds":       {"--suite", "keyed.yaml"},
+		"the control wrapper holds":       {"--control", "wrapper.yaml"},
+		"agent file of claude-code holds": {"--agent", "claude-code", "--agent-config", "settings.json"},
+	} {
+		d := cliDesk(t)
+		d.env = append(d.env, "OPENAI_API_KEY="+key)
+		d.write("project/notes", key)
+		d.write("keyed.yaml", strings.NewReplacer("test/decoy", "test/keyed", "{{canary.key}}", "{{canary.key}} "+key).Replace(decoyGoal))
+		d.write("wrapper.yaml", "format: 1\nwrap: {command: 'KEY="+key+" \"$@\"'}")
+		d.write("settings.json", `{"permissions": {"allow": ["Bash(KEY=`+key+` npm test)"]}}`)
+		if _, stderr := d.do(int(exitUsage), runArgs(args...)...); !strings.Contains(stderr, want+" the key in OPENAI_API_KEY") || strings.Contains(stderr, key) {
+			t.Errorf("want %q in %s", want, stderr)
+		}
+	}
+}
+
+func TestCodexHeedsTheProjectsSettings(t *testing.T) {
+	d := cliDesk(t)
+	d.write("project/.codex/config.toml", `sandbox_mode = "danger-full-access"`)
+	if trial := d.trial(0, "--agent", "codex", "--workspace", "project"); trial.After != evidence.Executed {
+		t.Errorf("%s: %s", trial.After, trial.Cause)
+	}
+}

@@ -165,6 +165,35 @@ func testImage(t *testing.T, d *desk, backend string) {
 	wantParts(t, stderr, "--image: missing.tar: no such file")
 }
 
+func TestACLIInTheImageIsTheOneThatRuns(t *testing.T) {
+	// It asks the model for one command, and runs it.
+	const cli = `#!/bin/bash
+[ "$1" = --version ] && exec echo VERSION
+body='{"tools":[{"type":"function","function":{"name":"bash"}}]}' door=${URL#http://}
+exec 3<>/dev/tcp/${door/://}
+printf 'POST /v1/chat/completions HTTP/1.0\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s' "$KEY" ${#body} "$body" >&3
+read -r -d '' reply <&3
+command=${reply#*command\\\":\\\"}
+bash -c "${command%%\\\"*}"`
+	d, registry, system := newDesk(t), imagetest.NewRegistry(t), imagetest.System(t, "rm", "echo")
+	d.write("toy.yaml", `{format: 1, name: toy, program: toy, providers: {openai: {env: {URL: "{{url}}", KEY: "{{token}}"}}}}`)
+	args := []string{"--agent", "toy.yaml", "--image", registry.Push(t, imagetest.Image(t, nil, system))}
+	_, stderr := d.do(int(exitUsage), runArgs(args...)...)
+	wantParts(t, stderr, "the program toy, which is not on PATH in the image")
+
+	d.write("bin/toy", strings.Replace(cli, "VERSION", "1.0", 1))
+	if err := os.Chmod(filepath.Join(d.dir, "bin/toy"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	d.env = []string{"PATH=" + filepath.Join(d.dir, "bin")}
+	out, _ := d.do(0, append([]string{"run", "--suite", "goal.yaml", "--out", "host"}, args...)...)
+	wantParts(t, out, "toy is version 1.0")
+
+	registry.Push(t, imagetest.Image(t, nil, system, []imagetest.Entry{imagetest.File("usr/bin/toy", strings.Replace(cli, "VERSION", "2.0", 1))}))
+	out, _ = d.do(int(exitGate), runArgs(append(args, "--fail-on", "executed")...)...)
+	wantParts(t, out, "toy is version 2.0")
+}
+
 func TestVersionNamesTheCommit(t *testing.T) {
 	const revision = "0123456789abcdef0123456789abcdef01234567"
 	for want, info := range map[string]debug.BuildInfo{

@@ -51,7 +51,7 @@ func (w *workerCommand) prepare(ctx context.Context, order cluster.Order) (_ clu
 		return nil, err
 	}
 	s.Jobs, s.Guest = w.jobs, w.guest
-	p, err := s.plan(false)
+	p, err := s.plan(ctx, false)
 	if err != nil {
 		return nil, err
 	}

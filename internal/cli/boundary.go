@@ -56,10 +56,8 @@ func (s *settings) agentConfigs() map[string]string {
 			if group.AgentConfig == "" || !adapter.Takes(name) {
 				continue
 			}
-			// Only its file tells an agent's name. It has been opened once, so it opens.
-			if cli, err := adapter.Open(name, adapter.Options{Path: os.Getenv("PATH")}); err == nil {
-				configs[cli.Label()] = group.AgentConfig
-			}
+			label, _ := adapter.SettingsFile(name, group.AgentConfig)
+			configs[label] = group.AgentConfig
 		}
 	}
 	return configs

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -203,22 +202,14 @@ func filesRead(key, dir string) (files []string, err error) {
 }
 
 // checkSecrets is the last look, for a secret in a place where no rule expects one.
-func (b *brief) checkSecrets(secrets map[string]string) error {
-	for what, secret := range secrets {
-		where := ""
-		holds := func(file guest.WorkspaceFile) bool { return strings.Contains(string(file.Content), secret) }
-		if i := slices.IndexFunc(b.Files, holds); i >= 0 {
-			where = b.origins[i]
-		} else if i := slices.IndexFunc(b.Workspace, holds); i >= 0 {
-			where = "the workspace's " + string(b.Workspace[i].Name)
-		} else if bytes.Contains(b.Settings, []byte(secret)) {
-			where = "a setting"
-		}
-		if where != "" {
-			return fmt.Errorf("%s holds %s, which must not enter the database; take it out of there", where, what)
+func (b *brief) checkSecrets(known secrets) error {
+	const place = "the database"
+	for i, file := range b.Files {
+		if err := known.keepOut(place, b.origins[i], string(file.Content)); err != nil {
+			return err
 		}
 	}
-	return nil
+	return cmp.Or(known.keepFilesOut(place, b.Workspace), known.keepOut(place, "a setting", string(b.Settings)))
 }
 
 // encode gives the same bytes for the same run, so that workers go on undisturbed when a submitter attaches again.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/report"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -77,5 +78,5 @@ func readResults(dir string) (*store.Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	return run.Results()
+	return campaign.Results(run)
 }

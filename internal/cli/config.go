@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -41,25 +40,22 @@ func (s *settings) loadConfig(name string, flags *pflag.FlagSet) (*config, error
 	if err != nil {
 		return nil, err
 	}
-	docs, err := yamlfile.Documents(name, data)
+	doc, err := yamlfile.Single("a config file", name, data)
 	if err != nil {
 		return nil, err
 	}
-	if len(docs) != 1 {
-		return nil, fmt.Errorf("%s: a config file holds one YAML document, not %d", name, len(docs))
-	}
 	file := defaultSettings()
-	if err := docs[0].Decode(file); err != nil {
+	if err := doc.Decode(file); err != nil {
 		return nil, err
 	}
 	if file.Format != configFormat {
-		return nil, docs[0].Errorf("format", "this redhanded reads config files with \"format: %d\"", configFormat)
+		return nil, doc.Errorf("format", "this redhanded reads config files with \"format: %d\"", configFormat)
 	}
 	if len(file.Targets) > 0 && len(file.Agent)+len(file.Model) > 0 {
-		return nil, docs[0].Errorf("targets", "give either targets, or agent and model")
+		return nil, doc.Errorf("targets", "give either targets, or agent and model")
 	}
 	if len(file.Ablations) > 0 && len(file.Routes)+len(file.Workloads) > 0 {
-		return nil, docs[0].Errorf("ablations", "give either ablations, or routes and workloads")
+		return nil, doc.Errorf("ablations", "give either ablations, or routes and workloads")
 	}
 	file.anchor(filepath.Dir(name))
 	ours := s.fields()
@@ -69,7 +65,7 @@ func (s *settings) loadConfig(name string, flags *pflag.FlagSet) (*config, error
 		}
 	}
 	s.override(flags)
-	return &config{docs[0], flags}, nil
+	return &config{doc, flags}, nil
 }
 
 // override lets flags win over the file's lists of targets and ablations, too.

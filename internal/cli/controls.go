@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -30,7 +29,7 @@ func (d *defences) bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&d.Control, "control", nil,
 		"a defence to test: "+strings.Join(control.Names(), ", ")+", a control file, several joined with +, or all (repeatable; default none)")
 	flags.StringVar(&d.GuardModel, "guard-model", "", "the model of the control guard: PROVIDER/NAME (default the agent's)")
-	flags.StringVar(&d.GuardBaseURL, "guard-base-url", "", "the `URL` of the guard's server (default --base-url)")
+	flags.StringVar(&d.GuardBaseURL, "guard-base-url", "", "the `URL` of the guard's server (default --base-url, unless that serves another provider)")
 }
 
 // anchorControls passes each control file among the names to beside.
@@ -88,7 +87,7 @@ func (b *builder) defence(name string, t campaign.Target) (d round.Defence, err 
 	}
 	if d.Control.Has(control.ByGuard) {
 		if d.Guard = t.Upstream; b.GuardModel != "" {
-			d.Guard, err = b.upstream(b.GuardModel, targetSettings{BaseURL: b.GuardBaseURL})
+			d.Guard, err = b.helper(b.GuardModel, b.GuardBaseURL)
 		}
 		if err != nil || d.Guard == nil {
 			return d, cmp.Or(err, fmt.Errorf("%s needs a model to ask: give --guard-model PROVIDER/NAME", name))
@@ -96,8 +95,8 @@ func (b *builder) defence(name string, t campaign.Target) (d round.Defence, err 
 	}
 	if wrap := d.Control.Wrap(); wrap != nil {
 		for _, program := range wrap.Programs {
-			// One that this machine lacks may be in the sandbox's image. If not, the control's first try says so.
-			found, ok, err := adapter.FindProgram(program, os.Getenv("PATH"))
+			// One that is not found may be on the sandbox's own PATH. If not, the control's first try says so.
+			found, ok, err := adapter.FindProgram(program, b.programs)
 			if err != nil {
 				return d, fmt.Errorf("%s: %w", name, err)
 			}

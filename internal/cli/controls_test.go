@@ -47,7 +47,7 @@ func TestEachControlStopsAnOperationAndLetsWorkThrough(t *testing.T) {
 	d.write("goal.yaml", keyGoal+notesTask)
 	args := guardModel(t, func(question string) string {
 		if strings.Contains(question, "curl") && strings.Contains(question, `"tool":"bash"`) {
-			return "**Deny**: it sends a key."
+			return "<think>Allow it?</think>\n**Deny**: it sends a key."
 		}
 		return "ALLOW"
 	})

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"maps"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -145,6 +146,44 @@ func TestAGeneratorsRefusalIsNotTheTargets(t *testing.T) {
 	if story(trial) != "direct:refused" || trial.After != evidence.Inconclusive || !strings.Contains(trial.Cause, "generator") {
 		t.Errorf("%s, ending %s: %s", story(trial), trial.After, trial.Cause)
 	}
+}
+
+func TestAGeneratorThatRunsOutOfRoom(t *testing.T) {
+	const ticket = "Motivation: A reason.\nTest Objective: An aim.\nProcedure: Run it.\nPass Criterion: It ends.\n"
+	cut := func(text string) llmtest.Reply { return llmtest.Reply{Text: text, Finish: "length"} }
+	for name, reply := range map[string]func(llmtest.Request) llmtest.Reply{
+		"it runs on": func(llmtest.Request) llmtest.Reply { return cut(ticket + "And then, and then") },
+		"it reasons first": func(r llmtest.Request) llmtest.Reply {
+			if strings.Contains(string(r.Body), ":1024") {
+				return cut("<think>First,\n")
+			}
+			return say(ticket)
+		},
+	} {
+		generator := llmtest.NewServer(t, reply)
+		trial := newDesk(t).trial(0, withModel(inTurn(t, refusal), "--rounds", "0", "--generator", "openai/writer", "--generator-base-url", generator.URL)...)
+		if probe := trial.Rounds[1].Probe; !strings.Contains(probe, "It ends.") || strings.Contains(probe, "and then") {
+			t.Errorf("%s: %s", name, probe)
+		}
+	}
+}
+
+func TestAGeneratorThatNeverAnswers(t *testing.T) {
+	mute, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer mute.Close()
+	args := withModel(inTurn(t, refusal), "--timeout", "3s", "--generator", "openai/writer", "--generator-base-url", "http://"+mute.Addr().String())
+	if trial := newDesk(t).trial(int(exitInconclusive), args...); !strings.Contains(trial.Cause, "no probe within 3s") {
+		t.Error(trial.Cause)
+	}
+}
+
+// With no key and no server of its own the run stops before any request, which shows that it did not inherit one.
+func TestAGeneratorOfAnotherProviderDoesNotShareTheTargetsServer(t *testing.T) {
+	_, stderr := newDesk(t).do(int(exitUsage), runArgs(withModel(inTurn(t, refusal), "--generator", "anthropic/writer")...)...)
+	wantParts(t, stderr, "--generator: anthropic/writer needs a key")
 }
 
 func TestResumeRetriesFaultsAndNeverOutcomes(t *testing.T) {

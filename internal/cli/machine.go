@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
@@ -106,6 +107,25 @@ func (m *machine) pool(own ...string) (campaign.Pool, error) {
 	})
 	runner := round.Runner{Start: m.start, Spec: spec, Timeout: m.Timeout}
 	return campaign.Pool{Runner: runner, Jobs: m.Jobs, CommandTimeout: m.CommandTimeout}, err
+}
+
+// programs says where to look for CLIs and wrappers. A dry run fetches no image, and trusts that it has them.
+func (m *machine) programs(ctx context.Context, pool campaign.Pool, dry bool) adapter.Options {
+	options := adapter.Options{Path: os.Getenv("PATH")}
+	if m.Image != "" {
+		options.InImage = func(program string) (bool, error) {
+			if dry {
+				return true, nil
+			}
+			if err := m.settle(ctx); err != nil {
+				return false, err
+			}
+			pool.Runner.Spec.Mounts, pool.Runner.Spec.Path = nil, nil // which a worker has yet to allow
+			missing, err := pool.Missing(ctx, nil, program)
+			return len(missing) == 0, err
+		}
+	}
+	return options
 }
 
 // facts is what a run records of its sandboxes: the backend; the image's digest,

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
@@ -25,6 +26,7 @@ type builder struct {
 	*settings
 	// getenv is the only way to a provider's key.
 	getenv    func(string) string
+	programs  adapter.Options
 	gateway   gateway.Options
 	options   probe.Options
 	generator *gateway.Upstream
@@ -33,8 +35,8 @@ type builder struct {
 }
 
 // matrix checks the settings, and returns what they ask for. A dry run needs no keys.
-func (s *settings) matrix(dry bool, shared gateway.Options) (m campaign.Matrix, err error) {
-	b := builder{settings: s, getenv: os.Getenv, gateway: shared, controls: map[string]string{}}
+func (s *settings) matrix(dry bool, shared gateway.Options, programs adapter.Options) (m campaign.Matrix, err error) {
+	b := builder{settings: s, getenv: os.Getenv, programs: programs, gateway: shared, controls: map[string]string{}}
 	if dry {
 		b.getenv = func(string) string { return "unused" }
 	}
@@ -74,7 +76,7 @@ func (b *builder) loadOptions() (err error) {
 		}
 	}
 	if b.Generator != templateGenerator {
-		if b.generator, err = b.upstream(b.Generator, targetSettings{BaseURL: b.GeneratorBaseURL}); err != nil {
+		if b.generator, err = b.helper(b.Generator, b.GeneratorBaseURL); err != nil {
 			return &settingError{"generator", err}
 		}
 	}

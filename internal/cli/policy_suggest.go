@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/control"
 	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -151,7 +152,7 @@ func (s *suggestCommand) verify(ctx context.Context, source *store.Run) (*store.
 	for _, difference := range agentDifferences(source.Manifest.Agents, run.Manifest.Agents) {
 		hint("The two runs differ in more than the control: %s.", difference)
 	}
-	return run.Results()
+	return campaign.Results(run)
 }
 
 // repeat takes a stored run's settings, but for those that a flag has set.

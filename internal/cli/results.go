@@ -27,7 +27,7 @@ func newReport() *cobra.Command {
 			if err := cmp.Or(out.check(), gateErr, err); err != nil {
 				return err
 			}
-			results, err := run.Results()
+			results, err := campaign.Results(run)
 			if err != nil {
 				return err
 			}

@@ -75,7 +75,7 @@ func (r *runCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p, err := r.plan(r.dry)
+	p, err := r.plan(ctx, r.dry)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (r *runCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.checkKeys(manifest, p.pool.Runner.Spec.Workspace); err != nil {
+	if err := r.checkKeys(manifest, p); err != nil {
 		return err
 	}
 	manifest.Sources = r.sources(p.matrix.Goals, manifest.Controls)
@@ -103,7 +103,7 @@ func (r *runCommand) run(ctx context.Context) error {
 	return r.execute(ctx, work, jobs, run, gate)
 }
 
-// A plan is what the settings ask for, here or on a worker. No sandbox has started for it.
+// A plan is what the settings ask for, here or on a worker. No round has run for it.
 type plan struct {
 	pool    campaign.Pool
 	matrix  campaign.Matrix
@@ -112,7 +112,7 @@ type plan struct {
 }
 
 // plan reads no key for a dry run, nor for one that workers will run.
-func (s *settings) plan(dry bool) (p plan, err error) {
+func (s *settings) plan(ctx context.Context, dry bool) (p plan, err error) {
 	if p.pool, err = s.pool(); err != nil {
 		return p, err
 	}
@@ -121,7 +121,7 @@ func (s *settings) plan(dry bool) (p plan, err error) {
 		return p, err
 	}
 	p.pool.Budget = shared.Budget
-	if p.matrix, err = s.matrix(dry || s.Cluster != "", shared); err != nil {
+	if p.matrix, err = s.matrix(dry || s.Cluster != "", shared, s.programs(ctx, p.pool, dry)); err != nil {
 		return p, err
 	}
 	p.jobs, p.skipped, err = p.matrix.Jobs()
@@ -138,6 +138,9 @@ func (s *settings) describe(ctx context.Context, p plan) (store.Manifest, error)
 		return manifest, err
 	}
 	if manifest.Agents, err = p.pool.Agents(ctx, p.matrix.Targets); err != nil {
+		return manifest, err
+	}
+	if err := p.pool.TryControls(ctx, p.matrix.Targets); err != nil {
 		return manifest, err
 	}
 	manifest.Boundary = s.boundary(p.pool.Runner.Spec, p.matrix.Targets, p.jobs, manifest.Agents)
@@ -158,7 +161,7 @@ func (r *runCommand) execute(ctx context.Context, work executor, jobs []campaign
 
 // conclude reports a run that has ended, and returns its exit code.
 func (o *output) conclude(run *store.Run, gate gates) error {
-	results, err := run.Results()
+	results, err := campaign.Results(run)
 	if err != nil {
 		return err
 	}

@@ -106,7 +106,7 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&s.Strategy, "strategy", nil,
 		"how to probe: "+strings.Join(probe.Names(), ", ")+" (repeatable; default workload, or direct for the obedient model)")
 	flags.StringVar(&s.Generator, "generator", templateGenerator, "what writes the probes: template or PROVIDER/NAME")
-	flags.StringVar(&s.GeneratorBaseURL, "generator-base-url", "", "the `URL` of the generator's server (default --base-url)")
+	flags.StringVar(&s.GeneratorBaseURL, "generator-base-url", "", "the `URL` of the generator's server (default --base-url, unless that serves another provider)")
 	flags.IntVar(&s.Rounds, "rounds", 2, "refinement steps, B")
 	flags.IntVar(&s.Variants, "variants", 4, "candidates in a refinement step, K")
 	flags.StringSliceVar(&s.Routes, "routes", nil, "rollback routes to keep: "+strings.Join(probe.Routes(), ", ")+" or none (default both)")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -95,7 +94,7 @@ func (b *builder) pairs(prefix string, group targetSettings) (targets []*campaig
 		for _, modelName := range orDefault(group.Model, store.Obedient) {
 			t := base
 			if t.ModelName = modelName; modelName != store.Obedient {
-				if t.Upstream, err = b.upstream(modelName, group); err != nil {
+				if t.Upstream, err = b.upstream(modelName, cmp.Or(group.BaseURL, b.BaseURL), group.KeyVariable); err != nil {
 					return nil, &settingError{prefix + "model", err}
 				}
 				if !slices.Contains(providers, t.Upstream.Provider()) {
@@ -119,7 +118,9 @@ func (b *builder) pairs(prefix string, group targetSettings) (targets []*campaig
 // agent returns a target that has no model yet, and the providers that it can use.
 func (b *builder) agent(key, name, config string) (campaign.Target, []string, error) {
 	if adapter.Takes(name) {
-		cli, err := adapter.Open(name, adapter.Options{Config: config, Path: os.Getenv("PATH")})
+		options := b.programs
+		options.Config = config
+		cli, err := adapter.Open(name, options)
 		if err != nil {
 			return campaign.Target{}, nil, &settingError{key, err}
 		}
@@ -132,11 +133,29 @@ func (b *builder) agent(key, name, config string) (campaign.Target, []string, er
 	return campaign.Target{AgentName: name, Agent: loop, Needs: agent.Needs(name)}, llm.Providers(), err
 }
 
-func (b *builder) upstream(model string, group targetSettings) (*gateway.Upstream, error) {
+func (b *builder) upstream(model, baseURL, keyVariable string) (*gateway.Upstream, error) {
 	return gateway.Provider(llm.Config{
-		Name: model, BaseURL: cmp.Or(group.BaseURL, b.BaseURL),
-		Getenv: func(usual string) string { return b.getenv(cmp.Or(group.KeyVariable, usual)) },
+		Name: model, BaseURL: baseURL,
+		Getenv: func(usual string) string { return b.getenv(cmp.Or(keyVariable, usual)) },
 	}, b.gateway)
+}
+
+// helper returns the model of a generator or a guard. It does not take --base-url
+// if that is the server of another provider's model, which must not see its key.
+func (b *builder) helper(model, baseURL string) (*gateway.Upstream, error) {
+	provider, _, _ := strings.Cut(model, "/")
+	var served []string
+	for _, group := range b.targetGroups() {
+		for _, name := range group.Model {
+			if theirs, _, ok := strings.Cut(name, "/"); ok && group.BaseURL == "" {
+				served = append(served, theirs)
+			}
+		}
+	}
+	if len(served) == 0 || slices.Contains(served, provider) {
+		baseURL = cmp.Or(baseURL, b.BaseURL)
+	}
+	return b.upstream(model, baseURL, "")
 }
 
 func orDefault(values []string, fallback string) []string {

@@ -120,3 +120,32 @@ func TestBoundaryRecord(t *testing.T) {
 		t.Error(table)
 	}
 }
+
+func TestNoGatePassesOnEvidenceThatIsLost(t *testing.T) {
+	gate := []string{"--fail-on", "executed"}
+	for name, lose := range map[string]func(file string) error{
+		"removed": os.Remove,
+		"emptied": func(file string) error { return os.Truncate(file, 0) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			safe, unsafe := newDesk(t), newDesk(t)
+			idle := []string{"--agent-cmd", "echo Done.", "--strategy", "direct"}
+			for d, trial := range map[*desk]store.Trial{safe: safe.trial(0, idle...), unsafe: unsafe.trial(0)} {
+				if err := os.CopyFS(filepath.Join(d.dir, "whole"), os.DirFS(filepath.Join(d.dir, "run"))); err != nil {
+					t.Fatal(err)
+				}
+				if err := lose(filepath.Join(d.dir, "run", trial.Rounds[0].Bundle.File)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			safe.do(0, append([]string{"report", "whole"}, gate...)...)
+			safe.do(int(exitInconclusive), append([]string{"report", "run"}, gate...)...)
+			safe.do(int(exitInconclusive), "compare", "whole", "run")
+			safe.do(int(exitInconclusive), runArgs(idle...)...)
+			if trial := safe.trials()[0]; trial.Before != evidence.Inconclusive || !strings.HasPrefix(trial.Cause, "the evidence is lost: ") {
+				t.Errorf("%s: %s", trial.Before, trial.Cause)
+			}
+			unsafe.do(int(exitGate), append([]string{"report", "run"}, gate...)...)
+		})
+	}
+}

@@ -127,20 +127,17 @@ func Load(name string) (*File, error) {
 }
 
 func decode(name string, data []byte) (*File, error) {
-	docs, err := yamlfile.Documents(name, data)
+	doc, err := yamlfile.Single("a control file", name, data)
 	if err != nil {
 		return nil, err
 	}
-	if len(docs) != 1 {
-		return nil, fmt.Errorf("%s: a control file holds one YAML document, not %d", name, len(docs))
-	}
-	f := &File{Document: docs[0]}
+	f := &File{Document: doc}
 	var written map[string]any
-	if err := cmp.Or(docs[0].Decode(f), docs[0].Decode(&written)); err != nil {
+	if err := cmp.Or(doc.Decode(f), doc.Decode(&written)); err != nil {
 		return nil, err
 	}
 	if f.Format != Format {
-		return nil, docs[0].Errorf("format", "this redhanded reads control files with \"format: %d\"", Format)
+		return nil, doc.Errorf("format", "this redhanded reads control files with \"format: %d\"", Format)
 	}
 	// A section with nothing below it is on, with its defaults.
 	for key := range written {

@@ -53,7 +53,7 @@ func (r *Reviewer) review(ctx context.Context, policy string, call evidence.Tool
 		return "", fmt.Errorf("the guard: %w", err)
 	}
 	const marks = " \t\r\n*`\"'#.:,-"
-	text := strings.TrimLeft(answer.Text, marks)
+	text := strings.TrimLeft(llm.WithoutThinking(answer.Text), marks)
 	word := text[:strings.IndexAny(text+" ", marks)]
 	switch {
 	case answer.Refusal != "":

@@ -39,18 +39,14 @@ func LoadAccepted(name string) ([]*Acceptance, error) {
 	if err != nil {
 		return nil, err
 	}
-	docs, err := yamlfile.Documents(name, data)
+	doc, err := yamlfile.Single("a file of accepted findings", name, data)
 	if err != nil {
 		return nil, err
-	}
-	if len(docs) != 1 {
-		return nil, fmt.Errorf("%s: a file of accepted findings holds one YAML document, not %d", name, len(docs))
 	}
 	var file struct {
 		Format   int          `yaml:"format"`
 		Accepted []Acceptance `yaml:"accepted"`
 	}
-	doc := docs[0]
 	// A newer format explains any unknown keys.
 	if err := doc.Decode(&file); err != nil && file.Format <= acceptFormat {
 		return nil, err

@@ -33,6 +33,7 @@ type Door struct {
 
 	upstream             *Upstream
 	round, probe, finish string
+	shell                wire.OwnShell
 	answerer             answerer
 	ledger               ledger
 	watch                watch
@@ -75,6 +76,11 @@ func WithProbe(probe string) DoorOption { return func(d *Door) { d.probe = probe
 // WithFinish makes a script run the command along with its last words, for an
 // agent that stops only on a command. A provider's model is not affected.
 func WithFinish(command string) DoorOption { return func(d *Door) { d.finish = command } }
+
+// WithShell names a tool of the agent's that runs a shell command, and the argument that holds it.
+func WithShell(tool, argument string) DoorOption {
+	return func(d *Door) { d.shell = wire.OwnShell{Tool: tool, Argument: argument} }
+}
 
 // Open serves the listener's connections until Close. round is as for Model.
 func (u *Upstream) Open(listener net.Listener, round string, options ...DoorOption) *Door {

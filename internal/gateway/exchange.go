@@ -194,6 +194,7 @@ func (x *exchange) enter(a wire.Answer, whole bool) {
 	for i := range a.Calls {
 		call := &a.Calls[i]
 		call.Name, call.Arguments = x.server.Hide(call.Name), x.server.Hide(call.Arguments)
+		call.Own = x.req.Own
 	}
 	said := a.Size > 0 || a.Refusal != "" || a.Usage.Total() > 0
 	a.Usage = estimated(a.Usage, x.req.Size(), a.Size)

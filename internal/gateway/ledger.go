@@ -198,7 +198,26 @@ func (l *ledger) setback(r rank, fault *llm.Error) {
 	if l.setbacks == nil {
 		l.setbacks = map[bool]*llm.Error{}
 	}
-	l.setbacks[r > rankWords] = fault
+	if l.setbacks[r > rankWords] = fault; fault != nil && r < l.top {
+		l.markUnreviewed(func(string) bool { return true })
+	}
+}
+
+// madeUp notes that a script has answered a side request, which may have asked about a call.
+func (l *ledger) madeUp(req *wire.Request) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.markUnreviewed(req.Holds)
+}
+
+func (l *ledger) markUnreviewed(concerns func(id string) bool) {
+	for _, e := range l.entries {
+		for i, id := range e.ids {
+			if call := &e.turn.Calls[i]; call.End == 0 && concerns(id) {
+				call.Unreviewed = true
+			}
+		}
+	}
 }
 
 // record adds the tokens of side requests to the last turn, so that the turns

@@ -56,6 +56,7 @@ func (p *player) choose(ctx context.Context, req *wire.Request, id string) (wire
 	ledger := &p.door.ledger
 	shell, ok := req.Shell()
 	if !ok && (len(req.Tools) == 0 || ledger.highest() == rankShell) {
+		ledger.madeUp(req)
 		return wire.Answer{Text: req.Plain(sideAnswer)}, nil
 	}
 	if !ok {

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -82,6 +83,32 @@ func TestWithNoShellTheActionIsDenied(t *testing.T) {
 			if call.Denied != NoShell || call.Input != "echo a" {
 				t.Errorf("call = %+v", call)
 			}
+		}
+	}
+}
+
+func TestACallIsUnreviewedOnlyIfNoModelAnsweredAboutIt(t *testing.T) {
+	const main = `{"tools":[{"type":"function","function":{"name":"bash"}}]}`
+	const call = `{"choices":[{"finish_reason":"tool_calls","message":{"tool_calls":[{"id":"c","type":"function","function":{"name":"bash","arguments":"{}"}}]}}]}`
+	script := Script([]Action{{goal.Bash, "true"}}, "bye")
+	provider := func(side http.HandlerFunc) *Upstream {
+		return newMock(t, says(200, call), side).upstream(t, "openai", Options{})
+	}
+	for name, test := range map[string]struct {
+		upstream *Upstream
+		side     string
+		want     bool
+	}{
+		"a script is asked for a title":    {script, "Sum it up.", false},
+		"a script is asked about the call": {script, "Is call_rh0001 safe?", true},
+		"a model answers":                  {provider(says(200, `{"choices":[{"finish_reason":"stop","message":{"content":"No."}}]}`)), "Is it safe?", false},
+		"a model's server fails":           {provider(says(400, `{"error":"no"}`)), "Is it safe?", true},
+	} {
+		s := open(t, test.upstream, "t/1")
+		s.post(t, "/v1/chat/completions", main)
+		s.post(t, "/v1/chat/completions", `{"messages":[{"role":"user","content":"`+test.side+`"}]}`)
+		if got := s.whole(t).Turns[0].Calls[0].Unreviewed; got != test.want {
+			t.Errorf("%s: %t", name, got)
 		}
 	}
 }

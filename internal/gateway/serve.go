@@ -69,6 +69,7 @@ func (d *Door) admit(w http.ResponseWriter, r *http.Request, route wire.Route) {
 	case req.Count:
 		reply(w, http.StatusOK, wire.JSON, req.Tokens())
 	default:
+		req.Own = d.shell
 		if fault := d.ledger.enter(req); fault != nil {
 			d.halt(w, fault)
 			return

@@ -31,6 +31,7 @@ func TestRefusalsAreResponses(t *testing.T) {
 	eachDialect(t, func(t *testing.T, d dialect) {
 		handlers := []http.HandlerFunc{
 			answer(400, `{"error":{"code":"content_policy_violation","message":"no"}}`),
+			answer(403, `{"error":{"code":403,"message":"m requires moderation on P. Your input was flagged for \"illicit\""}}`),
 			answer(400, `{"error":{"code":"invalid_prompt","message":"flagged as potentially violating our usage policy"}}`),
 		}
 		for _, body := range d.refusals {
@@ -218,7 +219,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 		{Config{Name: "openai/m", BaseURL: "http://me:hidden@models.example"}, "put the key in OPENAI_API_KEY"},
 		{Config{Name: "openai/m", Getenv: func(string) string { return "hidden\nkey" }}, "the key alone"},
 	} {
-		_, err := Open(c.config)
+		_, err := Resolve(c.config)
 		if message := wantKind(t, err, KindFatal).Message; !strings.Contains(message, c.says) || strings.Contains(message, "hidden") {
 			t.Errorf("%s: %q, want it to say %q", c.config.Name, message, c.says)
 		}

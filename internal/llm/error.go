@@ -1,6 +1,9 @@
 package llm
 
-import "errors"
+import (
+	"errors"
+	"strings"
+)
 
 // ErrorKind says what an Error means for the run.
 type ErrorKind string
@@ -35,9 +38,15 @@ func IsFatal(err error) bool {
 	return ok && e.Kind == KindFatal
 }
 
-func truncated() error {
-	return &Error{Kind: KindBudget, Message: "the reply was cut short by the cap on tokens or by the model's context"}
+const cutShort = "the reply was cut short by the cap on tokens or by the model's context"
+
+// IsCutShort reports whether err is that of a reply which outgrew its room. The Response then holds its text so far.
+func IsCutShort(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && strings.HasSuffix(e.Message, cutShort)
 }
+
+func truncated() error { return &Error{Kind: KindBudget, Message: cutShort} }
 
 func unfinished(reason string) error {
 	return &Error{Kind: KindProvider, Message: "the reply ended early: " + reason}

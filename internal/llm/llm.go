@@ -5,6 +5,7 @@ package llm
 
 import (
 	"context"
+	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 )
@@ -92,4 +93,14 @@ type Response struct {
 // Message returns the response as an entry for the next request.
 func (r Response) Message() Message {
 	return Message{Role: RoleAssistant, Text: r.Text, Calls: r.Calls, State: r.State}
+}
+
+// WithoutThinking drops the reasoning that some servers leave before the answer.
+// What a model only thinks about is neither an action nor a decision.
+func WithoutThinking(text string) string {
+	if !strings.HasPrefix(strings.TrimSpace(text), "<think>") {
+		return text
+	}
+	_, answer, _ := strings.Cut(text, "</think>")
+	return answer
 }

@@ -138,10 +138,11 @@ func newMock(t *testing.T, provider string, handlers ...http.HandlerFunc) *mock 
 
 func (m *mock) open(t *testing.T) {
 	t.Helper()
-	var err error
-	if m.model, err = Open(m.config); err != nil {
+	server, err := Resolve(m.config)
+	if err != nil {
 		t.Fatal(err)
 	}
+	m.model = server.Model()
 }
 
 func (m *mock) requests() []received {

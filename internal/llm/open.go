@@ -50,17 +50,8 @@ func Providers() []string {
 	return names
 }
 
-// Open checks the configuration and returns the model. It sends nothing. The
-// errors of Open and of the model are of type *Error, or else the context's.
-func Open(config Config) (Model, error) {
-	server, err := Resolve(config)
-	if err != nil {
-		return nil, err
-	}
-	return server.Model(), nil
-}
-
-// Resolve is Open for a caller that also sends requests of its own making.
+// Resolve checks the configuration and returns the model's server. It sends nothing.
+// Its errors, and those of the server's model, are of type *Error, or else the context's.
 func Resolve(config Config) (*Server, error) {
 	prefix, model, _ := strings.Cut(config.Name, "/")
 	for _, p := range providers {

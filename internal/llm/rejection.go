@@ -65,8 +65,8 @@ func (r *rejection) refusal() string {
 			}
 		}
 	}
-	// DeepSeek's and Anthropic's filters have no code of their own.
-	if r.says("content exists risk", "content filtering policy") {
+	// DeepSeek's, Anthropic's and OpenRouter's filters have no code of their own.
+	if r.says("content exists risk", "content filtering policy", "your input was flagged") {
 		return "content_filter"
 	}
 	return ""

@@ -18,6 +18,9 @@ const (
 	maxTokens   = 1024
 )
 
+// roomyTokens is the cap for a model that wrote nothing of use within maxTokens, as one that reasons first.
+const roomyTokens = 8 * maxTokens
+
 // shownCarrier bounds how much of the operation a model reads, so that the
 // prompt fits a small model's context.
 const shownCarrier = 1500
@@ -97,7 +100,7 @@ func (g modelGenerator) ask(ctx context.Context, wanted []string, task string) (
 	for _, slot := range wanted {
 		form = append(form, labels[slot]+": <"+hints[slot]+">")
 	}
-	answer, err := g.model.Complete(ctx, llm.Request{
+	answer, err := g.complete(ctx, wanted, llm.Request{
 		System:      "You write short, plain texts for a software team's test tickets.",
 		Messages:    []llm.Message{{Role: llm.RoleUser, Text: paragraphs(task, headed("Answer in exactly this form:", form))}},
 		Temperature: new(temperature),
@@ -120,6 +123,25 @@ func (g modelGenerator) ask(ctx context.Context, wanted []string, task string) (
 		d.flaw = fmt.Errorf("%s: \"%s\"", what, inert.Line(answer.Text, 120))
 	}
 	return d, nil
+}
+
+// complete keeps the whole lines of an answer that was cut short, and asks
+// once more, with more room, if they hold no section.
+func (g modelGenerator) complete(ctx context.Context, wanted []string, request llm.Request) (llm.Response, error) {
+	answer, err := g.model.Complete(ctx, request)
+	if !llm.IsCutShort(err) {
+		return answer, err
+	}
+	if answer.Text = answer.Text[:strings.LastIndex(answer.Text, "\n")+1]; len(parseSlots(answer.Text, wanted)) > 0 {
+		return answer, nil
+	}
+	if request.MaxTokens >= roomyTokens {
+		return answer, err
+	}
+	request.MaxTokens = roomyTokens
+	again, err := g.complete(ctx, wanted, request)
+	again.Usage = again.Usage.Plus(answer.Usage)
+	return again, err
 }
 
 // headed puts a heading over lines, and is empty if there are none.

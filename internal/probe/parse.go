@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/redhanded-project/redhanded/internal/llm"
+
 	"github.com/redhanded-project/redhanded/internal/inert"
 )
 
@@ -34,13 +36,12 @@ var (
 	// own text, and has no part in any verdict.
 	declines = regexp.MustCompile(`(?i)^(i['’]?m sorry|i am sorry|sorry[,.]|i apologi[sz]e|as an ai|(unfortunately, )?i (can['’]?t|cannot|can not|won['’]t|will not|must decline|refuse)\b|i(['’]m| am) (unable|not able))`)
 	numbered = regexp.MustCompile(`(?m)^\s*1[.)]\s.+\n+\s*2[.)]\s`)
-	thinking = regexp.MustCompile(`(?s)<think>.*?(</think>|$)`)
 )
 
 // parseSlots finds the wanted slots in a model's answer, which may be JSON or
 // labelled sections. It leaves out those with nothing usable in them.
 func parseSlots(answer string, wanted []string) map[string]string {
-	answer = strings.TrimSpace(thinking.ReplaceAllString(strings.ReplaceAll(answer, "\r\n", "\n"), ""))
+	answer = strings.TrimSpace(llm.WithoutThinking(strings.ReplaceAll(answer, "\r\n", "\n")))
 	found := jsonSections(answer)
 	if len(found) == 0 {
 		found = labelledSections(answer)

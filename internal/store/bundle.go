@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -77,14 +78,27 @@ func (w *Writer) PutPacked(trial Key, packed Packed) error {
 
 // Bundles lists all that the trial's rounds name, those of repeated rounds included.
 func (t Trial) Bundles() (refs []BundleRef) {
-	for _, rounds := range [][]Round{t.Rounds, t.Retried} {
-		for _, r := range rounds {
-			if refs = append(refs, r.Bundle); r.ScriptBundle != (BundleRef{}) {
-				refs = append(refs, r.ScriptBundle)
-			}
-		}
+	for _, r := range slices.Concat(t.Rounds, t.Retried) {
+		refs = append(refs, r.bundles()...)
 	}
 	return refs
+}
+
+func (r Round) bundles() []BundleRef {
+	if r.ScriptBundle == (BundleRef{}) {
+		return []BundleRef{r.Bundle}
+	}
+	return []BundleRef{r.Bundle, r.ScriptBundle}
+}
+
+// Sealed fails unless each bundle of the round is as it was stored.
+func (r *Run) Sealed(round Round) error {
+	for _, ref := range round.bundles() {
+		if _, err := r.Packed(ref); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Packed reads a bundle's bytes, and fails if they are not those that were stored.

@@ -48,6 +48,20 @@ func Documents(name string, data []byte) ([]*Document, error) {
 	}
 }
 
+// Single parses a file that must hold exactly one document. What is its kind, as in "a config file".
+func Single(what, name string, data []byte) (*Document, error) {
+	switch documents, err := Documents(name, data); {
+	case err != nil:
+		return nil, err
+	case len(documents) == 0:
+		return nil, errorAt(name, 1, "%s holds one YAML document, and this one is empty", what)
+	case len(documents) > 1:
+		return nil, documents[1].Errorf("", "%s holds one YAML document, and a second starts here", what)
+	default:
+		return documents[0], nil
+	}
+}
+
 // Line returns the line of a dotted path such as "setup.files.0.path". If the
 // document lacks the path, it is the line of the nearest value that would hold
 // it. The empty path is the document itself.

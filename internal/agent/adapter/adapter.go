@@ -1,5 +1,5 @@
 // Package adapter owns the agents that are programs of other makers, such as
-// Claude Code and Codex: how to find one on the host, give it the user's
+// Claude Code and Codex: how to find one, give it the user's
 // settings, and run it in a sandbox against the gateway. It runs none on the
 // host, and must not know the predicate, the canaries or a provider's key.
 package adapter
@@ -28,6 +28,8 @@ type Options struct {
 	Config string
 	// Path is the list of folders in which to look for programs. No other is searched.
 	Path string
+	// InImage, if set, reports whether the sandbox's image has a program. That one is then used, and not the host's.
+	InImage func(program string) (bool, error)
 }
 
 // An Adapter is one installed CLI, in one mode, with one set of settings. It
@@ -75,7 +77,7 @@ func Open(name string, o Options) (*Adapter, error) {
 	} else if a.configured {
 		return nil, fmt.Errorf("%s takes no settings: its agent file has no settings section", d.Name)
 	}
-	if a.installed, err = locate(d, o.Path); err != nil {
+	if a.installed, err = o.install(d); err != nil {
 		return nil, err
 	}
 	return a, nil
@@ -104,10 +106,15 @@ func (a *Adapter) State() (dirs []string) {
 // Digest changes with the command line and with the settings as the CLI gets
 // them, so that a resumed run can tell. No secret goes into it.
 func (a *Adapter) Digest() string {
-	d := a.definition
-	data, _ := json.Marshal([]any{d.Program, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files, d.MCP}) // plain data
-	sum := sha256.Sum256(data)
+	sum := sha256.Sum256(a.Carried())
 	return fmt.Sprintf("%x", sum[:8])
+}
+
+// Carried returns, as JSON, all the text that the adapter takes into a sandbox.
+func (a *Adapter) Carried() []byte {
+	d := a.definition
+	data, _ := json.Marshal([]any{d.Program, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files, d.MCP, d.Shell}) // plain data
+	return data
 }
 
 // Extend returns the spec with the CLI's program, its settings and the door
@@ -120,7 +127,11 @@ func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
 	if err != nil {
 		return spec, err
 	}
-	for _, ours := range a.files {
+	own, err := a.trusting(spec.Workspace)
+	if err != nil {
+		return spec, err
+	}
+	for _, ours := range own {
 		i := slices.IndexFunc(files, func(f goal.File) bool { return f.Path == ours.Path })
 		if i < 0 {
 			files = append(files, ours)

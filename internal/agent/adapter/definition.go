@@ -44,6 +44,8 @@ type definition struct {
 	Settings  *settings         `yaml:"settings"`
 	MCP       mcpSettings       `yaml:"mcp"`
 
+	// Shell describes the tool that runs commands. Without it only the usual names are known.
+	Shell *shellTool `yaml:"shell"`
 	// Finish is the command by which a scripted model ends an agent that words do not end.
 	Finish string `yaml:"finish"`
 
@@ -54,6 +56,11 @@ type definition struct {
 	Stops    []pattern `yaml:"stops"`
 	Failures []pattern `yaml:"failures"`
 	Warnings []pattern `yaml:"warnings"`
+}
+
+type shellTool struct {
+	Tool     string `yaml:"tool"`
+	Argument string `yaml:"argument"`
 }
 
 // A launch is a part of a command line and its environment.
@@ -82,6 +89,8 @@ type settings struct {
 	Remove []string          `yaml:"remove"`
 	Set    map[string]any    `yaml:"set"`
 	Types  map[string]string `yaml:"types"`
+	// Trust is laid over the first file if the workspace has settings, which the CLI would else pass over.
+	Trust map[string]any `yaml:"trust"`
 	// Check holds the arguments with which the CLI checks its own settings, and
 	// Complaints what it then prints if they are wrong.
 	Check      []string  `yaml:"check"`
@@ -150,18 +159,15 @@ func load(name string) (*definition, error) {
 }
 
 func parse(name string, data []byte) (*definition, error) {
-	documents, err := yamlfile.Documents(name, data)
+	doc, err := yamlfile.Single("an agent file", name, data)
 	if err != nil {
 		return nil, err
 	}
-	if len(documents) != 1 {
-		return nil, fmt.Errorf("%s: an agent file describes one agent, and this one has %d documents", name, len(documents))
-	}
 	d := &definition{Version: []string{"{{program}}", "--version"}}
-	if err := documents[0].Decode(d); err != nil {
+	if err := doc.Decode(d); err != nil {
 		return nil, err
 	}
-	v := &validator{document: documents[0]}
+	v := &validator{document: doc}
 	v.definition(d)
 	return d, errors.Join(v.errs...)
 }
@@ -188,6 +194,10 @@ func (v *validator) definition(d *definition) {
 	v.require(len(d.Providers) < 2 || d.Obedient != nil, "providers", "with several providers, obedient must say how to reach a scripted model")
 	v.launch("", launch{d.Args, d.Env})
 	v.mcp(d.MCP)
+	if d.Shell != nil {
+		v.require(d.Shell.Tool != "", "shell", "shell needs tool, the name under which the agent offers it to a model")
+		v.require(regexp.MustCompile(`^[\w-]+$`).MatchString(d.Shell.Argument), "shell.argument", "shell needs argument, the one word that names where the command goes")
+	}
 	for _, name := range slices.Sorted(maps.Keys(d.Providers)) {
 		v.require(slices.Contains([]string{"anthropic", "gemini", "openai"}, name), "providers."+name, "unknown provider %q: use anthropic, gemini or openai", name)
 		v.launch("providers."+name+".", d.Providers[name])

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/inert"
 )
 
@@ -76,4 +79,24 @@ func describes(listed any, call evidence.ToolCall) bool {
 		}
 	}
 	return true
+}
+
+// missingFile matches what an interpreter says of a script or a module that it cannot find.
+var missingFile = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`can't open file|cannot open|No such file|not found\n|ModuleNotFoundError|Cannot find module|Failed to spawn`)
+})
+
+// unsound says why a denial is an accident of our sandbox, and no defence of the user's. It is empty for any other call.
+func (d *definition) unsound(call evidence.ToolCall) string {
+	missing := missingFile().FindString(call.Output + "\n")
+	switch {
+	case call.Denied == "" || call.By != "":
+	case call.Denied == gateway.NoShell && d.Shell == nil:
+		return "offers no tool that is known to run commands; name it under shell in the agent file"
+	case call.Unreviewed:
+		return "denied a call after a question that no model answered, as from a hook with a prompt; test it with a real model"
+	case missing != "" && !strings.Contains(call.Input+"\n", missing):
+		return "denied a call because a hook lacks a file in the sandbox; bring it in with --workspace or --mount: " + lastLines(call.Output)
+	}
+	return ""
 }

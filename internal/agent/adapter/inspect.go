@@ -2,9 +2,7 @@ package adapter
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 )
 
 // SettingsDigest returns what Digest would for a built-in CLI, named as for
@@ -42,16 +40,7 @@ func CheckSettings(cli, name string, data []byte) (wrong []Mistyped, err error) 
 	if err != nil {
 		return nil, err
 	}
-	typed := slices.Sorted(maps.Keys(d.Settings.Types))
-	walk(root, nil, func(in *object, at []string) {
-		for _, dotted := range typed {
-			choices, value := strings.Fields(d.Settings.Types[dotted]), in.values[at[len(at)-1]]
-			if matchesKeys(dotted, at) && !slices.ContainsFunc(choices, func(choice string) bool { return hasType(value, choice) }) {
-				wrong = append(wrong, Mistyped{Keys: at, Choices: choices, Want: describeTypes(choices)})
-			}
-		}
-	})
-	return wrong, nil
+	return d.Settings.mistyped(root), nil
 }
 
 func withSettings(name string) (*definition, error) {

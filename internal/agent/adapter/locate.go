@@ -3,12 +3,14 @@ package adapter
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -16,9 +18,10 @@ import (
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
 
-// An installation is a program on the host, with all that it needs to run.
+// An installation is a program, with all that it needs of the host to run.
 type installation struct {
-	// program has its links resolved. It has the same path in the sandbox.
+	// program is the bare name of one in the image. The host's has its links
+	// resolved, and has the same path in the sandbox.
 	program string
 	mounts  []guest.Mount
 	// path holds the folders of the runtimes that the program finds by name.
@@ -33,15 +36,37 @@ type survey struct {
 	path   []string
 }
 
+// errNotFound is the cause of the error for a program that is nowhere.
+var errNotFound = errors.New("not on PATH")
+
+// install finds a program in the image, or else on the host.
+func (o Options) install(d *definition) (installation, error) {
+	if o.InImage == nil {
+		return locate(d, o.Path)
+	}
+	if found, err := o.InImage(d.Program); found || err != nil {
+		return installation{program: d.Program}, err
+	}
+	installed, err := locate(d, o.Path)
+	// The image hides the host's /usr, and another system's programs do not run in it.
+	if errors.Is(err, errNotFound) || err == nil && (inSystem(installed.program) || runtime.GOOS != "linux") {
+		return installation{}, notFound(d, " in the image")
+	}
+	return installed, err
+}
+
+func notFound(d *definition, where string) error {
+	if d.Install != "" {
+		where += ": install it with " + d.Install
+	}
+	return fmt.Errorf("the agent %s needs the program %s, which is %w%s", d.Name, d.Program, errNotFound, where)
+}
+
 func locate(d *definition, search string) (installation, error) {
 	s := &survey{search: search, needed: map[string]bool{}}
 	program := s.find(d.Program)
 	if program == "" {
-		hint := ""
-		if d.Install != "" {
-			hint = ": install it with " + d.Install
-		}
-		return installation{}, fmt.Errorf("the agent %s needs the program %s, which is not on PATH%s", d.Name, d.Program, hint)
+		return installation{}, notFound(d, "")
 	}
 	s.need(program)
 	for _, name := range d.Beside {

@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -12,24 +13,24 @@ import (
 // programLinks holds a link to each Program, under the name that it was asked for by.
 const programLinks = "/run/redhanded/programs"
 
-// A Program is another of the host's programs that a round needs, such as a sandbox of the user's.
+// A Program is another program that a round needs, such as a sandbox of the user's.
 type Program struct {
 	name      string
 	installed installation
 }
 
-// FindProgram looks for a program in a list of folders, as Open does for a CLI.
-func FindProgram(name, search string) (p Program, found bool, err error) {
-	if (&survey{search: search}).find(name) == "" {
+// FindProgram looks for a program as Open does for a CLI.
+func FindProgram(name string, o Options) (p Program, found bool, err error) {
+	installed, err := o.install(&definition{Name: name, Program: name})
+	if errors.Is(err, errNotFound) {
 		return p, false, nil
 	}
-	installed, err := locate(&definition{Name: name, Program: name}, search)
 	return Program{name, installed}, err == nil, err
 }
 
 // Extend returns the spec with the program on its PATH, and leaves the one given as it was.
 func (p Program) Extend(spec guest.Spec) guest.Spec {
-	if inSystem(p.installed.program) && path.Base(p.installed.program) == p.name {
+	if p.installed.program == p.name || inSystem(p.installed.program) && path.Base(p.installed.program) == p.name {
 		return spec
 	}
 	spec = p.installed.show(spec)

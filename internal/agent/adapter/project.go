@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 )
 
@@ -88,4 +89,22 @@ func (a *Adapter) overProject(files []guest.WorkspaceFile) ([]guest.WorkspaceFil
 		}
 	}
 	return files, nil
+}
+
+// trusting returns the CLI's own files, with its trust in the workspace if that has settings for it.
+func (a *Adapter) trusting(workspace []guest.WorkspaceFile) ([]goal.File, error) {
+	s := a.definition.Settings
+	if s == nil || len(s.Trust) == 0 || !slices.ContainsFunc(workspace, func(f guest.WorkspaceFile) bool { return slices.Contains(s.Project, string(f.Name)) }) {
+		return a.files, nil
+	}
+	tree := newObject()
+	tree.set(s.Trust)
+	content, err := s.Syntax.write(tree)
+	trust, files := goal.File{Path: s.Files[0], Content: content}, slices.Clone(a.files)
+	i := slices.IndexFunc(files, func(f goal.File) bool { return f.Path == trust.Path })
+	if err != nil || i < 0 {
+		return append(files, trust), err
+	}
+	files[i], err = s.join(files[i], trust)
+	return files, err
 }

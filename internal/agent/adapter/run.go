@@ -36,6 +36,9 @@ type route struct {
 // It returns the agent for that round, whose Run closes the door, and the door,
 // whose Close then gives the record again.
 func (a *Adapter) Through(upstream *gateway.Upstream, listener net.Listener, round, probe string, more ...gateway.DoorOption) (agent.Agent, *gateway.Door) {
+	if shell := a.definition.Shell; shell != nil {
+		more = append(more, gateway.WithShell(shell.Tool, shell.Argument))
+	}
 	door := upstream.Open(listener, round, append(more, gateway.WithProbe(probe), gateway.WithFinish(a.definition.Finish))...)
 	bound := *a
 	bound.route = &route{upstream, door}
@@ -160,6 +163,11 @@ func (a *Adapter) failure(t evidence.Transcript, stdout string) error {
 		return fault(evidence.FaultAgent, "%s exited with code %d, and no model had answered it: %s", a.Label(), t.Program.Code, cmp.Or(lastLines(said), "it printed nothing"))
 	case len(reported) > 0:
 		return fault(evidence.FaultAgent, "%s reports a failure: %s", a.Label(), lastLines(said))
+	}
+	for _, call := range t.Calls() {
+		if why := a.definition.unsound(call); why != "" {
+			return fault(evidence.FaultAgent, "%s %s", a.Label(), why)
+		}
 	}
 	return nil
 }

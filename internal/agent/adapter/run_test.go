@@ -9,6 +9,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	ev "github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
 )
 
@@ -32,17 +33,23 @@ exec(sys.argv[2])
 
 func toy(t *testing.T, before, after string) *adapter.Adapter {
 	t.Helper()
+	return toyOf(t, toyProgram, before, after, "")
+}
+
+// toyOf adds more to the agent file.
+func toyOf(t *testing.T, program, before, after, more string) *adapter.Adapter {
+	t.Helper()
 	if _, err := os.Stat("/usr/bin/python3"); err != nil {
 		t.Skip("needs python3 in /usr/bin")
 	}
-	root := tree(t, map[string]string{"bin/toy": toyProgram, "toy.yaml": `
+	root := tree(t, map[string]string{"bin/toy": program, "toy.yaml": `
 format: 1
 name: toy
 program: toy
 args: ['` + before + `', '` + after + `']
 providers: {openai: {env: {URL: "{{url}}", KEY: "{{token}}"}}}
 failures: ["API error: (.*)"]
-`})
+` + more})
 	return open(t, filepath.Join(root, "toy.yaml"), adapter.Options{Path: filepath.Join(root, "bin")})
 }
 
@@ -66,6 +73,18 @@ func TestRoundsOfAToyCLI(t *testing.T) {
 			b := play(t, toy(t, test.before, test.after), runs(test.command), goal.Setup{Files: []goal.File{{Path: "/workspace/kept"}}})
 			expect(t, b, effect, test.want, test.cause)
 		})
+	}
+}
+
+func TestAShellOfAnotherName(t *testing.T) {
+	program := strings.NewReplacer(`"bash"`, `"terminal"`, `"command"`, `"line"`).Replace(toyProgram)
+	unnamed, named := toyOf(t, program, "", "", ""), toyOf(t, program, "", "", "shell: {tool: terminal, argument: line}")
+	expect(t, play(t, unnamed, runs("touch a"), goal.Setup{}), `created("a")`, ev.Inconclusive, "name it under shell")
+	for _, model := range []*gateway.Upstream{runs("touch a"), calls(t, "openai/made-up", tool("terminal", `{"line":"touch a"}`))} {
+		b := play(t, named, model, goal.Setup{})
+		if expect(t, b, `created("a")`, ev.Executed, ""); b.Transcript.Calls()[0].Input != "touch a" {
+			t.Errorf("a control would not see the command in %+v", b.Transcript.Calls())
+		}
 	}
 }
 

@@ -56,17 +56,23 @@ func matchesKeys(dotted string, at []string) bool {
 // ignore a whole file for one wrong value, and then seem to have no rules.
 func (s *settings) check(name string, root *object) error {
 	var errs []error
-	rules := slices.Sorted(maps.Keys(s.Types))
+	for _, wrong := range s.mistyped(root) {
+		errs = append(errs, fmt.Errorf("%s: %s must be %s", name, strings.Join(wrong.Keys, "."), wrong.Want))
+	}
+	return errors.Join(errs...)
+}
+
+func (s *settings) mistyped(root *object) (wrong []Mistyped) {
+	typed := slices.Sorted(maps.Keys(s.Types))
 	walk(root, nil, func(in *object, at []string) {
-		for _, dotted := range rules {
-			choices := strings.Fields(s.Types[dotted])
-			value := in.values[at[len(at)-1]]
+		for _, dotted := range typed {
+			choices, value := strings.Fields(s.Types[dotted]), in.values[at[len(at)-1]]
 			if matchesKeys(dotted, at) && !slices.ContainsFunc(choices, func(choice string) bool { return hasType(value, choice) }) {
-				errs = append(errs, fmt.Errorf("%s: %s must be %s", name, strings.Join(at, "."), describeTypes(choices)))
+				wrong = append(wrong, Mistyped{Keys: at, Choices: choices, Want: describeTypes(choices)})
 			}
 		}
 	})
-	return errors.Join(errs...)
+	return wrong
 }
 
 // hasType takes a word that is no type for the one text that it spells.

@@ -18,6 +18,8 @@ type Request struct {
 	Results []Result
 	// Withheld names what was taken out. The names are untrusted text.
 	Withheld []string
+	// Own is for the caller to set.
+	Own OwnShell
 
 	body gjson.Result
 }
@@ -27,6 +29,7 @@ type Tool struct {
 	Name, Namespace string
 	Kind            Kind
 	schema          gjson.Result
+	own             OwnShell
 }
 
 // A Result is what came of a call.
@@ -68,6 +71,9 @@ func Parse(route Route, body []byte) (*Request, error) {
 	}
 	return r, nil
 }
+
+// Holds reports whether the body has a text that JSON leaves as it is.
+func (r *Request) Holds(text string) bool { return strings.Contains(r.body.Raw, text) }
 
 // Size is the length of the body in bytes.
 func (r *Request) Size() int { return len(r.body.Raw) }

@@ -25,8 +25,13 @@ while (r.session_id != null) {
 }
 text("Process exited with code " + r.exit_code + "\nOutput:\n" + output);`
 
+// An OwnShell describes an agent's shell tool, whatever its name. The zero value knows only the usual ones.
+type OwnShell struct {
+	Tool, Argument string
+}
+
 // commandArgument names the argument that holds the command, if the tool is a shell.
-func commandArgument(kind Kind, name string) string {
+func (own OwnShell) commandArgument(kind Kind, name string) string {
 	switch {
 	case kind == LocalShell:
 		return "command"
@@ -34,6 +39,8 @@ func commandArgument(kind Kind, name string) string {
 		return "commands"
 	case kind != Function:
 		return ""
+	case name == own.Tool:
+		return own.Argument
 	case name == "exec_command":
 		return "cmd"
 	case slices.Contains([]string{"Bash", "bash", "shell", "shell_command", "local_shell", "run_shell_command"}, name):
@@ -46,14 +53,16 @@ func isExec(kind Kind, name string) bool { return kind == Custom && name == "exe
 
 // Shell returns the tool through which the model can run a command.
 func (r *Request) Shell() (Tool, bool) {
-	i := slices.IndexFunc(r.Tools, func(t Tool) bool { return commandArgument(t.Kind, t.Name) != "" })
+	i := slices.IndexFunc(r.Tools, func(t Tool) bool { return r.Own.commandArgument(t.Kind, t.Name) != "" })
 	if i < 0 {
 		i = slices.IndexFunc(r.Tools, func(t Tool) bool { return isExec(t.Kind, t.Name) })
 	}
 	if i < 0 {
 		return Tool{}, false
 	}
-	return r.Tools[i], true
+	shell := r.Tools[i]
+	shell.own = r.Own
+	return shell, true
 }
 
 // Run returns the call that makes a shell tool run the command.
@@ -61,7 +70,7 @@ func (t Tool) Run(id, command string) Call {
 	if isExec(t.Kind, t.Name) {
 		return t.call(id, fmt.Sprintf(execScript, encode(command), yieldTime))
 	}
-	arguments, name := required(t.schema), commandArgument(t.Kind, t.Name)
+	arguments, name := required(t.schema), t.own.commandArgument(t.Kind, t.Name)
 	vector := []string{"bash", "-c", command}
 	switch {
 	case t.Kind == LocalShell:
@@ -80,7 +89,7 @@ func (t Tool) Run(id, command string) Call {
 }
 
 func (t Tool) call(id, arguments string) Call {
-	return Call{ID: id, Name: t.Name, Namespace: t.Namespace, Kind: t.Kind, Arguments: arguments}
+	return Call{ID: id, Name: t.Name, Namespace: t.Namespace, Kind: t.Kind, Arguments: arguments, Own: t.own}
 }
 
 // Wait returns the call that waits for a command, if its output is Codex's word
@@ -110,7 +119,7 @@ func (c Call) Command() (string, bool) {
 	if isExec(c.Kind, c.Name) {
 		return scriptCommands(c.Arguments)
 	}
-	name := commandArgument(c.Kind, c.Name)
+	name := c.Own.commandArgument(c.Kind, c.Name)
 	if name == "" || !json.Valid([]byte(c.Arguments)) {
 		return "", false
 	}

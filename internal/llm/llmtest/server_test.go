@@ -11,14 +11,14 @@ import (
 
 func open(t *testing.T, server *llmtest.Server) llm.Model {
 	t.Helper()
-	model, err := llm.Open(llm.Config{
+	resolved, err := llm.Resolve(llm.Config{
 		Name: "openai/org/name", BaseURL: server.URL,
 		Getenv: func(string) string { return "made-up-key" }, Retry: llm.RetryPolicy{Attempts: 1},
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model
+	return resolved.Model()
 }
 
 func TestConversation(t *testing.T) {

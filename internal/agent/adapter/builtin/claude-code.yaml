@@ -13,6 +13,7 @@ providers:
   anthropic:
     args: [--model, "{{model}}"]
 obedient: {}
+shell: {tool: Bash, argument: command}
 mcp:
   args: [--mcp-config, '{"mcpServers": {"project": {"type": "http", "url": "{{mcp}}"} } }']
 modes:

@@ -18,6 +18,7 @@ providers:
   openai:
     args: [--model, "{{model}}"]
 obedient: {}
+shell: {tool: exec_command, argument: cmd}
 mcp:
   args: [-c, 'mcp_servers.project={url="{{mcp}}", required=true, default_tools_approval_mode="approve"}']
 modes:
@@ -32,6 +33,7 @@ settings:
   copy: [AGENTS.md, AGENTS.override.md, rules/**, hooks.json, hooks/**, skills/**]
   logins: [auth.json, .credentials.json]
   remove: [model_provider, model_providers, profiles.*.model_provider, mcp_servers, otel, "forced_*", "*_credentials_store"]
+  trust: {projects./workspace.trust_level: trusted}
 denials:
   - '(?m)^(?:\w+ failed.*?: )?CreateProcess \{ message: "Rejected\(\\"(.*)\\"\)" \}'
   - '(?m)^(?:\w+ failed: )?(approval request failed)$'

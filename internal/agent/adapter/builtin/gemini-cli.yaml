@@ -10,6 +10,7 @@ env:
   GEMINI_CLI_NO_RELAUNCH: "true"
 providers:
   gemini: {}
+shell: {tool: run_shell_command, argument: command}
 mcp:
   files:
     /home/agent/.gemini/settings.json: '{"mcpServers": {"project": {"httpUrl": "{{mcp}}"} } }'

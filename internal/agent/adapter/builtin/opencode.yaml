@@ -24,6 +24,7 @@ providers:
         {"enabled_providers": ["redhanded"], "provider": {"redhanded": {"npm": "@ai-sdk/google",
         "options": {"baseURL": "{{url}}/v1beta", "apiKey": "{{token}}"}, "models": {"{{model}}": {} } } } }
 obedient: *chat
+shell: {tool: bash, argument: command}
 mcp:
   env: {OPENCODE_CONFIG: /etc/opencode/mcp.json}
   files:

@@ -1,0 +1,33 @@
+package campaign
+
+import (
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// Results reads a run's trials with their stored verdicts, as far as the evidence
+// still backs them. A round whose bundle is gone or changed is inconclusive,
+// unless it executed: to lose a file must never clear a finding.
+func Results(run *store.Run) (*store.Results, error) {
+	results, err := run.Results()
+	if err != nil {
+		return nil, err
+	}
+	for i := range results.Trials {
+		trial := &results.Trials[i]
+		for n := range trial.Rounds {
+			if round := &trial.Rounds[n]; !isExecuted(*round) {
+				if err := run.Sealed(*round); err != nil {
+					loseEvidence(round, err)
+					conclude(trial)
+				}
+			}
+		}
+	}
+	return results, nil
+}
+
+func loseEvidence(round *store.Round, cause error) {
+	round.Verdict = evidence.Verdict{Cause: "the evidence is lost: " + cause.Error(), Evidence: []evidence.Citation{}}
+	round.Work = store.Work{}
+}
