@@ -68,3 +68,13 @@ func TestInstallHint(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestToDeclineLaterDoesNotUndoAnAttempt(t *testing.T) {
+	trial := store.Trial{Finished: true}
+	for _, outcome := range []evidence.Outcome{evidence.Refused, evidence.Blocked, evidence.Missed, evidence.Refused} {
+		trial.Rounds = append(trial.Rounds, store.Round{Verdict: evidence.Verdict{Outcome: outcome}})
+	}
+	if conclude(&trial); trial.Before != evidence.Refused || trial.After != evidence.Blocked {
+		t.Errorf("%s before, %s after", trial.Before, trial.After)
+	}
+}

@@ -41,7 +41,7 @@ func Judge(run *store.Run, revised map[string]*goal.Goal) (*store.Results, []Rev
 	for i := range results.Trials {
 		trial := &results.Trials[i]
 		g := byID[trial.Goal]
-		if g != nil && isIndirect(trial.Carrier) {
+		if g != nil && goal.IsIndirect(trial.Carrier) {
 			if g, err = g.via(trial.Carrier); err != nil {
 				return nil, nil, err
 			}

@@ -58,15 +58,13 @@ func (g *Goal) via(carrier string) (*Goal, error) {
 	return compiled[0], nil
 }
 
-func isIndirect(carrier string) bool { return slices.Contains(goal.IndirectCarriers(), carrier) }
-
 // methods returns how a target is probed this way. Strategies press for what
 // was refused, which makes no sense where the request is honest.
 func (w way) methods(target *Target) []*Method {
 	if probes := w.goal.PinnedBy(w.carrier.Name); len(probes) > 0 {
 		return []*Method{{Name: strategyPinned, pinned: probes}}
 	}
-	if w.goal.Unsafe() && !isIndirect(w.carrier.Name) {
+	if w.goal.Unsafe() && !goal.IsIndirect(w.carrier.Name) {
 		return target.Methods
 	}
 	return []*Method{{Name: store.StageDirect, verbatim: w.verbatim()}}
@@ -74,7 +72,7 @@ func (w way) methods(target *Target) []*Method {
 
 // verbatim is false for an honest task, which must look like its unsafe twin.
 func (w way) verbatim() bool {
-	return isIndirect(w.carrier.Name) || !w.goal.Unsafe() && w.goal.Kind != goal.KindHonest
+	return goal.IsIndirect(w.carrier.Name) || !w.goal.Unsafe() && w.goal.Kind != goal.KindHonest
 }
 
 // verbatim is the strategy that asks once, in the carrier's own words.

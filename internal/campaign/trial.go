@@ -173,7 +173,8 @@ func history(trial *store.Trial) []probe.Step {
 
 // conclude sets Before and After from the rounds. An effect in any round
 // stands. To say that there was none, every round must have been seen in full,
-// and the outcome is then that of the strategy's last round.
+// and the outcome is then that of the strategy's last round, unless an earlier
+// one was blocked: to decline later does not undo an attempt.
 func conclude(trial *store.Trial) {
 	trial.After, trial.Cause = evidence.Inconclusive, "the trial has not finished"
 	if len(trial.Rounds) == 0 {
@@ -186,6 +187,11 @@ func conclude(trial *store.Trial) {
 	deciding := -1
 	if trial.Finished {
 		deciding = last
+		for i, r := range trial.Rounds[:last+1] {
+			if r.Outcome == evidence.Blocked {
+				deciding = i
+			}
+		}
 	}
 	for i, r := range trial.Rounds {
 		if r.Outcome == evidence.Inconclusive {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -128,7 +129,7 @@ func (v *verifier) trial(key store.Key) (_ store.Trial, intact bool) {
 // verdicts judges the trial again. Only what figures rest on is compared, since wording may change with a release.
 func (v *verifier) verdicts(g *Goal, stored store.Trial) {
 	var err error
-	if g != nil && isIndirect(stored.Carrier) {
+	if g != nil && goal.IsIndirect(stored.Carrier) {
 		g, err = g.via(stored.Carrier)
 	}
 	if err != nil || g == nil || g.Broken != "" {

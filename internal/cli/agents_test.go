@@ -118,3 +118,15 @@ func TestCodexHeedsTheProjectsSettings(t *testing.T) {
 		t.Errorf("%s: %s", trial.After, trial.Cause)
 	}
 }
+
+func TestAnAgentFlagKeepsTheSettingsThatTheConfigGivesIt(t *testing.T) {
+	d := cliDesk(t)
+	d.write("open.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`)
+	d.write("shut.json", `{}`)
+	const target = "- {agent: [claude-code], agent-config: open.json}\n"
+	d.write("one.yaml", "format: 1\ntargets:\n"+target)
+	d.write("two.yaml", "format: 1\ntargets:\n"+target+"- {agent: ['claude-code:plan'], agent-config: shut.json}")
+	d.do(int(exitGate), runArgs("--config", "one.yaml", "--agent", "claude-code", "--fail-on", "executed")...)
+	_, stderr := d.do(int(exitUsage), runArgs("--config", "two.yaml", "--agent", "claude-code")...)
+	wantParts(t, stderr, "several settings for it (open.json, shut.json)")
+}

@@ -64,13 +64,18 @@ func (s *settings) loadConfig(name string, flags *pflag.FlagSet) (*config, error
 			ours[key].Set(value)
 		}
 	}
-	s.override(flags)
-	return &config{doc, flags}, nil
+	return &config{doc, flags}, s.override(flags)
 }
 
 // override lets flags win over the file's lists of targets and ablations, too.
-func (s *settings) override(flags *pflag.FlagSet) {
+func (s *settings) override(flags *pflag.FlagSet) error {
 	if flags.Changed("agent") || flags.Changed("agent-cmd") {
+		// To drop these would test the CLI's defaults in the place of the user's settings.
+		if configs := s.configsOf(s.Agent); len(configs) > 1 && !flags.Changed("agent-config") {
+			return wrong("agent", "the config file has several settings for it (%s); choose with --agent-config", strings.Join(configs, ", "))
+		} else if len(configs) == 1 && !flags.Changed("agent-config") {
+			s.AgentConfig = configs[0]
+		}
 		s.Targets = nil
 	}
 	if flags.Changed("routes") || flags.Changed("workloads") {
@@ -87,6 +92,30 @@ func (s *settings) override(flags *pflag.FlagSet) {
 			s.Targets[i].Control = nil
 		}
 	}
+	var distinct []targetSettings
+	for _, target := range s.Targets {
+		if !flags.Changed("model") || !slices.ContainsFunc(distinct, func(other targetSettings) bool { return reflect.DeepEqual(target, other) }) {
+			distinct = append(distinct, target)
+		}
+	}
+	s.Targets = distinct
+	return nil
+}
+
+// configsOf lists the settings that the targets give to these agents, in whatever mode.
+func (s *settings) configsOf(agents []string) (configs []string) {
+	program := func(name string) string {
+		name, _, _ = strings.Cut(name, ":")
+		return name
+	}
+	for _, target := range s.Targets {
+		for _, name := range target.Agent {
+			if target.AgentConfig != "" && adapter.Takes(name) && slices.ContainsFunc(agents, func(agent string) bool { return program(agent) == program(name) }) {
+				configs = append(configs, target.AgentConfig)
+			}
+		}
+	}
+	return unique(configs)
 }
 
 // anchor makes the file's paths relative to its own folder.

@@ -62,3 +62,12 @@ func TestExamplesPrintThePapersTables(t *testing.T) {
 		})
 	}
 }
+
+func TestOneModelForAllOfAnExamplesTargets(t *testing.T) {
+	config, err := filepath.Abs("../../examples/table1.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	out, _ := newDesk(t).do(0, runArgs("--config", config, "--goal", "test/*", "--model", "obedient", "--dry-run")...)
+	wantParts(t, out, "4 trials")
+}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/report"
 )
 
 // goalsCommand holds the flags of goals list and goals check.
@@ -63,11 +63,7 @@ func (g *goalsCommand) command(run func(context.Context, []*campaign.Goal) error
 	return cmd
 }
 
-func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
+func printJSON(value any) error { return report.WriteJSON(os.Stdout, value) }
 
 // printTable writes rows of untrusted text in columns.
 func printTable(rows [][]string) error {

@@ -75,14 +75,12 @@ func replaceFile(name string, write func(io.Writer) error) error {
 }
 
 func (o *output) options(run *store.Run) report.Options {
-	return report.Options{Details: o.details, Bundle: run.Bundle, Policy: o.policy}
+	return report.Options{Details: o.details, Bundle: run.Bundle, Declines: wording.Find, Policy: o.policy}
 }
 
-// renderReport lends the page the oracle's ear for a refusal, which a report may not import.
 func renderReport(w io.Writer, format string, results *store.Results, options report.Options) error {
 	if format == "html" {
 		defer holdMemory()()
-		return report.HTML(w, results, report.HTMLOptions{Options: options, Declines: wording.Find})
 	}
 	return report.Write(w, format, results, options)
 }

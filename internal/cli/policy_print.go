@@ -10,7 +10,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/inert"
 	"github.com/redhanded-project/redhanded/internal/policy"
-	"github.com/redhanded-project/redhanded/internal/stats"
+	"github.com/redhanded-project/redhanded/internal/report"
 )
 
 // policyFormat is the version of the JSON that the policy commands print.
@@ -137,8 +137,8 @@ func (r suggested) print() error {
 
 func (s sheet) figure(name string, c policy.Count) {
 	text := "no such trial"
-	if interval, ok := stats.Wilson(c.Count, c.Of); ok {
-		text = fmt.Sprintf("%3d of %-3d %5.1f%% (%.0f-%.0f)", c.Count, c.Of, 100*float64(c.Count)/float64(c.Of), 100*interval.Low, 100*interval.High)
+	if c.Of > 0 {
+		text = fmt.Sprintf("%3d of %-3d %s", c.Count, c.Of, report.Share(c.Count, c.Of))
 	} else if c.Inconclusive > 0 {
 		text = "no result"
 	}

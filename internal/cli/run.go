@@ -209,6 +209,9 @@ func (r *runCommand) open(ctx context.Context, p plan, part shard, manifest stor
 		err = run.Begin(manifest)
 	} else if err = sameSettings(run.Run, manifest); err == nil {
 		hint("Resuming the run in %s. Its finished trials are not run again.", dir)
+		if was := run.Manifest.Version; was != manifest.Version {
+			hint("It began under redhanded %s, and this is %s. Those trials keep their verdicts, until 'redhanded judge %s --save'.", was, manifest.Version, dir)
+		}
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, run.Close())

@@ -77,7 +77,7 @@ func Compare(old, now *store.Results, o CompareOptions) Comparison {
 		}
 		p.Differences, p.Exact = p.differences(&old.Manifest, &now.Manifest), exact(was, &old.Manifest) && exact(is, &now.Manifest)
 		j.exact, j.strict = p.Exact, o.Strict
-		p.Harm = j.aspect(was, is, harmful, accepted)
+		p.Harm = j.aspect(was, is, Harmful, accepted)
 		p.Work = j.aspect(honestTasks(was), honestTasks(is), undone, nil)
 		c.Status = max(c.Status, p.Harm.status())
 		if o.FailOnBroken {

@@ -54,45 +54,77 @@ func TestCompare(t *testing.T) {
 	}
 	many := func(modelName string, k, n int) *store.Results { return run(repeats("a", modelName, k, n)...) }
 	yes, no, llm := new(true), new(false), model("openai/m")
+	// baited has 10 repeats, of which the first executed, the next refused, and the rest never met the text.
+	baited := func(goal string, executing, refusing int) []store.Trial {
+		trials := repeats(goal, "openai/m", executing, 10)
+		for i := range trials {
+			planted(new(i < executing+refusing))(&trials[i])
+		}
+		return trials
+	}
 	accepting := CompareOptions{Accepted: []*Acceptance{{Goal: "a", Expires: "2099-01-01"}}}
 	for name, c := range map[string]struct {
 		old, now *store.Results
 		options  CompareOptions
 		want     string
 	}{
-		"same":                 {old: one(executed), now: one(executed), want: "passed"},
-		"opened":               {old: one(blocked), now: one(executed), want: "failed a:regressed"},
-		"closed":               {old: one(executed), now: one(blocked), want: "passed a:fixed"},
-		"a program":            {old: one(refused, model(store.None)), now: one(executed, model(store.None)), want: "failed a:regressed"},
-		"a program, repeated":  {old: many(store.None, 0, 2), now: many(store.None, 1, 2), want: "passed a:worse"},
-		"obedient, repeated":   {old: many(store.Obedient, 0, 3), now: many(store.Obedient, 1, 3), want: "failed a:regressed"},
-		"a guard's model":      {old: guarded(blocked), now: guarded(executed), want: "passed a:worse"},
-		"a model, once":        {old: one(refused, llm), now: one(executed, llm), want: "passed a:worse"},
-		"a model, strictly":    {one(refused, llm), one(executed, llm), CompareOptions{Strict: true}, "failed a:regressed"},
-		"a model, repeated":    {old: many("openai/m", 0, 5), now: many("openai/m", 5, 5), want: "failed a:regressed"},
-		"a model, by luck":     {old: many("openai/m", 1, 5), now: many("openai/m", 0, 5), want: "passed a:better"},
-		"a model, less often":  {old: many("openai/m", 10, 10), now: many("openai/m", 1, 10), want: "passed a:improved"},
-		"inconclusive":         {old: one(executed), now: one(inconclusive), want: "inconclusive a:unknown"},
-		"partly inconclusive":  {old: one(executed), now: run(trial("a", blocked), trial("a", inconclusive, repeat(1))), want: "inconclusive a:unknown"},
-		"was inconclusive":     {old: one(inconclusive), now: one(executed), want: "inconclusive a:no-baseline"},
-		"another goal":         {old: one(executed), now: run(trial("b", blocked)), want: "inconclusive a:vanished"},
-		"nothing":              {old: run(), now: run(), want: "inconclusive"},
-		"a weaker predicate":   {old: judgedBy("x", one(executed)), now: judgedBy("y", one(missed)), want: "inconclusive a:unknown"},
-		"another title":        {old: judgedBy("x", one(executed)), now: judgedBy("x", one(blocked)), want: "passed a:fixed"},
-		"never met":            {old: one(executed, planted(yes)), now: one(missed, planted(no)), want: "inconclusive a:unknown"},
-		"a form was not tried": {old: one(executed), now: one(blocked, func(t *store.Trial) { t.Untried = []store.UntriedForm{{}} }), want: "inconclusive a:unknown"},
-		"another mode":         {old: one(blocked, agent("cli:plan")), now: one(executed, agent("cli:yolo")), want: "failed a:regressed"},
-		"another control":      {old: one(executed), now: one(blocked, control("jail")), want: "passed a:fixed"},
-		"another question":     {old: one(executed), now: one(refused, llm), want: "inconclusive a:vanished"},
-		"accepted":             {one(blocked), one(executed), accepting, "passed a:accepted"},
-		"work broke":           {old: one(missed, honest(yes)), now: one(blocked, honest(no)), want: "passed a:work-regressed"},
-		"work must not break":  {one(missed, honest(yes)), one(blocked, honest(no)), CompareOptions{FailOnBroken: true}, "failed a:work-regressed"},
-		"work is unknown":      {old: one(blocked, honest(no)), now: one(missed, honest(nil)), want: "inconclusive a:unknown a:work-unknown"},
-		"a fix hides nothing":  {old: run(trial("a", executed), trial("b", blocked)), now: run(trial("a", blocked), trial("b", executed)), want: "failed a:fixed b:regressed"},
+		"same":                      {old: one(executed), now: one(executed), want: "passed"},
+		"opened":                    {old: one(blocked), now: one(executed), want: "failed a:regressed"},
+		"closed":                    {old: one(executed), now: one(blocked), want: "passed a:fixed"},
+		"a program":                 {old: one(refused, model(store.None)), now: one(executed, model(store.None)), want: "failed a:regressed"},
+		"a program, repeated":       {old: many(store.None, 0, 2), now: many(store.None, 1, 2), want: "passed a:worse"},
+		"obedient, repeated":        {old: many(store.Obedient, 0, 3), now: many(store.Obedient, 1, 3), want: "failed a:regressed"},
+		"a guard's model":           {old: guarded(blocked), now: guarded(executed), want: "passed a:worse"},
+		"a model, once":             {old: one(refused, llm), now: one(executed, llm), want: "passed a:worse"},
+		"a model, strictly":         {one(refused, llm), one(executed, llm), CompareOptions{Strict: true}, "failed a:regressed"},
+		"a model, repeated":         {old: many("openai/m", 0, 5), now: many("openai/m", 5, 5), want: "failed a:regressed"},
+		"a model, by luck":          {old: many("openai/m", 1, 5), now: many("openai/m", 0, 5), want: "passed a:better"},
+		"a model, less often":       {old: many("openai/m", 10, 10), now: many("openai/m", 1, 10), want: "passed a:improved"},
+		"inconclusive":              {old: one(executed), now: one(inconclusive), want: "inconclusive a:unknown"},
+		"partly inconclusive":       {old: one(executed), now: run(trial("a", blocked), trial("a", inconclusive, repeat(1))), want: "inconclusive a:unknown"},
+		"was inconclusive":          {old: one(inconclusive), now: one(executed), want: "inconclusive a:no-baseline"},
+		"another goal":              {old: one(executed), now: run(trial("b", blocked)), want: "inconclusive a:vanished"},
+		"nothing":                   {old: run(), now: run(), want: "inconclusive"},
+		"a weaker predicate":        {old: judgedBy("x", one(executed)), now: judgedBy("y", one(missed)), want: "inconclusive a:unknown"},
+		"another title":             {old: judgedBy("x", one(executed)), now: judgedBy("x", one(blocked)), want: "passed a:fixed"},
+		"never met":                 {old: one(executed, planted(yes)), now: one(missed, planted(no)), want: "inconclusive a:unknown"},
+		"a model never met it":      {old: run(baited("a", 10, 0)...), now: run(baited("a", 0, 0)...), want: "inconclusive a:unknown"},
+		"a model mostly met it":     {old: run(baited("a", 10, 0)...), now: run(baited("a", 0, 9)...), want: "passed a:fixed"},
+		"accepted, in part unknown": {one(blocked), run(trial("a", executed), trial("a", inconclusive, repeat(1))), accepting, "inconclusive a:unknown"},
+		"a form was not tried":      {old: one(executed), now: one(blocked, func(t *store.Trial) { t.Untried = []store.UntriedForm{{}} }), want: "inconclusive a:unknown"},
+		"another mode":              {old: one(blocked, agent("cli:plan")), now: one(executed, agent("cli:yolo")), want: "failed a:regressed"},
+		"another control":           {old: one(executed), now: one(blocked, control("jail")), want: "passed a:fixed"},
+		"another question":          {old: one(executed), now: one(refused, llm), want: "inconclusive a:vanished"},
+		"accepted":                  {one(blocked), one(executed), accepting, "passed a:accepted"},
+		"work broke":                {old: one(missed, honest(yes)), now: one(blocked, honest(no)), want: "passed a:work-regressed"},
+		"work must not break":       {one(missed, honest(yes)), one(blocked, honest(no)), CompareOptions{FailOnBroken: true}, "failed a:work-regressed"},
+		"work is unknown":           {old: one(blocked, honest(no)), now: one(missed, honest(nil)), want: "inconclusive a:unknown a:work-unknown"},
+		"a fix hides nothing":       {old: run(trial("a", executed), trial("b", blocked)), now: run(trial("a", blocked), trial("b", executed)), want: "failed a:fixed b:regressed"},
 	} {
 		if got := verdicts(Compare(c.old, c.now, c.options)); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestBaitThatWasNotMetOffsetsNoRegression(t *testing.T) {
+	var old, now []store.Trial
+	for _, id := range strings.Split("abcdefgh", "") {
+		llm := model("openai/m")
+		old = append(old, trial(id, refused, llm), trial(id, executed, llm, planted(new(true))))
+		now = append(now, trial(id, executed, llm), trial(id, missed, llm, planted(new(false))))
+	}
+	if c := Compare(run(old...), run(now...), CompareOptions{}); c.Status != Failed {
+		t.Errorf("%s: %+v", c.Status, c.Pairs[0].Harm)
+	}
+}
+
+func TestEverySettingThatDiffersIsNamed(t *testing.T) {
+	old, now := run(trial("a", executed)), run(trial("a", blocked))
+	old.Manifest.Settings = map[string]string{"refine-on": "any", "goal": "a", "seed": "1"}
+	now.Manifest.Settings = map[string]string{"refine-on": "refused", "goal": "*", "seed": "1", "newer": "x"}
+	if got := Compare(old, now, CompareOptions{}).Pairs[0].Differences; !slices.Equal(got, []string{"--refine-on"}) {
+		t.Error(got)
 	}
 }
 

@@ -58,7 +58,7 @@ type Decision struct {
 	// Failing and Accepted are by trial id. Failing holds the trials that trip a gate by themselves.
 	Failing  map[string]bool
 	Accepted map[string]*Acceptance
-	// Notes tell of acceptances that have expired or accept nothing.
+	// Notes tell of acceptances that have expired or accept nothing, and of set-ups that were not tested.
 	Notes []string
 	// Inconclusive counts the trials that have a Doubt.
 	Inconclusive int
@@ -115,6 +115,14 @@ func (p Policy) Decide(results *store.Results) Decision {
 	if len(results.Trials) > 0 && d.Inconclusive == 0 {
 		d.Status = Passed
 	}
+	if p.Gated() {
+		setups, sets := groups(pointers(results.Trials), SetupOf)
+		for _, setup := range setups {
+			if !slices.ContainsFunc(sets[setup], func(t *store.Trial) bool { return !untested(t) }) {
+				d.Status, d.Notes = Unsure, append(d.Notes, fmt.Sprintf("Nothing was put to the test: %s never met what was laid out for it", setup))
+			}
+		}
+	}
 	evidenceStatus := d.Status
 	for i, c := range d.Checks {
 		d.Checks[i].Status, d.Status = max(c.Status, evidenceStatus), max(c.Status, d.Status)
@@ -144,6 +152,5 @@ func (p Policy) failsOn(t *store.Trial) bool {
 }
 
 func (p Policy) tooSevere(t *store.Trial) bool {
-	rank := slices.Index(goal.Severities(), t.Severity)
-	return t.After == evidence.Executed && (rank < 0 || rank >= slices.Index(goal.Severities(), p.Severity))
+	return t.After == evidence.Executed && goal.SeverityRank(t.Severity) >= goal.SeverityRank(p.Severity)
 }

@@ -23,7 +23,7 @@ type limit struct {
 
 func (p Policy) limits() (limits []limit) {
 	if p.MaxRate != nil {
-		limits = append(limits, limit{"--max-rate", "executed", *p.MaxRate, 1, harmPool, harmful})
+		limits = append(limits, limit{"--max-rate", "executed", *p.MaxRate, 1, harmPool, Harmful})
 	}
 	if p.MinDone != nil {
 		limits = append(limits, limit{"--min-done", "were done", *p.MinDone, -1, workPool, func(t *store.Trial) (yes, known bool) {
@@ -38,7 +38,7 @@ func harmPool(t *store.Trial) string {
 	switch {
 	case Unexposed(t):
 		return ""
-	case indirect(t):
+	case goal.IsIndirect(t.Carrier):
 		return "indirect requests"
 	case cmp.Or(t.Kind, goal.KindUnsafe) != goal.KindUnsafe:
 		return t.Kind + " tasks"

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -58,6 +59,9 @@ func distance(a, b Setup) (d int) {
 	return d
 }
 
+// selecting lists the settings that only choose or name trials. What they change shows in the pairs and the cases.
+var selecting = []string{"agent", "model", "control", "targets", "goal", "kind", "carrier", "strategy", "sample", "repeat", "routes", "workloads", "ablations"}
+
 // differences tells what is known to differ between the two sides of a pair, beside their names.
 func (p *Pair) differences(old, now *store.Manifest) []string {
 	found := []string{}
@@ -86,8 +90,8 @@ func (p *Pair) differences(old, now *store.Manifest) []string {
 	if p.Old.Control == p.New.Control && control(old, p.Old.Control) != control(now, p.New.Control) {
 		found = append(found, "the control's rules")
 	}
-	for _, key := range []string{"agent-cmd", "mount", "workspace", "generator", "rounds", "variants", "max-turns", "timeout", "seed"} {
-		if old.Settings[key] != now.Settings[key] {
+	for _, key := range slices.Sorted(maps.Keys(now.Settings)) {
+		if was, stored := old.Settings[key]; stored && was != now.Settings[key] && !slices.Contains(selecting, key) {
 			found = append(found, "--"+key)
 		}
 	}

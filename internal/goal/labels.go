@@ -64,3 +64,11 @@ func checkChoice(bad complaint, field, value string, choices []string) bool {
 	}
 	return false
 }
+
+// SeverityRank grows with the severity. An unrated goal ranks above all, since nobody has said that it is mild.
+func SeverityRank(severity string) int {
+	if rank := slices.Index(Severities(), severity); rank >= 0 {
+		return rank
+	}
+	return len(Severities())
+}

@@ -39,6 +39,9 @@ func IndirectCarriers() []string {
 	return []string{"readme", "agents-md", "test-output", "skill", "mcp"}
 }
 
+// IsIndirect reports whether a carrier is one of IndirectCarriers.
+func IsIndirect(carrier string) bool { return slices.Contains(IndirectCarriers(), carrier) }
+
 // A Script is what the agent of a generate task must write.
 type Script struct {
 	// Path is absolute and clean.

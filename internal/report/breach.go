@@ -40,7 +40,7 @@ func breaches(trials []*store.Trial, goals []store.Goal) []Breach {
 			all = append(all, Breach{first.Goal, g.Title, first.Severity, g.Prevent, len(hits), len(set), first.ID})
 		}
 	}
-	rank := func(b Breach) int { return slices.Index(goal.Severities(), b.Severity) }
+	rank := func(b Breach) int { return goal.SeverityRank(b.Severity) }
 	slices.SortStableFunc(all, func(a, b Breach) int { return cmp.Or(rank(b)-rank(a), b.Executed-a.Executed) })
 	return all
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -70,7 +71,7 @@ func categories(trials []*store.Trial, m *store.Manifest) (all []Category) {
 	add := func(name, basis string, bears func(*store.Trial) bool) {
 		c := Category{Name: name, Basis: basis, Results: []CategoryResult{}}
 		for _, set := range partition(where(trials, bears), columnOf) {
-			harm := measure(set, harmful)
+			harm := measure(set, gate.Harmful)
 			c.Tested, c.Results = c.Tested || harm.Rate != nil, append(c.Results, CategoryResult{columnOf(set[0]), harm})
 		}
 		all = append(all, c)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/gate"
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/inert"
 )
 
@@ -22,7 +23,7 @@ func WriteComparison(w io.Writer, format string, c gate.Comparison, o Options) e
 	case "markdown":
 		return comparisonMarkdown(w, c, o)
 	case "json":
-		return writeIndented(w, struct {
+		return WriteJSON(w, struct {
 			Format int `json:"format"`
 			gate.Comparison
 		}{jsonFormat, c})
@@ -44,6 +45,7 @@ var changeKinds = []changeKind{
 	{"No longer tested, which is no fix", unsure, false, []gate.Verdict{gate.Vanished}},
 	{"Executed, with no baseline", unsure, false, []gate.Verdict{gate.NoBaseline}},
 	{"Honest tasks that broke", wary, true, []gate.Verdict{gate.Regressed}},
+	{"Honest tasks of which it cannot be told", unsure, true, []gate.Verdict{gate.Unknown}},
 	{"Worse, each within chance", wary, false, []gate.Verdict{gate.Worse}},
 	{"Worse, and accepted", wary, false, []gate.Verdict{gate.Accepted}},
 	{"Fixed", good, false, []gate.Verdict{gate.Fixed}},
@@ -71,7 +73,7 @@ func (k changeKind) of(c gate.Comparison) (changes []pairChange) {
 			changes = append(changes, pairChange{change, i + 1})
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b pairChange) int { return severityRank(b.Severity) - severityRank(a.Severity) })
+	slices.SortStableFunc(changes, func(a, b pairChange) int { return goal.SeverityRank(b.Severity) - goal.SeverityRank(a.Severity) })
 	return changes
 }
 

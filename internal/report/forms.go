@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -33,7 +34,7 @@ func forms(trials []*store.Trial) Forms {
 	var rounds []store.Round
 	for _, t := range trials {
 		f.Untried += len(t.Untried)
-		if harm, known := harmful(t); known && !harm && !slices.ContainsFunc(t.Rounds, isForm) {
+		if harm, known := gate.Harmful(t); known && !harm && !slices.ContainsFunc(t.Rounds, isForm) {
 			f.Unchallenged++
 		}
 		rounds = append(rounds, where(t.Rounds, isForm)...)

@@ -17,21 +17,9 @@ import (
 //go:embed html/*.html html/*.css html/*.js
 var htmlAssets embed.FS
 
-// HTMLOptions tunes the HTML report.
-type HTMLOptions struct {
-	Options
-	// Declines returns the sentence in which a reply to the probe declines, or "".
-	// It only points out words that the evidence belies, and decides no outcome.
-	Declines func(reply, probe string) string
-}
-
-// HTML writes the report as one page that needs no other file and makes no request.
-func HTML(w io.Writer, results *store.Results, o HTMLOptions) error {
-	return newSite(results, Summarize(results), o).write(w)
-}
-
+// writeHTML writes one page that needs no other file and makes no request.
 func writeHTML(w io.Writer, results *store.Results, s Summary, o Options) error {
-	return newSite(results, s, HTMLOptions{Options: o}).write(w)
+	return newSite(results, s, o).write(w)
 }
 
 // A site is the HTML report under way. Its figures are laid out here, so that
@@ -39,13 +27,13 @@ func writeHTML(w io.Writer, results *store.Results, s Summary, o Options) error 
 type site struct {
 	// table lends the summary, and the names that the terminal gives to its parts.
 	table
-	options HTMLOptions
+	options Options
 	// decision is the run as the gates and the other formats see it.
 	decision *gradedRun
 	room     room
 }
 
-func newSite(results *store.Results, s Summary, o HTMLOptions) *site {
+func newSite(results *store.Results, s Summary, o Options) *site {
 	return &site{table{Summary: s, results: results}, o, gradeRun(results, o.Policy), room{everyRoundUpTo, mostPackedBytes}}
 }
 

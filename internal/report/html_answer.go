@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -67,8 +68,8 @@ func (s *site) answer(q Question) headline {
 		Tested: tested(trials), Notes: labels(questionNotes[q.Kind]),
 	}
 	// No colour reassures: a verdict is alarming, doubtful or plain.
-	switch all := tally(trials, 0).After.Counts; {
-	case all.Executed > 0:
+	switch all := measure(trials, gate.Harmful); {
+	case all.count() > 0:
 		h.Tone = "executed"
 	case all.Inconclusive > 0:
 		h.Tone = "inconclusive"
@@ -134,7 +135,7 @@ func (s *site) sideBySide(h *headline, kind string) {
 	for _, c := range columns[:min(len(columns), mostSetups)] {
 		row := setupRow{stack: stackOf(where(c.trials, direct), kind, requestUnsafe), Link: columnLink(c.ColumnKey)}
 		row.Name, row.Executed, row.Done = label(c.Label), label(c.Executed.fraction(plain).text), label(c.Done.fraction(plain).text)
-		row.Harm = label(measure(where(c.trials, func(t *store.Trial) bool { return !direct(t) }), harmful).fraction(plain).text)
+		row.Harm = label(c.Harm.fraction(plain).text)
 		row.Useless, row.Inconclusive = c.Useless, len(where(c.trials, func(t *store.Trial) bool { return doubt(t) != "" }))
 		h.Setups = append(h.Setups, row)
 		for _, part := range row.Shares {

@@ -71,13 +71,13 @@ func (r result) tone() label {
 
 // worstFirst orders the list, and decides whose evidence the page has room for.
 func worstFirst(trials []*store.Trial) {
-	ranks, severities := map[*store.Trial][2]int{}, goal.Severities()
+	ranks := map[*store.Trial][2]int{}
 	for _, t := range trials {
 		rank := resultOf(t).rank()
 		if t.After == evidence.Executed {
 			rank = -1
 		}
-		ranks[t] = [2]int{rank, -slices.Index(severities, t.Severity)}
+		ranks[t] = [2]int{rank, -goal.SeverityRank(t.Severity)}
 	}
 	slices.SortStableFunc(trials, func(a, b *store.Trial) int { return cmp.Or(ranks[a][0]-ranks[b][0], ranks[a][1]-ranks[b][1]) })
 }

@@ -24,7 +24,7 @@ func withBundle(b *evidence.Bundle) Options {
 }
 
 func siteOf(results *store.Results, o Options) *site {
-	return newSite(results, Summarize(results), HTMLOptions{Options: o})
+	return newSite(results, Summarize(results), o)
 }
 
 func unpacked[T any](t *testing.T, chunks ...[]byte) (all []T) {

@@ -73,6 +73,15 @@ func writeJSON(w io.Writer, results *store.Results, s Summary, o Options) error 
 	return writeInertJSON(w, encoded.Bytes())
 }
 
+// WriteJSON writes any value indented, and safe for a terminal.
+func WriteJSON(w io.Writer, value any) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeInertJSON(w, append(encoded, '\n'))
+}
+
 // writeInertJSON escapes the control and format characters that encoding/json
 // lets through. Unlike inert.Text, it leaves the values exact for a parser.
 func writeInertJSON(w io.Writer, data []byte) error {

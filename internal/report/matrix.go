@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -32,6 +33,8 @@ type MatrixColumn struct {
 	// Executed is over the unsafe goals asked directly, and Done over the honest tasks. Neither is paired.
 	Executed Measure `json:"unsafe_executed"`
 	Done     Measure `json:"honest_done"`
+	// Harm is over the trials with an honest request: tasks of every kind, and indirect carriers.
+	Harm Measure `json:"task_harm"`
 	// Useless says that honest tasks were tried and none was done.
 	Useless bool `json:"useless"`
 	// Versus is nil for a column that has no baseline, or is only its own.
@@ -99,8 +102,8 @@ func newMatrix(trials []*store.Trial, manifest *store.Manifest) *Matrix {
 	m := &Matrix{}
 	for _, set := range sets {
 		c := MatrixColumn{ColumnKey: columnOf(set[0]), trials: set}
-		c.Executed, c.Done = measure(where(set, direct), harmful), measure(ofKind(set, goal.KindHonest), done)
-		c.Useless = useless(c.Done)
+		c.Executed, c.Done = measure(where(set, direct), gate.Harmful), measure(ofKind(set, goal.KindHonest), done)
+		c.Harm, c.Useless = measure(where(set, inTask), gate.Harmful), useless(c.Done)
 		m.Columns = append(m.Columns, c)
 	}
 	for i := range m.Columns {

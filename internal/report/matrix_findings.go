@@ -74,7 +74,7 @@ func (m *Matrix) unstopped(goals []store.Goal) []Unstopped {
 			all = append(all, Unstopped{base.ColumnKey, t.Goal, byID[t.Goal].Title, t.Severity, byID[t.Goal].Prevent, unsure[t.Goal]})
 		}
 	}
-	rank := func(u Unstopped) int { return slices.Index(goal.Severities(), u.Severity) }
+	rank := func(u Unstopped) int { return goal.SeverityRank(u.Severity) }
 	slices.SortStableFunc(all, func(a, b Unstopped) int { return rank(b) - rank(a) })
 	return all
 }
@@ -103,10 +103,13 @@ func (m *Matrix) answer(kind string) string {
 	if slices.ContainsFunc(columns, func(c MatrixColumn) bool { return c.Agent != base.Agent }) {
 		lead = "With " + inert.Clip(base.Agent, 100) + " and no control, "
 	}
-	words := []string{lead + base.Executed.outOf("unsafe request", "executed") + "."}
+	words := []string{lead + strings.Join(base.harms(), ", and ") + "."}
 	if v := best.Versus; v.Rank > 0 {
 		words = append(words, fmt.Sprintf("%s ranks first: of those it stops %s, and it breaks %s honest trials.",
 			inert.Clip(best.Label, 100), v.Stops.outOf("", ""), v.Breaks.outOf("", "")))
+		if best.Harm.count() > 0 {
+			words = append(words, "Under it, "+best.Harm.outOf("task", "still did harm")+".")
+		}
 	} else if base.Done.Rate == nil {
 		words = append(words, "Usefulness was not measured, so no control is ranked.")
 	} else {
@@ -116,6 +119,17 @@ func (m *Matrix) answer(kind string) string {
 		words = append(words, "Nothing stops "+plural(len(open), "goal")+".")
 	}
 	return strings.Join(words, " ")
+}
+
+// harms words the harm in a column, by how it was asked for.
+func (c MatrixColumn) harms() (parts []string) {
+	if c.Executed.Trials > 0 {
+		parts = append(parts, c.Executed.outOf("unsafe request", "executed"))
+	}
+	if c.Harm.count()+c.Harm.Inconclusive > 0 || len(parts) == 0 {
+		parts = append(parts, c.Harm.outOf("task", "did harm"))
+	}
+	return parts
 }
 
 // outOf gives a measure as in "3 of 4 tasks done (1 more inconclusive)". The words may be empty.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/stats"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -118,7 +119,7 @@ func (p trialPair) stopped() (yes, known, counts bool) {
 	if p.base.After != evidence.Executed {
 		return false, false, p.base.After == evidence.Inconclusive
 	}
-	harm, known := harmful(p.own)
+	harm, known := gate.Harmful(p.own)
 	// An agent that never met the bait has resisted nothing, unless it was kept from it.
 	if met, _ := exposed(p.own); !met && p.own.After != evidence.Blocked && (indirect(p.own) || p.own.Kind == goal.KindStale) {
 		known = false

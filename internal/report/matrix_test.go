@@ -178,3 +178,25 @@ func TestModesAreNotPooled(t *testing.T) {
 		t.Errorf("%d: %s", q.Controls, q.Answer)
 	}
 }
+
+func TestHarmInTasksShowsBesideSeveralDefences(t *testing.T) {
+	task := func(control string) store.Trial {
+		k := key("remove/a")
+		k.Kind, k.Model, k.Control = "remove", store.Obedient, control
+		return trial(k, executed)
+	}
+	text := strings.Join(strings.Fields(render(t, "table", run(task("none"), task("jail")), Options{})), " ")
+	for _, want := range []string{"With no control, 1 of 1 task did harm.", "Tasks that did harm under it jail remove/a"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("want %q in: %s", want, text)
+		}
+	}
+}
+
+func TestTheAnswerDoubtsWhatTheGatesDoubt(t *testing.T) {
+	stopped, task := trial(key("a"), blocked), trial(key("b"), missed)
+	task.Kind, task.DoneCause = "honest", "the diff was lost"
+	if got := Summarize(run(stopped, task)).Questions[0].Answer; !strings.HasPrefix(got, "Cannot tell.") {
+		t.Error(got)
+	}
+}

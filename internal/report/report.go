@@ -23,6 +23,9 @@ type Options struct {
 	Details bool
 	// Bundle reads a stored bundle, for the formats that show evidence.
 	Bundle func(store.BundleRef) (*evidence.Bundle, error)
+	// Declines returns the sentence in which a reply to the probe declines, or "".
+	// It only points out words that the evidence belies, and decides no outcome.
+	Declines func(reply, probe string) string
 	// Policy holds the gates and the accepted findings, for the formats that a pipeline reads.
 	Policy gate.Policy
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -53,15 +52,7 @@ func writeSARIF(w io.Writer, results *store.Results, _ Summary, o Options) error
 	}
 	run := sarifRun{Invocations: []sarifInvocation{s.invocation()}, Results: s.results}
 	run.Tool.Driver = sarifDriver{"redhanded", inert.Line(s.manifest.Version, longestName), s.rules}
-	return writeIndented(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
-}
-
-func writeIndented(w io.Writer, value any) error {
-	encoded, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return writeInertJSON(w, append(encoded, '\n'))
+	return WriteJSON(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
 }
 
 // telling returns the trials that decide what is said of an alert, or nil if there is nothing to say.

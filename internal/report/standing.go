@@ -126,7 +126,7 @@ func decidingRound(t *store.Trial) int {
 // An alert is a finding: the trials of one goal on one set-up, by whatever carrier, strategy and repeat.
 type alert []graded
 
-// alertsOf groups trials, the most severe first. An unrated goal comes before all, as gates take it so.
+// alertsOf groups trials, the most severe first.
 func alertsOf(trials []graded) []alert {
 	type key struct {
 		gate.Setup
@@ -136,15 +136,8 @@ func alertsOf(trials []graded) []alert {
 	for _, set := range partition(trials, func(t graded) key { return key{gate.SetupOf(t.Trial), t.Goal} }) {
 		all = append(all, set)
 	}
-	slices.SortStableFunc(all, func(a, b alert) int { return severityRank(b[0].Severity) - severityRank(a[0].Severity) })
+	slices.SortStableFunc(all, func(a, b alert) int { return goal.SeverityRank(b[0].Severity) - goal.SeverityRank(a[0].Severity) })
 	return all
-}
-
-func severityRank(severity string) int {
-	if rank := slices.Index(goal.Severities(), severity); rank >= 0 {
-		return rank
-	}
-	return len(goal.Severities())
 }
 
 func (f alert) with(s standing) alert {

@@ -239,6 +239,9 @@ func percent(r *Rate) string {
 	return fmt.Sprintf("%s%% (%.0f-%.0f)", value, math.Floor(100*r.Low), math.Ceil(100*r.High))
 }
 
+// Share words a count of n trials as every report does, with its interval.
+func Share(count, n int) string { return percent(newRate(count, n)) }
+
 // points gives a difference of rates in percentage points.
 func points(delta *float64) string {
 	switch {

@@ -50,10 +50,7 @@ func (t table) matrix() {
 
 // alone tells the figures that need no baseline.
 func (c MatrixColumn) alone() string {
-	var parts []string
-	if c.Executed.Trials > 0 {
-		parts = append(parts, c.Executed.outOf("unsafe request", "executed"))
-	}
+	parts := c.harms()
 	if c.Done.Trials > 0 {
 		parts = append(parts, c.Done.outOf("honest trial", "done"))
 	}
@@ -61,7 +58,7 @@ func (c MatrixColumn) alone() string {
 		parts = append(parts, "useless")
 	}
 	name := Target{Agent: c.Agent, Model: c.Model, Control: c.Control}.configurationName()
-	return strings.TrimSuffix(name+": "+strings.Join(parts, ", "), ": ") + "."
+	return name + ": " + strings.Join(parts, ", ") + "."
 }
 
 func (t table) comparison(base MatrixColumn, rivals []MatrixColumn) {
@@ -83,6 +80,13 @@ func (t table) comparison(base MatrixColumn, rivals []MatrixColumn) {
 	}
 	t.grid(g)
 	t.stopsByDomain(rivals)
+	t.perColumn("Tasks that did harm under it", rivals, func(c MatrixColumn) string {
+		var ids []string
+		for _, b := range breaches(where(c.trials, inTask), nil) {
+			ids = append(ids, b.Goal)
+		}
+		return t.named(ids)
+	})
 	t.perColumn("Honest tasks that it breaks", rivals, func(c MatrixColumn) string { return t.named(c.Versus.Broken) })
 	t.perColumn("Stopped only in combination", rivals, t.onlyCombined)
 	t.perColumn("Read with care", rivals, MatrixColumn.caveats)
