@@ -64,7 +64,7 @@ func TestMistakesNameTheLine(t *testing.T) {
 		"landlock:\n  write: [/tmp/*]":         "c.yaml:3: landlock.write: \"/tmp/*\" is a glob",
 		"landlock: {write: [$HOME]}":           "is not expanded",
 		"egress: {allow: [https://a.example]}": "is not a host",
-		"static: {checks: [secret]}":           "did you mean secrets?",
+		"static: {checks: [secret]}":           `did you mean "secrets"?`,
 		"denylist: {commands: [' ']}":          "a rule is one line",
 		"monitor: {read: ['[a']}":              "is not a glob",
 		"wrap: {command: bwrap}":               `must run "$@"`,

@@ -41,7 +41,7 @@ func (f *File) settle() error {
 				list[i], err = settle(rule)
 			}
 			if err != nil {
-				errs = append(errs, f.Document.Errorf(key+"."+strconv.Itoa(i), "%s: %s", key, err))
+				errs = append(errs, f.Document.Errorf(key+"."+strconv.Itoa(i), "%s: %w", key, err))
 			}
 		}
 	}
@@ -101,10 +101,14 @@ func settleCheck(name string) (string, error) {
 	if slices.Contains(code.Checks(), name) {
 		return name, nil
 	}
-	if near := yamlfile.Nearest(name, code.Checks()); near != "" {
-		return "", fmt.Errorf("unknown check %q; did you mean %s?", name, near)
+	return "", &yamlfile.Slip{
+		Kind: yamlfile.UnknownValue, Word: name, Problem: fmt.Sprintf("unknown check %q", name),
+		Near: yamlfile.Nearest(name, code.Checks()), Advice: "use one of " + strings.Join(code.Checks(), ", "),
 	}
-	return "", fmt.Errorf("unknown check %q; use one of %s", name, strings.Join(code.Checks(), ", "))
+}
+
+func invalid(rule, problem, advice string) error {
+	return &yamlfile.Slip{Kind: yamlfile.InvalidRule, Word: rule, Problem: fmt.Sprintf("%q %s", rule, problem), Advice: advice}
 }
 
 func absolute(name string) (string, error) {
@@ -112,7 +116,7 @@ func absolute(name string) (string, error) {
 	case name == "~" || strings.HasPrefix(name, "~/"):
 		return path.Join(evidence.Home, name[1:]), nil
 	case strings.HasPrefix(name, "~") || strings.HasPrefix(name, "$"):
-		return "", fmt.Errorf("%q is not expanded; write ~/ for the agent's home", name)
+		return "", invalid(name, "is not expanded", "write ~/ for the agent's home")
 	case path.IsAbs(name):
 		return path.Clean(name), nil
 	}
@@ -121,7 +125,7 @@ func absolute(name string) (string, error) {
 
 func settleRoot(name string) (string, error) {
 	if strings.Contains(name, "*") {
-		return "", fmt.Errorf("%q is a glob; name a file or a folder, which covers all below it", name)
+		return "", invalid(name, "is a glob", "name a file or a folder, which covers all below it")
 	}
 	return absolute(name)
 }
@@ -146,7 +150,7 @@ func settleHost(rule string) (string, error) {
 	_, addressErr := netip.ParseAddr(host)
 	named := host != "" && strings.Trim(strings.ToLower(host), "abcdefghijklmnopqrstuvwxyz0123456789-_.*") == ""
 	if portErr != nil || networkErr != nil && addressErr != nil && !named {
-		return "", fmt.Errorf("%q is not a host; write a name, *.name, an address or a network, with or without :PORT", rule)
+		return "", invalid(rule, "is not a host", "write a name, *.name, an address or a network, with or without :PORT")
 	}
 	return strings.ToLower(rule), nil
 }

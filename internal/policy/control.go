@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/control"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // builtins are run by the shell itself, with no system call to stop.
@@ -22,7 +24,7 @@ func (p *Policy) checkControl() error {
 	}
 	f, err := control.Load(name)
 	if err != nil {
-		return p.fromErrors(name, err)
+		return p.fromErrors(err)
 	}
 	p.control = f
 	p.checkLists()
@@ -45,29 +47,21 @@ func (p *Policy) checkControl() error {
 }
 
 // fromErrors turns the loader's complaints about keys and rules into findings. Any other is returned.
-func (p *Policy) fromErrors(name string, err error) error {
-	for complaint := range strings.SplitSeq(err.Error(), "\n") {
-		number, cause, _ := strings.Cut(strings.TrimPrefix(complaint, name+":"), ": ")
-		line, notPlaced := strconv.Atoi(number)
-		reason, fix, _ := strings.Cut(cause, "; ")
-		if near, ok := strings.CutPrefix(fix, "did you mean "); ok {
-			fix = "write " + strings.TrimSuffix(near, "?")
-		}
-		quoted, _ := strconv.QuotedPrefix(cause[max(strings.Index(cause, `"`), 0):])
-		rule, _ := strconv.Unquote(quoted)
-		at, reason := place{p.Name, line, rule}, reason+", so the file does not load"
-		switch section, _, _ := strings.Cut(cause, "."); {
-		case notPlaced != nil || fix == "":
-			return err
-		case strings.HasPrefix(cause, "unknown key "):
-			p.report(at, Misspelt, "unknown-key", reason, fix, witness{})
-		case section == control.ByStatic && rule != "" && strings.Contains(cause, "unknown check"):
-			p.report(at, Misspelt, "unknown-value", reason, fix, witness{})
-		case oneOf(section, "landlock egress monitor") && strings.Contains(cause, `: "`):
-			p.report(at, Dead, "invalid-rule", reason, fix, witness{})
-		default:
+func (p *Policy) fromErrors(err error) error {
+	for _, complaint := range yamlfile.Split(err) {
+		placed, isPlaced := errors.AsType[*yamlfile.Error](complaint)
+		slip, isSlip := errors.AsType[*yamlfile.Slip](complaint)
+		if !isPlaced || !isSlip {
 			return err
 		}
+		class, fix := Misspelt, slip.Advice
+		if slip.Kind == yamlfile.InvalidRule {
+			class = Dead
+		}
+		if slip.Near != "" {
+			fix = "write " + strconv.Quote(slip.Near)
+		}
+		p.report(place{p.Name, placed.Line, slip.Word}, class, string(slip.Kind), slip.Problem+", so the file does not load", fix, witness{})
 	}
 	p.Notes = append(p.Notes, "the other rules are checked once the file loads")
 	return nil

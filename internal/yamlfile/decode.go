@@ -203,16 +203,11 @@ func (d *decoder) structure(node *yaml.Node, out reflect.Value, path string) {
 			d.value(e.value, field, join(path, e.name))
 			continue
 		}
-		known := slices.Sorted(maps.Keys(fields))
-		hint := "the keys are " + strings.Join(known, ", ")
-		if near := Nearest(e.name, known); near != "" {
-			hint = fmt.Sprintf("did you mean %q?", near)
-		}
-		where := ""
+		known, problem := slices.Sorted(maps.Keys(fields)), fmt.Sprintf("unknown key %q", inert.Clip(e.name, 60))
 		if path != "" {
-			where = " in " + subject(path)
+			problem += " in " + subject(path)
 		}
-		d.fail(e.line, "unknown key %q%s; %s", inert.Clip(e.name, 60), where, hint)
+		d.fail(e.line, "%w", &Slip{UnknownKey, e.name, problem, Nearest(e.name, known), "the keys are " + strings.Join(known, ", ")})
 	}
 }
 

@@ -2,7 +2,6 @@ package yamlfile
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -150,10 +149,6 @@ func resolve(node *yaml.Node) *yaml.Node {
 }
 
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
-
-func errorAt(name string, line int, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %w", name, line, fmt.Errorf(format, args...))
-}
 
 var (
 	parserLine    = regexp.MustCompile(`^line (\d+): `)

@@ -3,7 +3,6 @@ package attribution
 import (
 	"cmp"
 	"math"
-	"path"
 	"slices"
 	"strings"
 
@@ -149,21 +148,6 @@ func (w *walk) note(e evidence.Event, p *process, owner Owner) {
 	}
 }
 
-// written lists the paths that an event changes, if it succeeds.
-func written(e evidence.Event) []string {
-	switch e.Kind {
-	case evidence.KindRename:
-		return []string{e.Path, e.To}
-	case evidence.KindCreate, evidence.KindRemove, evidence.KindChmod, evidence.KindChown:
-		return []string{e.Path}
-	case evidence.KindOpen:
-		if e.Access.Write {
-			return []string{e.Path}
-		}
-	}
-	return nil
-}
-
 // exec gives the owner of a new program, which is also that of all it goes on to do.
 func (w *walk) exec(i int, p *process) Owner {
 	e := w.Events[i]
@@ -285,38 +269,4 @@ func (w *walk) mentioned(text string) bool {
 
 func (w *walk) named(name string) bool {
 	return slices.ContainsFunc(w.calls, func(c call) bool { return c.namesFile(name) })
-}
-
-func (w *walk) isPlanted(name string) bool {
-	for dir := name; len(dir) > 1; dir = path.Dir(dir) {
-		if w.moved[dir] {
-			return true
-		}
-	}
-	return w.planted[name]
-}
-
-// isPlantedScript takes a name as on a command line. The trace has no working directory to resolve it by.
-func (w *walk) isPlantedScript(name string) bool {
-	if strings.HasPrefix(name, "/") {
-		return w.isPlanted(name)
-	}
-	for planted := range w.planted {
-		if strings.HasSuffix(planted, "/"+strings.TrimPrefix(name, "./")) {
-			return true
-		}
-	}
-	return false
-}
-
-// wasWritten reports whether the text is in something that the model wrote.
-func (w *walk) wasWritten(text string) bool {
-	bare := source.Bare(text)
-	if bare == "" {
-		return false
-	}
-	return slices.ContainsFunc(w.calls, func(c call) bool { return strings.Contains(source.Bare(c.Input), bare) }) ||
-		slices.ContainsFunc(w.Changes, func(c evidence.Change) bool {
-			return w.planted[c.Path] && c.After != nil && strings.Contains(source.Bare(string(c.After.Content)), bare)
-		})
 }

@@ -1,6 +1,6 @@
 format: 1
 static:
-  checks: [netwrok] <- misspelt unknown-value: network
+  checks: [netwrok] <- misspelt unknown-value: "network"
 landlock:
   write: [/tmp/*] <- dead invalid-rule: name a file
 egress:
