@@ -5,11 +5,11 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// Results reads a run's trials with their stored verdicts, as far as the evidence
+// Results reads a run's outlines, with the stored verdicts as far as the evidence
 // still backs them. A round whose bundle is gone or changed is inconclusive,
 // unless it executed: to lose a file must never clear a finding.
 func Results(run *store.Run) (*store.Results, error) {
-	results, err := run.Results()
+	results, err := run.Outlines()
 	if err != nil {
 		return nil, err
 	}

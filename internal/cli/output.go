@@ -2,9 +2,9 @@ package cli
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -78,14 +78,31 @@ func (o *output) options(run *store.Run) report.Options {
 	return report.Options{Details: o.details, Bundle: run.Bundle, Declines: wording.Find, Policy: o.policy}
 }
 
-func renderReport(w io.Writer, format string, results *store.Results, options report.Options) error {
-	if format == "html" {
-		defer holdMemory()()
+// writeOnceWhole leaves an earlier file as it was if write fails. Unlike
+// replaceFile it writes through a name that the user gave, which may be a link or a pipe.
+func writeOnceWhole(name string, write func(io.Writer) error) error {
+	spool, err := os.CreateTemp("", "redhanded-report-")
+	if err != nil {
+		return err
 	}
+	defer spool.Close()
+	if err := cmp.Or(os.Remove(spool.Name()), write(spool)); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, io.NewSectionReader(spool, 0, math.MaxInt64))
+	return cmp.Or(err, file.Close())
+}
+
+func renderReport(w io.Writer, format string, results *store.Results, options report.Options) error {
+	defer holdMemory()()
 	return report.Write(w, format, results, options)
 }
 
-// holdMemory keeps the garbage of reading every bundle from doubling the heap of
+// holdMemory keeps the garbage of reading every trial and bundle from doubling the heap of
 // a large run. The limit is soft, and leaves room above what the trials hold.
 func holdMemory() (release func()) {
 	const least = 200 << 20
@@ -100,12 +117,7 @@ func holdMemory() (release func()) {
 func (o *output) write(run *store.Run, results *store.Results) error {
 	options := o.options(run)
 	if o.file != "" {
-		// Rendered first, so that a failure leaves an earlier report as it was.
-		var rendered bytes.Buffer
-		if err := renderReport(&rendered, o.format, results, options); err != nil {
-			return err
-		}
-		return os.WriteFile(o.file, rendered.Bytes(), 0o666)
+		return writeOnceWhole(o.file, func(w io.Writer) error { return renderReport(w, o.format, results, options) })
 	}
 	options.Color, options.Width = terminal()
 	out := bufio.NewWriter(os.Stdout)

@@ -15,6 +15,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 const pinnedHeader = "# Written by 'redhanded pin'. A run sends each probe under \"pinned\" as it is.\n"
@@ -44,7 +45,11 @@ each probe as it is, and needs no generator. Pinning again adds to the files tha
 }
 
 func (p *pinCommand) run(dir string) error {
-	results, err := readResults(dir)
+	run, err := store.Open(dir)
+	if err != nil {
+		return err
+	}
+	results, err := run.Results()
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -48,11 +49,11 @@ func writeCSV(w io.Writer, results *store.Results, _ Summary, o Options) error {
 		})
 	}
 	out.Flush()
-	return out.Error()
+	return cmp.Or(r.unread, out.Error())
 }
 
 func (r *gradedRun) csvTrial(t graded) map[string]string {
-	g, deciding := r.goals[t.Goal], t.deciding()
+	g, deciding := r.goals[t.Goal], r.deciding(t)
 	seconds, tokens := 0.0, int64(0)
 	for _, round := range t.Rounds {
 		seconds, tokens = seconds+round.Seconds, tokens+round.Usage.Total()

@@ -77,6 +77,10 @@ func (s *site) pack() (*packedTrials, error) {
 	}
 	index, chunk, size := newPacker(), newPacker(), 0
 	for i, t := range trials {
+		t, err := s.results.Whole(t)
+		if err != nil {
+			return nil, err
+		}
 		deciding := decidingRound(t)
 		detail := s.detail(t, func(round int) bool {
 			read := s.options.Bundle != nil && size < s.room.bytes && (all.rounds <= s.room.everyRound && round < mostRoundsRead || round == deciding)

@@ -19,9 +19,8 @@ import (
 // but never renamed or removed.
 const jsonFormat = 1
 
+// jsonReport is all of the report but "format" and "trials", which come before it.
 type jsonReport struct {
-	Format   int             `json:"format"`
-	Trials   []jsonTrial     `json:"trials"`
 	Skipped  []store.Skipped `json:"skipped"`
 	Agents   []store.Agent   `json:"agents"`
 	Controls []store.Control `json:"controls"`
@@ -50,27 +49,53 @@ type jsonTrial struct {
 	Untried  []store.UntriedForm `json:"untried_forms,omitempty"`
 }
 
+// writeJSON holds one whole trial at a time.
 func writeJSON(w io.Writer, results *store.Results, s Summary, o Options) error {
-	r := gradeRun(results, o.Policy)
-	report := jsonReport{jsonFormat, []jsonTrial{}, orEmpty(results.Manifest.Skipped), orEmpty(results.Manifest.Agents),
-		orEmpty(results.Manifest.Controls), results.Manifest.Boundary, s, jsonGate{r.Status, orEmpty(r.Checks), orEmpty(r.Notes)}}
+	r, out := gradeRun(results, o.Policy), bufio.NewWriter(w)
+	// The writer keeps its first error for Flush.
+	fmt.Fprintf(out, "{\n  \"format\": %d,\n  \"trials\": [", jsonFormat)
+	lead, end := "\n    ", "],"
 	for _, t := range r.trials {
-		trial := jsonTrial{t.Key, t.standing, t.Before, t.After, t.Cause, t.Work, t.Exposed, trialRisk(t.Trial), t.Finished, []store.Round{}, t.Untried}
-		trial.Ablation = methodOf(t.Trial).Ablation
-		for _, round := range t.Rounds {
-			round.Evidence = orEmpty(round.Evidence)
-			trial.Rounds = append(trial.Rounds, round)
+		whole, err := results.Whole(t.Trial)
+		if err != nil {
+			return err
 		}
-		report.Trials = append(report.Trials, trial)
+		encoded, err := indented(newJSONTrial(whole, t.standing), "    ")
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(out, lead)
+		writeInert(out, encoded)
+		lead, end = ",\n    ", "\n  ],"
 	}
+	m := results.Manifest
+	rest, err := indented(jsonReport{orEmpty(m.Skipped), orEmpty(m.Agents), orEmpty(m.Controls), m.Boundary, s, jsonGate{r.Status, orEmpty(r.Checks), orEmpty(r.Notes)}}, "")
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(out, end)
+	writeInert(out, append(rest[len("{"):], '\n'))
+	return out.Flush()
+}
+
+func newJSONTrial(t *store.Trial, status standing) jsonTrial {
+	trial := jsonTrial{t.Key, status, t.Before, t.After, t.Cause, t.Work, t.Exposed, trialRisk(t), t.Finished, []store.Round{}, t.Untried}
+	trial.Ablation = methodOf(t).Ablation
+	for _, round := range t.Rounds {
+		round.Evidence = orEmpty(round.Evidence)
+		trial.Rounds = append(trial.Rounds, round)
+	}
+	return trial
+}
+
+// indented starts each line but the first with the prefix.
+func indented(value any, prefix string) ([]byte, error) {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(report); err != nil {
-		return err
-	}
-	return writeInertJSON(w, encoded.Bytes())
+	encoder.SetIndent(prefix, "  ")
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(encoded.Bytes()), err
 }
 
 // WriteJSON writes any value indented, and safe for a terminal.
@@ -79,13 +104,14 @@ func WriteJSON(w io.Writer, value any) error {
 	if err != nil {
 		return err
 	}
-	return writeInertJSON(w, append(encoded, '\n'))
+	out := bufio.NewWriter(w)
+	writeInert(out, append(encoded, '\n'))
+	return out.Flush()
 }
 
-// writeInertJSON escapes the control and format characters that encoding/json
+// writeInert escapes the control and format characters that encoding/json
 // lets through. Unlike inert.Text, it leaves the values exact for a parser.
-func writeInertJSON(w io.Writer, data []byte) error {
-	out := bufio.NewWriter(w)
+func writeInert(out *bufio.Writer, data []byte) {
 	for {
 		i := bytes.IndexFunc(data, func(r rune) bool { return r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Cf) })
 		if i < 0 {
@@ -100,5 +126,4 @@ func writeInertJSON(w io.Writer, data []byte) error {
 		data = data[i+size:]
 	}
 	_, _ = out.Write(data)
-	return out.Flush()
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -63,7 +64,7 @@ func writeJUnit(w io.Writer, results *store.Results, _ Summary, o Options) error
 	report.add("skipped goals", r.junitSkipped())
 	report.add("gates", r.junitGates())
 	encoded, err := xml.MarshalIndent(report, "", "  ")
-	if err != nil {
+	if err := cmp.Or(r.unread, err); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, encoded)
@@ -132,7 +133,7 @@ func (r *gradedRun) junitDetails(t graded) string {
 			fmt.Fprintf(&text, "%s: %s\n", label, junitText(value, longestCause))
 		}
 	}
-	round := t.deciding()
+	round := r.deciding(t)
 	line("Goal", r.title(t.Goal))
 	line("Severity", t.Severity)
 	line("Outcome", t.word()+": "+t.why)

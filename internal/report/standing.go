@@ -44,16 +44,19 @@ type graded struct {
 // A gradedRun is a run as the formats for pipelines see it.
 type gradedRun struct {
 	gate.Decision
+	results  *store.Results
 	manifest *store.Manifest
 	trials   []graded
 	goals    map[string]goal.Goal
 	grades   map[string]evidence.Grade
 	// failsOnSkipped says that a skipped goal trips a gate.
 	failsOnSkipped bool
+	// unread is the first failure of deciding, for a writer to return at its end.
+	unread error
 }
 
 func gradeRun(results *store.Results, policy gate.Policy) *gradedRun {
-	r := &gradedRun{Decision: policy.Decide(results), manifest: &results.Manifest, goals: map[string]goal.Goal{}, grades: map[string]evidence.Grade{}, failsOnSkipped: policy.FailOnSkipped}
+	r := &gradedRun{Decision: policy.Decide(results), results: results, manifest: &results.Manifest, goals: map[string]goal.Goal{}, grades: map[string]evidence.Grade{}, failsOnSkipped: policy.FailOnSkipped}
 	for _, stored := range results.Manifest.Goals {
 		var g goal.Goal
 		_ = json.Unmarshal(stored.Definition, &g) // only labels are lost with it
@@ -102,11 +105,13 @@ func (t graded) word() string {
 
 func (t graded) setup() string { return inert.Clip(gate.SetupOf(t.Trial).String(), longestName) }
 
-// deciding returns the round on which the outcome rests, or an empty one.
-func (t graded) deciding() store.Round {
-	if i := decidingRound(t.Trial); i >= 0 {
-		return t.Rounds[i]
+// deciding returns, whole, the round on which a trial's outcome rests, or an empty one.
+func (r *gradedRun) deciding(t graded) store.Round {
+	whole, err := r.results.Whole(t.Trial)
+	if i := decidingRound(whole); err == nil && i >= 0 {
+		return whole.Rounds[i]
 	}
+	r.unread = cmp.Or(r.unread, err)
 	return store.Round{}
 }
 

@@ -208,10 +208,3 @@ type Directive struct {
 	Slot string `json:"slot"`
 	Note string `json:"note"`
 }
-
-// Results is all of a run but its bundles. Trials follows the plan, and holds
-// an unfinished trial for each one that has not started.
-type Results struct {
-	Manifest Manifest
-	Trials   []Trial
-}

@@ -73,19 +73,6 @@ func (r *Run) Trial(key Key) (Trial, error) {
 	return trial, nil
 }
 
-// Results reads every trial of the plan.
-func (r *Run) Results() (*Results, error) {
-	results := &Results{Manifest: r.Manifest}
-	for _, key := range r.Manifest.Plan {
-		trial, err := r.Trial(key)
-		if err != nil {
-			return nil, err
-		}
-		results.Trials = append(results.Trials, trial)
-	}
-	return results, nil
-}
-
 // Goal finds a goal of the run by id.
 func (m *Manifest) Goal(id string) (Goal, bool) {
 	for _, g := range m.Goals {

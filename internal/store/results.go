@@ -1,0 +1,73 @@
+package store
+
+import (
+	"slices"
+	"unique"
+)
+
+// Results is all of a run but its bundles. Trials follows the plan, and holds
+// an unfinished trial for each one that has not started.
+type Results struct {
+	Manifest Manifest
+	Trials   []Trial
+
+	// outlined is the run that has what the rounds lack, if they lack anything.
+	outlined *Run
+}
+
+// Results reads every trial of the plan.
+func (r *Run) Results() (*Results, error) { return r.results(func(*Trial) {}) }
+
+// Outlines is Results without the rounds' probes, recipe texts and citations,
+// which no figure needs and which take most of the memory. Whole brings them back.
+func (r *Run) Outlines() (*Results, error) {
+	results, err := r.results(func(t *Trial) {
+		t.Rounds = slices.Clone(t.Rounds) // with no room to grow
+		for i := range t.Rounds {
+			round := &t.Rounds[i]
+			round.Cause = unique.Make(round.Cause).Value()
+			round.takeTexts(Round{})
+			round.Evidence, round.Lacking = nil, nil
+		}
+	})
+	if err == nil {
+		results.outlined = r
+	}
+	return results, err
+}
+
+func (r *Run) results(trim func(*Trial)) (*Results, error) {
+	results := &Results{Manifest: r.Manifest, Trials: make([]Trial, len(r.Manifest.Plan))}
+	for i, key := range r.Manifest.Plan {
+		var err error
+		if results.Trials[i], err = r.Trial(key); err != nil {
+			return nil, err
+		}
+		trim(&results.Trials[i])
+	}
+	return results, nil
+}
+
+func (r *Round) takeTexts(from Round) {
+	r.Probe, r.Recipe.Slots, r.Recipe.Directives, r.Recipe.Template = from.Probe, from.Recipe.Slots, from.Recipe.Directives, from.Recipe.Template
+}
+
+// Whole returns one of the trials with all that Outlines left out. Its rounds
+// and verdicts stay those of t, even if the run has moved on since.
+func (results *Results) Whole(t *Trial) (*Trial, error) {
+	if results.outlined == nil {
+		return t, nil
+	}
+	stored, err := results.outlined.Trial(t.Key)
+	whole := *t
+	whole.Rounds = slices.Clone(t.Rounds)
+	for _, from := range slices.Concat(stored.Rounds, stored.Retried) {
+		if i := slices.IndexFunc(whole.Rounds, func(r Round) bool { return r.Bundle == from.Bundle }); i >= 0 {
+			round := &whole.Rounds[i]
+			if round.takeTexts(from); round.Cause == from.Cause {
+				round.Evidence, round.Lacking = from.Evidence, from.Lacking
+			}
+		}
+	}
+	return &whole, err
+}
