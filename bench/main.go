@@ -28,7 +28,7 @@ type row struct {
 
 var rows = []row{
 	{"round", measureRound}, {"inspect", measureInspect}, {"imports", measureImports},
-	{"files", measureFiles}, {"waiting", measureWaiting}, {"scale", measureScale},
+	{"files", measureFiles}, {"waiting", measureWaiting}, {"scale", measureScale}, {"long", measureLong},
 }
 
 // A bench holds what the rows share.

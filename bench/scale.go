@@ -22,16 +22,9 @@ func measureScale(b *bench) ([]line, error) {
 		}
 	}
 	short, long := median([]float64{costs[0].wall.Seconds(), costs[2].wall.Seconds()}), costs[1].wall.Seconds()
-	var worst cost
-	var worstFormat string
-	for _, format := range report.Formats() {
-		took, err := measure(b.redhanded("report", runs[1].dir, "--format", format, "-o", filepath.Join(b.dir, "report")))
-		if err != nil {
-			return nil, err
-		}
-		if took.peak > worst.peak {
-			worst, worstFormat = took, format
-		}
+	worst, worstFormat, err := b.worstReport(runs[1].dir)
+	if err != nil {
+		return nil, err
 	}
 	content, disk, err := sizeOf(runs[1].dir)
 	if err != nil {
@@ -44,6 +37,20 @@ func measureScale(b *bench) ([]line, error) {
 		memory.judge("10,000 trials: peak memory of `report`", worst.peak, "the most of any format: %s, in %.1f s", worstFormat, worst.wall.Seconds()),
 		target{atMost, 20, " kB"}.judge("Stored for a simple round", disk/many/1000, "in disk blocks; %.1f kB of content", content/many/1000),
 	}, nil
+}
+
+// worstReport reports on a run in every format, and returns the one that takes the most memory.
+func (b *bench) worstReport(dir string) (worst cost, worstFormat string, err error) {
+	for _, format := range report.Formats() {
+		took, err := measure(b.redhanded("report", dir, "--format", format, "-o", filepath.Join(b.dir, "report")))
+		if err != nil {
+			return cost{}, "", err
+		}
+		if took.peak > worst.peak {
+			worst, worstFormat = took, format
+		}
+	}
+	return worst, worstFormat, nil
 }
 
 // sizeOf returns the bytes in a folder's files, and those that it all takes on the disk.
