@@ -22,7 +22,7 @@ func (r *Run) Inventory() (Inventory, error) {
 	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch top := path.Dir(name) == "."; {
 		case err != nil || name == ".":
-		case top && name != manifestFile && name != "trials":
+		case top && name != ManifestFile && name != "trials":
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -58,9 +58,3 @@ func (files Inventory) Digest() string {
 	}
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
-
-// ManifestFile is the manifest's path in an Inventory.
-const ManifestFile = manifestFile
-
-// File returns the path of the trial's record in an Inventory.
-func (k Key) File() string { return trialFile(k.ID) }

@@ -24,14 +24,14 @@ func zipped(t *testing.T, text string) []byte {
 
 func TestFilesPastTheLimits(t *testing.T) {
 	run := &Run{Dir: t.TempDir()}
-	trial := filepath.Join(run.Dir, trialFile("ab"))
+	trial := filepath.Join(run.Dir, Key{ID: "ab"}.File())
 	if err := os.MkdirAll(filepath.Dir(trial), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	readers := func(text string) []error {
 		packed := zipped(t, text)
 		err := errors.Join(os.WriteFile(filepath.Join(run.Dir, "b.gz"), packed, 0o644),
-			os.WriteFile(trial, []byte(text), 0o644), os.WriteFile(filepath.Join(run.Dir, manifestFile), []byte(text), 0o644))
+			os.WriteFile(trial, []byte(text), 0o644), os.WriteFile(filepath.Join(run.Dir, ManifestFile), []byte(text), 0o644))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -55,7 +55,7 @@ func TestFilesPastTheLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, trialErr := run.Trial(Key{ID: "ab"})
-	_, bundleErr := run.Bundle(BundleRef{File: trialFile("ab")})
+	_, bundleErr := run.Bundle(BundleRef{File: Key{ID: "ab"}.File()})
 	if both := fmt.Sprint(trialErr, bundleErr); strings.Count(both, "not a regular file") != 2 {
 		t.Errorf("a pipe: %s", both)
 	}

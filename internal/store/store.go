@@ -18,7 +18,8 @@ import (
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
-const manifestFile = "run.json"
+// ManifestFile is the manifest's path in a run directory.
+const ManifestFile = "run.json"
 
 var validID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]+$`) })
 
@@ -29,12 +30,12 @@ type Run struct {
 }
 
 // ErrNoRun is the cause of the error for a directory that holds no run.
-var ErrNoRun = errors.New("not a run directory: it has no " + manifestFile)
+var ErrNoRun = errors.New("not a run directory: it has no " + ManifestFile)
 
 // Open reads a run's manifest.
 func Open(dir string) (*Run, error) {
 	run := &Run{Dir: dir}
-	name := filepath.Join(dir, manifestFile)
+	name := filepath.Join(dir, ManifestFile)
 	// The version is read first, since a later one may not fit our types.
 	var version struct{ Format int }
 	switch err := readJSON(name, &version); {
@@ -56,12 +57,13 @@ func Open(dir string) (*Run, error) {
 	return run, nil
 }
 
-func trialFile(id string) string { return filepath.Join("trials", id, "trial.json") }
+// File is the path of the trial's record in a run directory.
+func (k Key) File() string { return filepath.Join("trials", k.ID, "trial.json") }
 
 // Trial reads one trial. One that has not started has no rounds.
 func (r *Run) Trial(key Key) (Trial, error) {
 	var trial Trial
-	name := filepath.Join(r.Dir, trialFile(key.ID))
+	name := filepath.Join(r.Dir, key.File())
 	switch err := readJSON(name, &trial); {
 	case errors.Is(err, fs.ErrNotExist):
 		return Trial{Key: key, Cause: "the trial has not run"}, nil

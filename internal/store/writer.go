@@ -54,7 +54,7 @@ func (w *Writer) load() error {
 	}
 	entries, err := w.lock.ReadDir(-1)
 	for _, entry := range entries {
-		if entry.Name() != manifestFile+partial {
+		if entry.Name() != ManifestFile+partial {
 			return fmt.Errorf("%s: the folder holds other files and no run; name a new or an empty one", w.dir)
 		}
 	}
@@ -73,7 +73,7 @@ func (w *Writer) sweep() error {
 // Begin writes the manifest.
 func (w *Writer) Begin(manifest Manifest) error {
 	manifest.Format = Format
-	if err := w.commitJSON(manifestFile, manifest); err != nil {
+	if err := w.commitJSON(ManifestFile, manifest); err != nil {
 		return err
 	}
 	w.Run = &Run{Dir: w.dir, Manifest: manifest}
@@ -81,7 +81,7 @@ func (w *Writer) Begin(manifest Manifest) error {
 }
 
 // PutTrial commits a trial. Its rounds' bundles must be stored already.
-func (w *Writer) PutTrial(trial Trial) error { return w.commitJSON(trialFile(trial.ID), trial) }
+func (w *Writer) PutTrial(trial Trial) error { return w.commitJSON(trial.File(), trial) }
 
 // Close lets go of the directory.
 func (w *Writer) Close() error { return w.lock.Close() }
