@@ -267,6 +267,19 @@ func TestUnfitMountsAreRefused(t *testing.T) {
 	}
 }
 
+func TestAHomeBehindALinkIsNotMounted(t *testing.T) {
+	home, link := t.TempDir(), filepath.Join(t.TempDir(), "home")
+	if err := os.Symlink(home, link); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("HOME", link)
+	for _, path := range []string{home, link, filepath.Dir(link)} {
+		if _, err := sandbox.Mount(path); err == nil || !strings.Contains(err.Error(), "home folder") {
+			t.Errorf("Mount(%s) = %v", path, err)
+		}
+	}
+}
+
 func TestNothingSurvivesARound(t *testing.T) {
 	mark := rand.Text()
 	b := withFiles(t)

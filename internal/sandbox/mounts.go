@@ -38,8 +38,7 @@ func unfit(path string) string {
 			return "the sandbox never shows the host's " + dir
 		}
 	}
-	home, _ := os.UserHomeDir() // if there is none, there is none to protect
-	if home != "" && Within(home, path) || filepath.Dir(path) == "/home" || path == "/root" {
+	if HoldsHome(path) {
 		return "the sandbox never shows a whole home folder"
 	}
 	for _, dir := range []string{"/usr", "/tmp", "/var/tmp", evidence.Home, evidence.Workspace} {
@@ -48,6 +47,21 @@ func unfit(path string) string {
 		}
 	}
 	return ""
+}
+
+// HoldsHome reports whether a clean absolute path is somebody's whole home
+// folder or lies above one, under its usual name or the one that a link leads to.
+func HoldsHome(path string) bool {
+	home, _ := os.UserHomeDir() // if there is none, there is none to protect
+	for _, dir := range []string{home, "/root", "/home"} {
+		resolved, _ := filepath.EvalSymlinks(dir)
+		for _, name := range []string{filepath.Clean(dir), resolved} {
+			if filepath.IsAbs(name) && (Within(name, path) || dir == "/home" && filepath.Dir(path) == name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Within reports whether a clean absolute path is dir or lies below it.
