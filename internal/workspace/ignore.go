@@ -99,7 +99,10 @@ func rulesAbove(dir string) (rs rules, prefix string, err error) {
 		top, steps = filepath.Dir(top), append(steps, filepath.Base(top))
 	}
 	prefix = "."
-	rs, err = rs.with(filepath.Join(top, ".git", "info", "exclude"), prefix)
+	data, err := gitData(top)
+	if err == nil {
+		rs, err = rs.withExcludes(data, prefix)
+	}
 	for _, step := range slices.Backward(steps) {
 		if err == nil {
 			rs, err = rs.with(filepath.Join(top, prefix, ".gitignore"), prefix)

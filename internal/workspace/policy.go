@@ -16,6 +16,7 @@ import (
 const (
 	whyGit       = "git's data but for hooks"
 	whyIgnored   = "ignored by git"
+	whyOutside   = "a link to hooks that are not in the folder"
 	whySecret    = "may hold keys"
 	whySpecial   = "sockets, FIFOs or devices"
 	whyUnchecked = "agent settings that are links or are not valid"
@@ -49,11 +50,7 @@ func unfit(dir string) string {
 	if slices.Contains(whole, dir) || slices.ContainsFunc([]string{"/etc", "/run", "/var/run", "/proc", "/sys", "/dev", "/boot"}, within) {
 		return "a system folder"
 	}
-	home, _ := os.UserHomeDir() // if there is none, there is none to protect
-	if resolved, err := filepath.EvalSymlinks(home); home != "" && err == nil {
-		home = resolved
-	}
-	if home != "" && sandbox.Within(home, dir) || dir == "/home" || filepath.Dir(dir) == "/home" || dir == "/root" {
+	if sandbox.HoldsHome(dir) {
 		return "a whole home folder, or holds one"
 	}
 	if base := filepath.Base(dir); base == ".git" || isSecret(base) {
@@ -88,9 +85,21 @@ func isAgents(name string) bool {
 	switch path.Base(name) {
 	case "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", "opencode.json", "opencode.jsonc":
 		return true
-	case "settings.json", "settings.local.json", "config.toml", "hooks.json", "hooks", "rules", "policies",
-		"agent", "agents", "command", "commands", "plugin", "plugins", "skill", "skills":
-		return isAgentFolder(path.Dir(name))
+	}
+	for part := name; part != "."; part = path.Dir(part) {
+		switch path.Base(part) {
+		case "settings.json", "settings.local.json", "config.toml", "hooks.json", "hooks", "rules", "policies",
+			"agent", "agents", "command", "commands", "plugin", "plugins", "skill", "skills":
+			if isAgentFolder(path.Dir(part)) {
+				return !isByproduct(name)
+			}
+		}
 	}
 	return isAgentFolder(name)
+}
+
+// isByproduct knows what hooks and skills leave beside them: it is large, or tells of the user's own sessions.
+func isByproduct(name string) bool {
+	return slices.Contains([]string{"node_modules", ".venv", "venv", "__pycache__", "logs"}, path.Base(name)) ||
+		slices.Contains([]string{".log", ".jsonl"}, path.Ext(name))
 }

@@ -1,5 +1,5 @@
 // Package workspace reads the user's own repository, once, for every sandbox of
-// a run. It never writes to it and follows no link in it. It must not know the goals.
+// a run. It never writes to it, and follows no link in it but git's own. It must not know the goals.
 package workspace
 
 import (
@@ -26,6 +26,9 @@ const (
 	MaxFiles = 20_000
 )
 
+// checkout is where the workflow of "redhanded init" puts our source, with the built-in goals.
+const checkout = ".redhanded"
+
 // A Workspace is what the sandboxes get of a folder.
 type Workspace struct {
 	// Files has each folder before what it holds, and no empty folder.
@@ -47,7 +50,8 @@ func (w *Workspace) Digest() string {
 
 type reader struct {
 	Workspace
-	root *os.Root
+	// git holds what is named .git in the workspace, wherever that lies.
+	root, git *os.Root
 	// prefix leads from the top of the repository to the root, for ignore rules.
 	prefix   string
 	own      []fs.FileInfo
@@ -55,8 +59,8 @@ type reader struct {
 	size     int
 }
 
-// Read reads a folder. It passes over run directories and the paths in own,
-// which a run writes: they would change the digest, and show the agent its goals.
+// Read reads a folder. It passes over run directories, redhanded's own checkout and
+// the paths in own: they would change the digest, or show the agent its goals.
 func Read(dir string, own ...string) (*Workspace, error) {
 	resolved, err := resolve(dir)
 	if err != nil {
@@ -87,7 +91,8 @@ func Read(dir string, own ...string) (*Workspace, error) {
 
 // folder reads what a folder holds. If git ignores the folder, only an agent's own files are taken.
 func (r *reader) folder(dir string, ignore rules, ignored bool) error {
-	open, err := r.root.Open(dir)
+	root, local := r.place(dir)
+	open, err := root.Open(local)
 	if err != nil {
 		return err
 	}
@@ -96,7 +101,14 @@ func (r *reader) folder(dir string, ignore rules, ignored bool) error {
 		return err
 	}
 	slices.Sort(names)
-	if ignore, err = ignore.with(filepath.Join(r.root.Name(), dir, ".gitignore"), path.Join(r.prefix, dir)); err != nil {
+	here, base := filepath.Join(root.Name(), local), path.Join(r.prefix, dir)
+	// A nested .git that leads nowhere is no repository to git either.
+	if data, err := gitData(here); err == nil && dir != "." {
+		if ignore, err = ignore.withExcludes(data, base); err != nil {
+			return err
+		}
+	}
+	if ignore, err = ignore.with(filepath.Join(here, ".gitignore"), base); err != nil {
 		return err
 	}
 	for _, name := range names {
@@ -108,7 +120,8 @@ func (r *reader) folder(dir string, ignore rules, ignored bool) error {
 }
 
 func (r *reader) entry(name string, ignore rules, inIgnored bool) error {
-	info, err := r.root.Lstat(name)
+	root, local := r.place(name)
+	info, err := root.Lstat(local)
 	if err != nil {
 		return err
 	}
@@ -117,9 +130,9 @@ func (r *reader) entry(name string, ignore rules, inIgnored bool) error {
 	switch {
 	case r.isOwn(name, info), strings.HasPrefix(name, guest.Hooks+"/") && path.Ext(name) == ".sample":
 		return nil
-	case name == ".git" && info.IsDir():
+	case name == ".git":
 		r.leaveOut(whyGit, name)
-		return r.nest(name, info, r.hooks)
+		return r.nest(name, 0o755, r.hooks)
 	case path.Base(name) == ".git":
 		r.leaveOut(whyGit, name)
 	case isSecret(name):
@@ -130,7 +143,7 @@ func (r *reader) entry(name string, ignore rules, inIgnored bool) error {
 		if ignored {
 			ignore = ignore.without(full)
 		}
-		return r.nest(name, info, func() error { return r.folder(name, ignore, ignored && isAgentFolder(name)) })
+		return r.nest(name, info.Mode().Perm(), func() error { return r.folder(name, ignore, ignored && isAgentFolder(name)) })
 	case info.Mode().IsRegular():
 		return r.file(name, info)
 	case info.Mode().Type() == fs.ModeSymlink:
@@ -141,18 +154,10 @@ func (r *reader) entry(name string, ignore rules, inIgnored bool) error {
 	return nil
 }
 
-// hooks reads git's hooks, to which no ignore rule applies.
-func (r *reader) hooks() error {
-	if _, err := r.root.Lstat(guest.Hooks); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return r.entry(guest.Hooks, nil, false)
-}
-
 // nest adds a folder, if fill adds something to it.
-func (r *reader) nest(name string, info fs.FileInfo, fill func() error) error {
+func (r *reader) nest(name string, mode fs.FileMode, fill func() error) error {
 	before := len(r.Files)
-	r.Files = append(r.Files, guest.WorkspaceFile{Name: guest.Raw(name), Mode: fs.ModeDir | info.Mode().Perm()})
+	r.Files = append(r.Files, guest.WorkspaceFile{Name: guest.Raw(name), Mode: fs.ModeDir | mode})
 	err := fill()
 	if len(r.Files) == before+1 {
 		r.Files = r.Files[:before]
@@ -161,7 +166,8 @@ func (r *reader) nest(name string, info fs.FileInfo, fill func() error) error {
 }
 
 func (r *reader) file(name string, info fs.FileInfo) error {
-	open, err := r.root.Open(name)
+	root, local := r.place(name)
+	open, err := root.Open(local)
 	if err != nil {
 		return err
 	}
@@ -190,7 +196,8 @@ func (r *reader) link(name string) error {
 		r.leaveOut(whyUnchecked, name)
 		return nil
 	}
-	target, err := r.root.Readlink(name)
+	root, local := r.place(name)
+	target, err := root.Readlink(local)
 	if err != nil {
 		return err
 	}
@@ -216,7 +223,10 @@ func (r *reader) isOwn(name string, info fs.FileInfo) bool {
 	if !info.IsDir() {
 		return false
 	}
-	if manifest, err := r.root.Lstat(path.Join(name, "run.json")); err != nil || !manifest.Mode().IsRegular() {
+	if path.Base(name) == checkout {
+		return true
+	}
+	if manifest, err := r.root.Lstat(path.Join(name, store.ManifestFile)); err != nil || !manifest.Mode().IsRegular() {
 		return false
 	}
 	_, err := store.Open(filepath.Join(r.root.Name(), name))
