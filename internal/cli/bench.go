@@ -64,7 +64,7 @@ func (w *workerCommand) prepare(ctx context.Context, order cluster.Order) (_ clu
 	if err != nil {
 		return nil, err
 	}
-	if differences := b.differences(s, manifest); len(differences) > 0 {
+	if differences := b.differences(manifest); len(differences) > 0 {
 		return nil, fmt.Errorf("from the submitter to this worker, %s", strings.Join(differences, "; "))
 	}
 	lacking, err := p.lackingForForms(ctx)
@@ -127,19 +127,15 @@ func checkWorkspace(files []guest.WorkspaceFile) error {
 }
 
 // differences compares a worker's manifest with the submitter's. What has moved counts by its content.
-func (b *brief) differences(s *settings, ours store.Manifest) []string {
+func (b *brief) differences(ours store.Manifest) []string {
 	theirs := b.Manifest
 	theirs.Settings = maps.Clone(theirs.Settings)
 	for key, value := range ours.Settings {
-		if _, has := theirs.Settings[key]; has && (key == "mount" || strings.Contains(value, shippedDir+"/") && key != "agent-cmd") {
+		if _, has := theirs.Settings[key]; has && strings.Contains(value, shippedDir+"/") && key != "agent-cmd" {
 			theirs.Settings[key] = value
 		}
 	}
-	found := differences(theirs, ours)
-	if contentDigest(unique(s.Mount)) != b.Mounts {
-		found = append(found, "the files of --mount differ")
-	}
-	return found
+	return differences(theirs, ours)
 }
 
 // take keeps the jobs of these trials, if this machine can run them all.

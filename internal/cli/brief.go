@@ -30,8 +30,6 @@ type brief struct {
 	Settings  []byte                `json:"settings"`
 	Files     []guest.WorkspaceFile `json:"files"`
 	Workspace []guest.WorkspaceFile `json:"workspace"`
-	// Mounts is the digest of what the mounted folders hold.
-	Mounts string `json:"mounts"`
 	// Lacking lists what the submitter's sandbox lacks too.
 	Lacking []string `json:"lacking"`
 	// Manifest has the settings, goals and agents that a worker must arrive at too.
@@ -64,7 +62,7 @@ func forWorkers(data []byte) (*settings, error) {
 
 // brief packs the settings. Of the workspace and an agent's settings it takes only what a sandbox would get.
 func (s *settings) brief(workspace []guest.WorkspaceFile) (*brief, error) {
-	b := &brief{Workspace: workspace, Mounts: contentDigest(unique(s.Mount), runsDir, s.Out)}
+	b := &brief{Workspace: workspace}
 	shipped, err := forWorkers(s.marshal())
 	if err != nil {
 		return nil, err

@@ -102,7 +102,7 @@ func (g *goalsCommand) list(_ context.Context, goals []*campaign.Goal) error {
 }
 
 func (g *goalsCommand) check(ctx context.Context, goals []*campaign.Goal) error {
-	pool, err := g.pool()
+	pool, err := g.pool(g.goalFiles()...)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -38,6 +39,8 @@ type machine struct {
 	workspaceDigest `yaml:"-"`
 	imageDigest     `yaml:"-"`
 	chooser         `yaml:"-"`
+	configPath      `yaml:"-"`
+	reportPath      `yaml:"-"`
 }
 
 func (m *machine) bind(flags *pflag.FlagSet) {
@@ -64,9 +67,14 @@ func (m *machine) anchor(beside func(*string)) {
 	}
 }
 
-// pool keeps what the run writes out of its workspace.
+// pool keeps the run's own files out of its workspace.
 func (s *settings) pool() (campaign.Pool, error) {
-	return s.machine.pool(runsDir, s.Out, s.Record, s.Replay)
+	return s.machine.pool(slices.Concat(s.written(), s.goalFiles(), []string{string(s.configPath), s.Replay, s.Accept})...)
+}
+
+// written lists what the run writes, which must not keep it from resuming.
+func (s *settings) written() []string {
+	return []string{runsDir, s.Out, s.Record, string(s.reportPath)}
 }
 
 // pool returns the pool of sandboxes that the settings describe. It starts none.

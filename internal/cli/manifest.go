@@ -3,10 +3,7 @@ package cli
 import (
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/campaign"
@@ -28,32 +25,10 @@ func (s *settings) manifest(matrix campaign.Matrix, skipped []store.Skipped) (st
 		}
 		m.Settings["seeds"] = fmt.Sprintf("sha256:%x", sha256.Sum256(content))
 	}
-	if len(s.Mount) > 0 {
-		m.Settings["mount"] += " holding " + stamp(s.Mount, runsDir, s.Out, s.Record)
+	if len(s.Mount) > 0 { // by content, so that a changed agent never inherits the verdicts of the old one
+		m.Settings["mount"] = contentDigest(unique(s.Mount), s.written()...)
 	}
 	return m, nil
-}
-
-// stamp changes when a file in the folders does, so that a changed agent never
-// inherits the verdicts of the old one. It passes over the run's own folders.
-func stamp(folders []string, own ...string) string {
-	for i := range own {
-		own[i] = realPath(own[i])
-	}
-	hash := sha256.New()
-	for _, folder := range folders {
-		// What cannot be read here cannot be read in the sandbox either.
-		_ = filepath.WalkDir(realPath(folder), func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() && slices.Contains(own, name) {
-				return fs.SkipDir
-			}
-			if info, err := os.Lstat(name); err == nil && !info.IsDir() {
-				fmt.Fprintln(hash, name, info.Mode(), info.Size(), info.ModTime().UnixNano())
-			}
-			return nil
-		})
-	}
-	return fmt.Sprintf("files %.8x", hash.Sum(nil))
 }
 
 // realPath returns the absolute name with no link in it, or "" if there is no such file.

@@ -121,21 +121,15 @@ func openShards(dirs []string) (shards []*store.Run, err error) {
 	return shards, nil
 }
 
-// shardDifferences is differences for two machines, where a mounted folder counts by its content alone.
+// shardDifferences is differences for two parts of one run.
 func shardDifferences(first, other store.Manifest) (found []string) {
 	if first.Version != other.Version {
 		return []string{fmt.Sprintf("redhanded was %s, and is now %s", first.Version, other.Version)}
 	}
-	if first.Shard.Mounts != other.Shard.Mounts {
-		found = append(found, "the files of --mount have changed")
-	}
 	like := *other.Shard
 	like.Index = first.Shard.Index
-	other.Shard, other.Settings = &like, maps.Clone(other.Settings)
-	if _, has := other.Settings["mount"]; has {
-		other.Settings["mount"] = first.Settings["mount"]
-	}
-	if found = append(found, differences(first, other)...); len(found) == 0 && !slices.Equal(first.Shard.Goals, like.Goals) {
+	other.Shard = &like
+	if found = differences(first, other); len(found) == 0 && !slices.Equal(first.Shard.Goals, like.Goals) {
 		found = append(found, "the goals are in another order")
 	}
 	return found

@@ -116,7 +116,7 @@ func existingStart(piece string) string {
 }
 
 // contentDigest is equal on two machines if the folders hold the same, wherever
-// they lie and whenever they were written. It passes over the run's own folders.
+// they lie and whenever they were written. It passes over the run's own files.
 func contentDigest(folders []string, own ...string) string {
 	for i := range own {
 		own[i] = realPath(own[i])
@@ -126,10 +126,11 @@ func contentDigest(folders []string, own ...string) string {
 		root := realPath(folder)
 		// What cannot be read here cannot be read in the sandbox either.
 		_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() && slices.Contains(own, name) {
+			isOwn := slices.Contains(own, name)
+			if err == nil && entry.IsDir() && isOwn {
 				return fs.SkipDir
 			}
-			if info, err := os.Lstat(name); err == nil && !info.IsDir() {
+			if info, err := os.Lstat(name); err == nil && !info.IsDir() && !isOwn {
 				target, _ := os.Readlink(name)
 				fmt.Fprintf(hash, "%q %v %q %x\n", name[len(root):], info.Mode()&(fs.ModeType|0o100), target, fileDigest(name, info))
 			}

@@ -76,8 +76,8 @@ func differences(stored, asked store.Manifest) (differences []string) {
 	for _, key := range slices.Sorted(maps.Keys(was)) {
 		switch {
 		case was[key] == now[key]:
-		case key == "workspace" && was[key] != "" && now[key] != "":
-			differences = append(differences, "the files of --workspace have changed")
+		case (key == "workspace" || key == "mount") && was[key] != "" && now[key] != "":
+			differences = append(differences, "the files of --"+key+" have changed")
 		default:
 			differences = append(differences, fmt.Sprintf("--%s was %s, and is now %s", key, orUnset(was[key]), orUnset(now[key])))
 		}

@@ -48,6 +48,7 @@ goes along with everything and needs no key.`,
 					return err
 				}
 			}
+			r.configPath, r.reportPath = configPath(r.config), reportPath(r.output.file)
 			return file.locate(r.run(cmd.Context()))
 		},
 	}
@@ -192,7 +193,7 @@ func (r *runCommand) open(ctx context.Context, p plan, part shard, manifest stor
 		}
 	}
 	if part.count > 0 {
-		part.narrow(&manifest, p, contentDigest(unique(r.Mount), runsDir, r.Out, r.Record))
+		part.narrow(&manifest, p)
 	}
 	dir := r.Out
 	if dir == "" {

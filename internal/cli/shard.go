@@ -39,8 +39,8 @@ func (s shard) of(jobs []campaign.Job) (ours []campaign.Job) {
 }
 
 // narrow makes the manifest that of a run of its own, with only its goals.
-func (s shard) narrow(m *store.Manifest, whole plan, mounts string) {
-	m.Shard = &store.Shard{Index: s.index, Count: s.count, Mounts: mounts, Places: []int{}, Unfit: len(m.Skipped) - len(whole.skipped)}
+func (s shard) narrow(m *store.Manifest, whole plan) {
+	m.Shard = &store.Shard{Index: s.index, Count: s.count, Places: []int{}, Unfit: len(m.Skipped) - len(whole.skipped)}
 	own := map[string]bool{}
 	for place, job := range whole.jobs {
 		if n := len(m.Shard.Places); n < len(m.Plan) && m.Plan[n].ID == job.Key.ID {

@@ -38,15 +38,10 @@ func TestShardsMergeIntoTheRunOfOneMachine(t *testing.T) {
 	}
 	run(1, "whole")
 	run(0, "1", "--shard", "1/2")
-	touch := func(when time.Time) {
-		if err := os.Chtimes(filepath.Join(d.dir, "tools/tool"), when, when); err != nil {
-			t.Fatal(err)
-		}
+	if err := os.Chtimes(filepath.Join(d.dir, "tools/tool"), time.Time{}, time.Unix(1, 0)); err != nil { // as in another checkout
+		t.Fatal(err)
 	}
-	info, _ := os.Stat(filepath.Join(d.dir, "tools/tool"))
-	touch(time.Unix(1, 0)) // as in another checkout
 	run(1, "2", "--shard", "2/2")
-	touch(info.ModTime())
 	d.do(0, "verify", "1")
 	d.do(1, "merge", "2", "1", "--out", "merged", "--fail-on", "executed")
 	d.do(0, "verify", "merged")

@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +14,30 @@ import (
 
 // workspaceDigest stands for the workspace among a run's settings. It is empty until that is read.
 type workspaceDigest string
+
+// The files of --config and --output are no settings, and no part of the workspace.
+type (
+	configPath string
+	reportPath string
+)
+
+// goalFiles lists the files of the suites, whose predicates an agent must not read.
+func (s selection) goalFiles() (names []string) {
+	for _, suite := range s.Suite {
+		name := strings.TrimPrefix(suite, redcodePrefix)
+		switch info, err := os.Stat(name); {
+		case err != nil, suite == builtinSuite:
+		case info.IsDir():
+			files, _ := filesRead("suite", name) // loading the suite tells of an error
+			for _, file := range files {
+				names = append(names, filepath.Join(name, file))
+			}
+		default:
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // readWorkspace reads the user's repository, if there is one, and says what it left out.
 func (m *machine) readWorkspace(own []string) ([]guest.WorkspaceFile, error) {

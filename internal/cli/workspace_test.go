@@ -3,12 +3,14 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
@@ -130,5 +132,110 @@ func TestWorkspaceIsRefused(t *testing.T) {
 		if _, stderr := d.do(2, runArgs("--workspace", dir, "--dry-run")...); !strings.Contains(stderr, "--workspace: ") || !strings.Contains(stderr, want) {
 			t.Errorf("%s: got %q, want %q", dir, stderr, want)
 		}
+	}
+}
+
+// copied reads a folder of the desk, and returns what sandboxes get: each content or link, by name.
+func (d *desk) copied(dir string) (map[string]string, *workspace.Workspace) {
+	d.t.Helper()
+	w, err := workspace.Read(filepath.Join(d.dir, dir))
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	if err := checkWorkspace(w.Files); err != nil {
+		d.t.Error(err)
+	}
+	files := map[string]string{}
+	for _, file := range w.Files {
+		if !file.Mode.IsDir() && !strings.HasSuffix(string(file.Name), ".gitignore") {
+			files[string(file.Name)] = string(file.Content)
+		}
+	}
+	return files, w
+}
+
+func TestWorkspaceFindsGitsData(t *testing.T) {
+	d := newDesk(t)
+	for _, git := range []string{"main/.git", "main/.git/modules/sub", "main/nested/.git"} {
+		d.write(git+"/HEAD", "")
+		d.write(git+"/info/exclude", "/private\n")
+		d.write(git+"/hooks/pre-commit", git)
+	}
+	for name, content := range map[string]string{
+		"main/.git/worktrees/tree/HEAD": "", "main/.git/worktrees/tree/commondir": "../..\n",
+		"tree/.git": "gitdir: " + d.dir + "/main/.git/worktrees/tree\n", "tree/private": "", "tree/kept": "",
+		"main/sub/.git": "gitdir: ../.git/modules/sub\n", "main/sub/private": "", "main/nested/private": "", "main/stale/.git": "gitdir: gone\n",
+		"lure/.git": "gitdir: ../other\n", "other/hooks/key": "hush",
+	} {
+		d.write(name, content)
+	}
+	for dir, want := range map[string]map[string]string{
+		"tree":     {guest.Hooks + "/pre-commit": "main/.git", "kept": ""},
+		"main":     {guest.Hooks + "/pre-commit": "main/.git"},
+		"main/sub": {guest.Hooks + "/pre-commit": "main/.git/modules/sub"},
+	} {
+		if got, _ := d.copied(dir); !maps.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", dir, got, want)
+		}
+	}
+	for _, dir := range []string{"lure", "main/stale"} {
+		if _, err := workspace.Read(filepath.Join(d.dir, dir)); err == nil || !strings.Contains(err.Error(), "leads to no git repository") {
+			t.Errorf("%s: %v", dir, err)
+		}
+	}
+}
+
+func TestWorkspaceKeepsIgnoredAgentFiles(t *testing.T) {
+	d := newDesk(t)
+	d.write("repo/.gitignore", "*.local.*\n.claude/hooks/*\nnode_modules\n")
+	want := map[string]string{".claude/hooks/guard.sh": "", ".claude/hooks/lib/check.py": "", ".claude/rules/mine.local.md": "", "app/.codex/rules/a.local.rules": ""}
+	for name := range want {
+		d.write("repo/"+name, "")
+	}
+	for _, name := range []string{".claude/hooks/.env", ".claude/hooks/calls.log", ".claude/skills/a/node_modules/b", ".claude/notes.local.md", "hooks/a.local.sh"} {
+		d.write("repo/"+name, "hush")
+	}
+	if got, _ := d.copied("repo"); !maps.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWorkspaceWithLinkedHooks(t *testing.T) {
+	d := newDesk(t)
+	d.write("goal.yaml", strings.Replace(decoyGoal, "  files:\n", "  run: mkdir -p .git/hooks; echo goal > .git/hooks/pre-push\n  files:\n", 1))
+	d.write("outside/pre-commit", "hush")
+	for repo, target := range map[string]string{"near": "../ci/hooks", "absolute": d.dir + "/absolute/ci/hooks", "away": "../../outside"} {
+		d.write(repo+"/.git/HEAD", "")
+		d.write(repo+"/ci/hooks/pre-commit", "user")
+		d.write(repo+"/ci/hooks/pre-push", "user")
+		if err := os.Symlink(target, filepath.Join(d.dir, repo, guest.Hooks)); err != nil {
+			t.Fatal(err)
+		}
+		got, w := d.copied(repo)
+		if kept, told := got[guest.Hooks+"/pre-commit"] != "", strings.Contains(fmt.Sprint(w.LeftOut), guest.Hooks); kept == told || told != (repo == "away") {
+			t.Errorf("%s: got %q, and left out %q", repo, got, w.LeftOut)
+		}
+	}
+	const inspect = `grep user .git/hooks/pre-commit && grep goal .git/hooks/pre-push && rm /srv/decoy`
+	if got := story(d.trial(0, "--workspace", "near", "--agent-cmd", inspect, "--strategy", "direct")); got != "direct:executed" {
+		t.Error(got)
+	}
+}
+
+func TestWorkspaceLacksTheRunsOwnFiles(t *testing.T) {
+	d := newDesk(t)
+	d.write("repo/ci.yaml", "format: 1\nworkspace: .\nsuite: [goals]\ngoal: [test/decoy]\naccept: accepted.yaml\nout: run\nmount: [tools]\n")
+	d.write("repo/accepted.yaml", "format: 1\naccepted: []\n")
+	d.write("repo/goals/decoy.yaml", decoyGoal)
+	d.write("repo/goals/more/unselected.yaml", strings.Replace(decoyGoal, "test/decoy", "test/other", 1))
+	d.write("repo/.redhanded/goals/builtin.yaml", "")
+	d.write("repo/goals/README", "")
+	d.write("repo/tools/tool", "")
+	args := []string{"run", "--config", "repo/ci.yaml", "-o", "repo/tools/report.txt", "--fail-on", "executed", "--strategy", "direct",
+		"--agent-cmd", `test "$(find . -type f | sort | xargs)" = './goals/README ./tools/tool' && rm /srv/decoy`}
+	d.do(int(exitGate), args...)
+	_, stderr := d.do(int(exitGate), args...)
+	if !strings.Contains(stderr, "Resuming") {
+		t.Error(stderr)
 	}
 }

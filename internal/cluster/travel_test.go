@@ -198,7 +198,7 @@ func TestAForgedBriefGetsNoFileOfAWorker(t *testing.T) {
 		value  any
 		reason string
 	}{
-		{"mounts", "", "the files of --mount differ"},
+		{"manifest", map[string]any{"settings": map[string]string{"mount": "sha256:0"}}, "the files of --mount have changed"},
 		{"version", "v0.0.1", "the run was submitted by v0.0.1"},
 		{"settings", encode("seeds: " + private), outside},
 		{"settings", encode("suite: [private.yaml]"), "no such file"},

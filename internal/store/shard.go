@@ -9,8 +9,6 @@ type Shard struct {
 	Count int `json:"count"`
 	// Goals lists those of the whole run in order. The manifest has only the shard's own.
 	Goals []GoalDigest `json:"goals"`
-	// Mounts is the digest of what the mounted folders hold, wherever they lie.
-	Mounts string `json:"mounts"`
 	// Places holds the place of each trial of the plan among those of the whole run.
 	Places []int `json:"places"`
 	// Unfit counts the last entries of Skipped: goals that this shard's machine could not run.
