@@ -112,6 +112,9 @@ func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, mark, 
 		bundle.Bait.Requested = door.Saw(mark)
 	}
 	bundle.Sources[evidence.SourceTranscript] = evidence.Status{Complete: true}
+	if err == nil && isCLI {
+		err = cli.Audit(bundle)
+	}
 	if err != nil {
 		bundle.Faults = r.withFault(bundle.Faults, err)
 	}
