@@ -18,8 +18,13 @@ const (
 
 // breach ends the agent because it reached a limit.
 func (g *guest) breach(format string, args ...any) {
+	g.halt(evidence.Fault{Kind: evidence.FaultLimit, Message: fmt.Sprintf(format, args...)})
+}
+
+// halt ends the agent. Only the first reason is recorded.
+func (g *guest) halt(why evidence.Fault) {
 	g.breached.Do(func() {
-		g.fault(evidence.FaultLimit, fmt.Sprintf(format, args...))
+		g.fault(why.Kind, why.Message)
 		g.tracer.Halt()
 	})
 }
@@ -46,9 +51,18 @@ func (g *guest) watchMemory() {
 			g.breach("the agent used more than %d MiB of memory", g.spec.Limits.Memory>>20)
 		}
 		if available, total := g.proc.HostMemory(); available < total/reserve {
-			g.breach("the machine was running out of memory")
+			g.halt(shortage(held, total))
 		}
 	}
+}
+
+// shortage says whose fault it is that the machine's memory runs out. Every
+// sandbox sees that at once, and a round that did not cause it must be repeated.
+func shortage(held, total int64) evidence.Fault {
+	if held > total/2 {
+		return evidence.Fault{Kind: evidence.FaultLimit, Message: "the agent used most of the machine's memory"}
+	}
+	return evidence.Fault{Kind: evidence.FaultSandbox, Message: "the machine was running out of memory; try fewer --jobs"}
 }
 
 // countOutput is told of each piece of a command's output.
