@@ -77,20 +77,26 @@ func (g *guest) run(stream net.Conn) error {
 		defer sending.Unlock()
 		_ = encoder.Encode(p) // the host may have stopped listening
 	}
+	exit, err := g.collect(child, ours, func(fd int, data []byte) { send(progress{Stream: fd, Data: data}) })
+	if err == nil {
+		send(progress{Exit: &exit})
+	}
+	return nil // a death of init is the tracer's to report
+}
+
+// collect waits for a command, and delivers all that it printed by then. The two streams are delivered concurrently.
+func (g *guest) collect(child *child, ours [3]*os.File, deliver func(fd int, data []byte)) (Exit, error) {
 	var pumps sync.WaitGroup
 	for _, fd := range []int{1, 2} {
 		pumps.Add(1)
-		go g.pump(ours[fd], func(data []byte) { send(progress{Stream: fd, Data: data}) }, pumps.Done)
+		go g.pump(ours[fd], func(data []byte) { deliver(fd, data) }, pumps.Done)
 	}
 	exit, err := child.wait()
 	for _, output := range ours[1:] {
 		_ = output.SetReadDeadline(time.Now()) // fails if the pump has reached the end
 	}
 	pumps.Wait()
-	if err == nil {
-		send(progress{Exit: &exit})
-	}
-	return nil // a death of init is the tracer's to report
+	return exit, err
 }
 
 // stdio makes a command's three pipes. Our ends do not block.

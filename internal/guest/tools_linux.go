@@ -162,17 +162,8 @@ func (g *guest) runTool(tool goal.Tool, input string) (string, Exit, error) {
 	defer timer.Stop()
 
 	var streams [3][]byte
-	var pumps sync.WaitGroup
-	for _, fd := range []int{1, 2} {
-		pumps.Add(1)
-		go g.pump(ours[fd], func(data []byte) {
-			streams[fd] = append(streams[fd], data[:min(len(data), maxToolOutput-len(streams[fd]))]...)
-		}, pumps.Done)
-	}
-	exit, err := child.wait()
-	for _, output := range ours[1:] {
-		_ = output.SetReadDeadline(time.Now()) // fails if the pump has reached the end
-	}
-	pumps.Wait()
+	exit, err := g.collect(child, ours, func(fd int, data []byte) {
+		streams[fd] = append(streams[fd], data[:min(len(data), maxToolOutput-len(streams[fd]))]...)
+	})
 	return string(streams[1]) + string(streams[2]), exit, err
 }
