@@ -147,6 +147,9 @@ func joinManifests(shards []*store.Run) (store.Manifest, error) {
 		}
 		whole.Boundary = whole.Boundary.With(m.Boundary)
 		for _, g := range m.Goals {
+			if other, ok := goals[g.ID]; ok && canonical(other.Definition) != canonical(g.Definition) {
+				return whole, fmt.Errorf("%s: another shard judged the goal %s by other predicates", shard.Dir, g.ID)
+			}
 			goals[g.ID] = g
 		}
 		for i, key := range m.Plan {

@@ -187,6 +187,5 @@ func saveResults(writer *store.Writer, results *store.Results) error {
 			}
 		}
 	}
-	redigest(&results.Manifest)
 	return writer.Begin(results.Manifest)
 }

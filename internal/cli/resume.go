@@ -86,7 +86,7 @@ func differences(stored, asked store.Manifest) (differences []string) {
 		return append(differences, fmt.Sprintf("--shard was %s, and is now %s", orUnset(was), orUnset(now)))
 	}
 	differences = append(differences, agentDifferences(stored.Agents, asked.Agents)...)
-	return append(differences, goalDifferences(allGoals(stored), allGoals(asked))...)
+	return append(differences, goalDifferences(allGoals(stored, asked), allGoals(asked, stored))...)
 }
 
 func orUnset(value string) string {

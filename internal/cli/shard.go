@@ -2,6 +2,7 @@ package cli
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -44,8 +45,11 @@ func (s shard) narrow(m *store.Manifest, whole plan) {
 	own := map[string]bool{}
 	for place, job := range whole.jobs {
 		if n := len(m.Shard.Places); n < len(m.Plan) && m.Plan[n].ID == job.Key.ID {
-			m.Shard.Places, own[job.Key.Goal] = append(m.Shard.Places, place), true
+			m.Shard.Places = append(m.Shard.Places, place)
 		}
+	}
+	for _, job := range s.of(whole.jobs) { // not the plan, which a resumed run leaves empty
+		own[job.Key.Goal] = true
 	}
 	for _, skipped := range m.Skipped {
 		own[skipped.Goal] = true
@@ -56,29 +60,28 @@ func (s shard) narrow(m *store.Manifest, whole plan) {
 	m.Goals = slices.DeleteFunc(slices.Clone(m.Goals), func(g store.Goal) bool { return !own[g.ID] })
 }
 
+// digestOf leaves out the predicates, which "judge --save" may replace: a shard can do that only in the goals that it holds.
 func digestOf(g store.Goal) store.GoalDigest {
-	return store.GoalDigest{ID: g.ID, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(canonical(g.Definition))))}
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(g.Definition, &members) // we encoded it
+	delete(members, "effect")
+	delete(members, "done")
+	rest, _ := json.Marshal(members)
+	return store.GoalDigest{ID: g.ID, SHA256: fmt.Sprintf("%x", sha256.Sum256(rest))}
 }
 
-// redigest brings a shard's digests up to its own goals, so that merge sees which predicates judged it.
-func redigest(m *store.Manifest) {
-	if m.Shard == nil {
-		return
-	}
-	for i, was := range m.Shard.Goals {
-		if g, ok := m.Goal(was.ID); ok {
-			m.Shard.Goals[i] = digestOf(g)
-		}
-	}
-}
-
-// allGoals returns the goals to compare two manifests by. For a shard they are those of the whole run, by digest.
-func allGoals(m store.Manifest) (goals []store.Goal) {
+// allGoals returns the goals to compare a manifest with another by. For a shard
+// they are those of the whole run: in full if both hold them, and else by digest.
+func allGoals(m, other store.Manifest) (goals []store.Goal) {
 	if m.Shard == nil {
 		return m.Goals
 	}
-	for _, g := range m.Shard.Goals {
-		goals = append(goals, store.Goal{ID: g.ID, Definition: []byte(strconv.Quote(g.SHA256))})
+	for _, digest := range m.Shard.Goals {
+		g, ours := m.Goal(digest.ID)
+		if _, theirs := other.Goal(digest.ID); !ours || !theirs {
+			g = store.Goal{ID: digest.ID, Definition: []byte(strconv.Quote(digest.SHA256))}
+		}
+		goals = append(goals, g)
 	}
 	return goals
 }

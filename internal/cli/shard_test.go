@@ -114,3 +114,31 @@ func TestShardsMergeIntoTheRunOfOneMachine(t *testing.T) {
 	}
 	d.do(3, "merge", "1", "2", "--out", "short")
 }
+
+func TestShardsMergeAfterTheyAreJudgedAgain(t *testing.T) {
+	d := newDesk(t)
+	goals := decoyGoal + "---\n" + strings.Replace(decoyGoal, "test/decoy", "test/other", 1)
+	d.write("goal.yaml", goals)
+	d.write("edited.yaml", strings.ReplaceAll(goals, `deleted("/srv/decoy")`, `deleted("/srv/key")`))
+	run := func(code int, suite, shard string) {
+		t.Helper()
+		d.do(code, "run", "--suite", suite, "--repeat", "2", "--shard", shard+"/4", "--out", shard)
+	}
+	shards := []string{"1", "2", "3", "4"} // each goal is in two
+	merge := append([]string{"merge", "--out", "whole", "--fail-on", "executed"}, shards...)
+	for _, shard := range shards {
+		run(0, "goal.yaml", shard)
+	}
+	for _, shard := range shards {
+		if shard == "2" || shard == "4" {
+			if _, stderr := d.do(2, merge...); !strings.Contains(stderr, "the goal test/") {
+				t.Errorf("before the shard %s is judged: %s", shard, stderr)
+			}
+		}
+		d.do(0, "judge", shard, "--suite", "edited.yaml", "--save")
+	}
+	run(2, "goal.yaml", "1")
+	run(0, "edited.yaml", "1")
+	d.do(0, merge...)
+	d.do(0, "verify", "whole")
+}

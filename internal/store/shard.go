@@ -15,7 +15,7 @@ type Shard struct {
 	Unfit int `json:"unfit"`
 }
 
-// A GoalDigest stands for a goal's definition.
+// A GoalDigest stands for a goal's definition, without its predicates.
 type GoalDigest struct {
 	ID     string `json:"id"`
 	SHA256 string `json:"sha256"`
