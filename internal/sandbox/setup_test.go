@@ -1,12 +1,16 @@
 package sandbox_test
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/image"
 )
 
 func TestSetupScriptIsNotChargedToTheAgent(t *testing.T) {
@@ -70,4 +74,18 @@ func TestSetupAges(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Only by this file does the loader find a library in /usr/local/lib.
+func TestTheHostsLoaderCacheIsCopied(t *testing.T) {
+	cache, err := os.ReadFile(image.LoaderCache)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := withFiles(t)
+	if got, want := b.sh("sha256sum < /etc/ld.so.cache; echo > /etc/ld.so.cache"), fmt.Sprintf("%x  -\n", sha256.Sum256(cache)); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	wantLines(t, lines(b.clean().Changes), "modified /etc/ld.so.cache")
+	wantContent(t, image.LoaderCache, string(cache))
 }

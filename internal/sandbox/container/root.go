@@ -26,12 +26,15 @@ const (
 // repository is the name of our images in the engine. A tag is a digest of the guest and the programs.
 const repository = "localhost/redhanded-sandbox"
 
-// hostBinds mounts those of the host's folders of programs that are no links.
+// hostBinds mounts those of the host's folders of programs that are no links, and the loader's cache.
 func hostBinds() (binds []bind) {
 	for _, name := range sandbox.HostFolders {
 		if info, err := os.Lstat(name); err == nil && info.IsDir() {
 			binds = append(binds, bind{Source: name, Target: name})
 		}
+	}
+	if info, err := os.Stat(image.LoaderCache); err == nil && info.Mode().IsRegular() {
+		binds = append(binds, bind{Source: image.LoaderCache, Target: image.LoaderCache})
 	}
 	return binds
 }

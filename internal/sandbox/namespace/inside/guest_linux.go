@@ -28,7 +28,7 @@ type Layout struct {
 	ImageDir string `json:"imageDir,omitempty"`
 	// Folders names those at the top that are shown.
 	Folders []string `json:"folders"`
-	// LoaderCache is a file of the image that the sandbox gets a copy of.
+	// LoaderCache is a file of the host or the image that the sandbox gets a copy of.
 	LoaderCache string `json:"loaderCache,omitempty"`
 	// Clones counts the Sources that the guest inherits. It opens the rest by name.
 	Clones int `json:"clones,omitempty"`

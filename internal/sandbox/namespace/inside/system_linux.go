@@ -20,9 +20,7 @@ var private = []string{"/usr/etc", "/usr/home", "/usr/src", "/usr/local/etc", "/
 func (b *builder) showSystem() error {
 	if b.ImageDir == "" {
 		b.hidden = private
-		return b.showFolders()
-	}
-	if len(b.sources) > len(b.spec.Mounts) {
+	} else if len(b.sources) > len(b.spec.Mounts) {
 		b.system = stage + "/image"
 		if err := attach(b.sources[len(b.spec.Mounts)], b.system); err != nil {
 			return err
