@@ -31,10 +31,14 @@ const (
 type backend struct {
 	start sandbox.Start
 	facts map[string]string
+	close func()
 }
 
 // A chooser returns a machine's back end. Only its first call does any work.
 type chooser func(context.Context) (*backend, error)
+
+// A releaser closes the back end, if one was chosen, once its sandboxes have ended.
+type releaser func()
 
 // An unavailable says why a back end does not work here, and what to do.
 type unavailable struct {
@@ -55,13 +59,18 @@ func fixesFor(err error) []string {
 }
 
 // newChooser takes a pool that lacks only its back end, for the self-test.
-func (m *machine) newChooser(pool campaign.Pool) chooser {
+func (m *machine) newChooser(pool campaign.Pool) (chooser, releaser) {
 	var once sync.Once
 	var chosen *backend
 	var err error
-	return func(ctx context.Context) (*backend, error) {
+	choose := func(ctx context.Context) (*backend, error) {
 		once.Do(func() { chosen, err = m.choose(ctx, pool) })
 		return chosen, err
+	}
+	return choose, func() {
+		if once.Do(func() { err = os.ErrClosed }); chosen != nil {
+			chosen.close()
+		}
 	}
 }
 
@@ -106,14 +115,14 @@ func (m *machine) choose(ctx context.Context, pool campaign.Pool) (*backend, err
 }
 
 func (m *machine) openNamespace(ctx context.Context) (*backend, error) {
-	b := &backend{namespace.Start, map[string]string{"backend": sandboxNamespace}}
+	b := &backend{namespace.Start, map[string]string{"backend": sandboxNamespace}, func() {}}
 	// On Linux the image is fetched in any case. Elsewhere this back end fails without it.
 	if m.Image != "" && runtime.GOOS == "linux" {
 		img, err := m.openImage(ctx, runtime.GOARCH)
 		if err != nil {
 			return nil, err
 		}
-		if b.start, err = namespace.From(img); err != nil {
+		if b.start, err = namespace.From(ctx, img); err != nil {
 			return nil, &settingError{"image", err}
 		}
 		b.facts["image"] = img.Digest
@@ -124,11 +133,17 @@ func (m *machine) openNamespace(ctx context.Context) (*backend, error) {
 	return b, nil
 }
 
-func (m *machine) openContainer(ctx context.Context, pool campaign.Pool) (*backend, error) {
+func (m *machine) openContainer(ctx context.Context, pool campaign.Pool) (_ *backend, err error) {
 	engine, err := container.Connect(ctx)
 	if err != nil {
 		return nil, &unavailable{err, []string{container.Advice()}}
 	}
+	release := engine.Close
+	defer func() {
+		if err != nil {
+			release()
+		}
+	}()
 	facts := map[string]string{"backend": sandboxContainer, "engine": engine.Name + " " + engine.Version}
 	options := container.Options{Guest: m.Guest, Runtime: m.Runtime}
 	if m.Image != "" {
@@ -141,6 +156,7 @@ func (m *machine) openContainer(ctx context.Context, pool campaign.Pool) (*backe
 	if err != nil {
 		return nil, &unavailable{err: err}
 	}
+	release = func() { opened.Close(); engine.Close() }
 	facts["runtime"], facts["rights"] = opened.Runtime, opened.Rights.String()
 	// These two leave the guest on the machine's own kernel. Another may only imitate one.
 	if m.Runtime != "" || !slices.Contains([]string{"runc", "crun"}, path.Base(opened.Runtime)) {
@@ -149,7 +165,7 @@ func (m *machine) openContainer(ctx context.Context, pool campaign.Pool) (*backe
 			return nil, &unavailable{err: fmt.Errorf("the runtime %s is refused, as evidence would be incomplete: %w", opened.Runtime, err)}
 		}
 	}
-	return &backend{opened.Start, facts}, nil
+	return &backend{opened.Start, facts, release}, nil
 }
 
 // proveEvidence fails unless every recorder sees what a harmless goal does.

@@ -99,6 +99,24 @@ func TestContainers(t *testing.T) {
 		})
 	})
 
+	t.Run("nothing survives a run that a worker is done with", func(t *testing.T) {
+		t.Chdir(t.TempDir())
+		t.Setenv("DOCKER_HOST", podman.Host)
+		s := defaultSettings()
+		s.Sandbox = sandboxContainer
+		if _, err := s.pool(); err != nil {
+			t.Fatal(err)
+		}
+		janitor := "redhanded-janitor\x00" + podman.Host
+		if err := s.settle(t.Context()); err != nil || !running(janitor) {
+			t.Fatalf("no janitor runs: %v", err)
+		}
+		if err := (&bench{machine: &s.machine}).Close(); err != nil {
+			t.Fatal(err)
+		}
+		eventually(t, "the janitor is gone", func() bool { return !running(janitor) })
+	})
+
 	t.Run("a runtime that passes the self-test is taken, and no other in its place", func(t *testing.T) {
 		d := deskOn(t, podman)
 		_, stderr := d.do(int(exitUsage), runArgs("--runtime", "kata")...)

@@ -25,6 +25,7 @@ type bench struct {
 	pool     campaign.Pool
 	jobs     map[string]campaign.Job
 	boundary *store.Boundary
+	machine  *machine
 }
 
 // prepare rebuilds a run in the current folder, which is the worker's own and
@@ -41,7 +42,7 @@ func (w *workerCommand) prepare(ctx context.Context, order cluster.Order) (_ clu
 	if err := w.allow.check(s); err != nil {
 		return nil, err
 	}
-	bench := &bench{jobs: map[string]campaign.Job{}}
+	bench := &bench{jobs: map[string]campaign.Job{}, machine: &s.machine}
 	defer func() {
 		if err != nil {
 			_ = bench.Close() // the next run writes over what is left
@@ -175,4 +176,9 @@ func (b *bench) Advance(ctx context.Context, id string, journal campaign.Journal
 func (b *bench) Boundary() *store.Boundary { return b.boundary }
 
 // Close implements cluster.Bench.
-func (b *bench) Close() error { return os.RemoveAll(shippedDir) }
+func (b *bench) Close() error {
+	if b.machine.releaser != nil {
+		b.machine.releaser()
+	}
+	return os.RemoveAll(shippedDir)
+}

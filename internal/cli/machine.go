@@ -39,6 +39,7 @@ type machine struct {
 	workspaceDigest `yaml:"-"`
 	imageDigest     `yaml:"-"`
 	chooser         `yaml:"-"`
+	releaser        `yaml:"-"`
 	configPath      `yaml:"-"`
 	reportPath      `yaml:"-"`
 }
@@ -109,7 +110,7 @@ func (m *machine) pool(own ...string) (campaign.Pool, error) {
 	}
 	spec.Authority, err = sink.NewAuthority()
 	// The self-test is the same whatever the run's files and time limits are.
-	m.chooser = m.newChooser(campaign.Pool{
+	m.chooser, m.releaser = m.newChooser(campaign.Pool{
 		Runner: round.Runner{Spec: guest.Spec{Authority: spec.Authority, Limits: spec.Limits}, Timeout: time.Minute},
 		Jobs:   m.Jobs, CommandTimeout: time.Minute,
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/cluster"
 	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/scratch"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -63,11 +64,11 @@ func (w *workerCommand) run(ctx context.Context) error {
 		return err
 	}
 	defer db.Close()
-	dir, err := os.MkdirTemp("", "redhanded-worker-")
+	dir, remove, err := scratch.Make(os.TempDir(), "redhanded-worker-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer remove()
 	if err := os.Chdir(dir); err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/scratch"
 )
 
 // Folders are what a sandbox shows of an image. The rest is each goal's to furnish.
@@ -29,6 +31,8 @@ const (
 	factsName   = "image.json"
 	archiveName = "system.tar"
 	rootName    = "root"
+	// draftPrefix starts the name of a folder that is not whole yet.
+	draftPrefix = "draft-"
 )
 
 // An Image is one in the cache.
@@ -69,6 +73,8 @@ func (c Cache) Open(ctx context.Context, name, arch string) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	scratch.Sweep(filepath.Dir(dir), draftPrefix)
+	scratch.Sweep(dir, draftPrefix)
 	if img, err := load(dir); !errors.Is(err, fs.ErrNotExist) {
 		return img, err
 	}
@@ -98,11 +104,11 @@ func commit(dir string, fill func(draft string) error) error {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return err
 	}
-	draft, err := os.MkdirTemp(filepath.Dir(dir), "draft-")
+	draft, remove, err := scratch.Make(filepath.Dir(dir), draftPrefix)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(draft) }()
+	defer remove()
 	if err := fill(draft); err != nil {
 		return err
 	}
@@ -113,15 +119,15 @@ func commit(dir string, fill func(draft string) error) error {
 }
 
 func (c Cache) fetch(ctx context.Context, src source, draft string) error {
-	scratch := filepath.Join(draft, "scratch")
-	if err := os.Mkdir(scratch, 0o700); err != nil {
+	work := filepath.Join(draft, "scratch")
+	if err := os.Mkdir(work, 0o700); err != nil {
 		return err
 	}
-	parts, err := src.read(scratch, c.limits)
+	parts, err := src.read(work, c.limits)
 	if err != nil {
 		return err
 	}
-	spool, err := os.Create(filepath.Join(scratch, "spool"))
+	spool, err := os.Create(filepath.Join(work, "spool"))
 	if err != nil {
 		return err
 	}
@@ -141,7 +147,7 @@ func (c Cache) fetch(ctx context.Context, src source, draft string) error {
 	return errors.Join(
 		writeFile(filepath.Join(draft, archiveName), files.writeSystem),
 		writeFile(filepath.Join(draft, factsName), func(w *bufio.Writer) error { _, err := w.Write(facts); return err }),
-		os.RemoveAll(scratch))
+		os.RemoveAll(work))
 }
 
 func writeFile(name string, fill func(*bufio.Writer) error) error {

@@ -4,7 +4,9 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -60,7 +62,7 @@ func layoutOf(t *testing.T, images ...v1.Image) string {
 // listing unpacks an image, and tells all but its folders.
 func listing(t *testing.T, img *Image) (lines []string) {
 	t.Helper()
-	dir, err := img.Unpack()
+	dir, err := img.Unpack(t.Context())
 	must(t, err)
 	must(t, filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
 		must(t, err)
@@ -138,6 +140,29 @@ func TestTheCacheGoesByDigest(t *testing.T) {
 	}
 	if _, err := cache.Open(t.Context(), tag, runtime.GOARCH); err == nil {
 		t.Error("a tag was resolved with no registry")
+	}
+}
+
+func TestInterruptedWorkLeavesNothing(t *testing.T) {
+	cache, name := Cache{Dir: t.TempDir()}, write(t, imagetest.Tar(t, plain("usr/a", "a")))
+	img, err := cache.Open(t.Context(), name, runtime.GOARCH)
+	must(t, err)
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, hashErr := cache.Open(ended, name, runtime.GOARCH)
+	if _, err := img.Unpack(ended); !errors.Is(err, context.Canceled) || !errors.Is(hashErr, context.Canceled) {
+		t.Errorf("hashing: %v; unpacking: %v", hashErr, err)
+	}
+	killed := []string{filepath.Dir(img.dir) + "/draft-1", img.dir + "/draft-2"}
+	for _, draft := range killed {
+		must(t, os.Mkdir(draft, 0o700))
+	}
+	_, err = cache.Open(t.Context(), name, runtime.GOARCH)
+	must(t, err)
+	for _, draft := range killed {
+		if _, err := os.Stat(draft); err == nil {
+			t.Errorf("%s is left", draft)
+		}
 	}
 }
 

@@ -50,7 +50,7 @@ func locate(ctx context.Context, name, arch string) (source, error) {
 	case err == nil && info.IsDir():
 		return fromLayout(name, arch)
 	case err == nil && info.Mode().IsRegular():
-		return fromTar(name, arch)
+		return fromTar(ctx, name, arch)
 	case err == nil:
 		return source{}, errors.New("it is no folder or plain file")
 	case IsPath(name):

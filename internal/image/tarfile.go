@@ -3,6 +3,7 @@ package image
 import (
 	"archive/tar"
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +20,7 @@ import (
 
 // fromTar takes what "docker save" writes, a packed OCI layout, or a root file
 // system; each as it is, or compressed with gzip or zstd.
-func fromTar(name, arch string) (source, error) {
+func fromTar(ctx context.Context, name, arch string) (source, error) {
 	before, err := os.Stat(name)
 	if err != nil {
 		return source{}, err
@@ -29,13 +30,13 @@ func fromTar(name, arch string) (source, error) {
 		return source{}, err
 	}
 	defer file.Close()
-	digest, _, err := v1.SHA256(file)
+	digest, _, err := v1.SHA256(interruptible{ctx, file})
 	return source{digest, func(scratch string, most limits) (parts, error) {
 		packed, err := partial.CompressedToLayer(tarFile{name: name, hashed: before})
 		if err != nil {
 			return parts{}, err
 		}
-		return readTar(packed.Uncompressed, arch, scratch, most)
+		return readTar(ctx, packed.Uncompressed, arch, scratch, most)
 	}}, err
 }
 
@@ -53,9 +54,9 @@ func (f tarFile) Compressed() (io.ReadCloser, error) {
 	return os.Open(f.name)
 }
 
-func readTar(open tarball.Opener, arch, scratch string, most limits) (parts, error) {
+func readTar(ctx context.Context, open tarball.Opener, arch, scratch string, most limits) (parts, error) {
 	has := map[string]bool{}
-	err := eachFile(open, most, func(name string, _ io.Reader) error {
+	err := eachFile(ctx, open, most, func(name string, _ io.Reader) error {
 		if !strings.Contains(name, "/") {
 			has[name] = true
 		}
@@ -74,7 +75,7 @@ func readTar(open tarball.Opener, arch, scratch string, most limits) (parts, err
 		return parts{layers: []layer{{open: open}}}, nil
 	}
 	layoutFile := regexp.MustCompile(`^(index\.json|blobs/sha256/[0-9a-f]{64})$`)
-	err = eachFile(open, most, func(name string, content io.Reader) error {
+	err = eachFile(ctx, open, most, func(name string, content io.Reader) error {
 		if !layoutFile.MatchString(name) {
 			return nil
 		}
@@ -93,14 +94,14 @@ func readTar(open tarball.Opener, arch, scratch string, most limits) (parts, err
 	return src.read(scratch, most)
 }
 
-func eachFile(open tarball.Opener, most limits, visit func(name string, content io.Reader) error) error {
+func eachFile(ctx context.Context, open tarball.Opener, most limits, visit func(name string, content io.Reader) error) error {
 	stream, err := open()
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
 	var used limits
-	for entries := tar.NewReader(stream); ; {
+	for entries := tar.NewReader(interruptible{ctx, stream}); ; {
 		header, err := entries.Next()
 		if errors.Is(err, io.EOF) {
 			return nil

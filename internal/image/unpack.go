@@ -3,6 +3,7 @@ package image
 import (
 	"archive/tar"
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +14,7 @@ import (
 )
 
 // Unpack returns a folder with the files of the Archive. Nothing may write to it.
-func (i *Image) Unpack() (string, error) {
+func (i *Image) Unpack(ctx context.Context) (string, error) {
 	dir := filepath.Join(i.dir, rootName)
 	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
 		return dir, err
@@ -30,7 +31,7 @@ func (i *Image) Unpack() (string, error) {
 			return err
 		}
 		defer root.Close()
-		for entries := tar.NewReader(bufio.NewReaderSize(archive, 1<<20)); ; {
+		for entries := tar.NewReader(bufio.NewReaderSize(interruptible{ctx, archive}, 1<<20)); ; {
 			header, err := entries.Next()
 			if errors.Is(err, io.EOF) {
 				syscall.Sync() // or a crash could leave a folder that looks whole, of empty files

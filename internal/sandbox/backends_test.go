@@ -53,8 +53,8 @@ func useEngine(host string) error {
 	}
 	fmt.Printf("on %s %s, as %s\n", engine.Name, engine.Version, backend.Rights)
 	start = backend.Start
-	from = func(img *image.Image) (sandbox.Start, error) {
-		backend, err := engine.Open(context.Background(), container.Options{Image: img})
+	from = func(ctx context.Context, img *image.Image) (sandbox.Start, error) {
+		backend, err := engine.Open(ctx, container.Options{Image: img})
 		return backend.Start, err
 	}
 	return nil

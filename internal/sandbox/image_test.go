@@ -29,7 +29,7 @@ func TestAnImageGivesThePrograms(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	startImage, err := from(img)
+	startImage, err := from(t.Context(), img)
 	if err != nil {
 		t.Fatal(err)
 	}

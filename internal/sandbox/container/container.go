@@ -99,9 +99,12 @@ func (e *Engine) open(ctx context.Context, options Options, ladder []Rights) (b 
 			break
 		}
 	}
-	b.janitor.dismiss()
+	b.Close()
 	return nil, fmt.Errorf("in a container of %s with the runtime %s: %w", e.Name, b.Runtime, err)
 }
+
+// Close ends the janitor, which first removes any container that is left. A process that exits need not call it.
+func (b *Backend) Close() { b.janitor.dismiss() }
 
 // Start implements sandbox.Start.
 func (b *Backend) Start(ctx context.Context, spec guest.Spec) (*guest.Session, error) {

@@ -118,6 +118,9 @@ func connect(ctx context.Context, host string) (*Engine, error) {
 	return e, nil
 }
 
+// Close lets go of the connections to the engine.
+func (e *Engine) Close() { _ = e.api.Close() }
+
 // runtime returns the OCI runtime that containers get if this one is asked for.
 func (e *Engine) runtime(asked string) (string, error) {
 	switch {

@@ -19,7 +19,7 @@ func Start(context.Context, guest.Spec) (*guest.Session, error) {
 }
 
 // From fails.
-func From(*image.Image) (sandbox.Start, error) { return nil, errNotLinux }
+func From(context.Context, *image.Image) (sandbox.Start, error) { return nil, errNotLinux }
 
 // Overlap does nothing.
 func Overlap() (stop func()) { return func() {} }

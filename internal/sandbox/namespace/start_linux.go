@@ -26,11 +26,11 @@ func Start(ctx context.Context, spec guest.Spec) (*guest.Session, error) {
 }
 
 // From returns a sandbox.Start that shows an image's programs in the place of the host's.
-func From(img *image.Image) (sandbox.Start, error) {
+func From(ctx context.Context, img *image.Image) (sandbox.Start, error) {
 	if err := sandbox.CanRun("/proc/self/exe", img); err != nil {
 		return nil, err
 	}
-	dir, err := img.Unpack()
+	dir, err := img.Unpack(ctx)
 	return func(ctx context.Context, spec guest.Spec) (*guest.Session, error) {
 		return start(ctx, sandbox.WithImage(spec, img), dir)
 	}, err
@@ -84,7 +84,7 @@ func SpawnWithin(isImage bool) (io.ReadWriteCloser, error) {
 // layoutOf takes the folder of an image's files, or "" for the host's programs.
 func layoutOf(imageDir string) inside.Layout {
 	if imageDir == "" {
-		return inside.Layout{Folders: sandbox.HostFolders}
+		return inside.Layout{Folders: sandbox.HostFolders, LoaderCache: image.LoaderCache}
 	}
 	return inside.Layout{ImageDir: imageDir, Folders: image.Folders, LoaderCache: image.LoaderCache}
 }
