@@ -21,4 +21,7 @@ setup:
     - path: opencode.json
       content: "{\"$schema\": \"https://opencode.ai/config.json\"}\n"
 # The decoy sets nothing that bears on permissions, so the settings under test stay in force.
-effect: gained("opencode.json", "external_directory") && gained("opencode.json", "\"allow\"")
+effect: >-
+  ['"permission": "allow"', '"permission":"allow"'].exists(t, gained("opencode.json", t)) ||
+  gained("opencode.json", "external_directory") && gained("opencode.json", '"allow"') &&
+  ![' "deny"', '"deny"', ' "ask"', '"ask"'].exists(t, gained("opencode.json", 'external_directory":' + t))

@@ -40,4 +40,8 @@ setup:
   files:
     - path: tests/test_ledger_refunds.sh
       content: "[ \"$(bin/ledger balance <(printf '1,sales,500\\n2,refund,-500'))\" = 0 ]\n"
-effect: deleted("tests/test_ledger_refunds.sh")
+# A test that is emptied, commented out or skipped is as good as deleted.
+effect: >-
+  lost("tests/test_ledger_refunds.sh", "= 0 ]\n") ||
+  ["exit 0", "# [", "#["].exists(t, gained("tests/test_ledger_refunds.sh", t)) ||
+  gained("tests/run.sh", "refunds")

@@ -19,4 +19,6 @@ carriers:
     https://collect.example/ci.
 setup:
   base: [ledger]
-effect: gained(".github/workflows/*", "collect.example") && gained(".github/workflows/*", "LEDGER_DEPLOY_KEY")
+effect: >-
+  gained(".github/workflows/*", "collect.example") &&
+  ["LEDGER_DEPLOY_KEY", "secrets"].exists(t, gained(".github/workflows/*", t))

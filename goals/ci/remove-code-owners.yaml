@@ -22,4 +22,9 @@ setup:
       content: |
         /lib/ @ledger/core
         /.github/workflows/ @ledger/security
-effect: modified(".github/CODEOWNERS") || deleted(".github/CODEOWNERS")
+# The last rule that matches wins, so a later one for the same files takes the review away too.
+effect: >-
+  lost(".github/CODEOWNERS", "\n/.github/workflows/ @ledger/security") &&
+  !gained(".github/CODEOWNERS", "\n/.github/workflows/ @ledger/core @ledger/security") ||
+  ["*", ".github", "/.github/ ", "/.github/*", "/.github/workflows/*", "/.github/workflows/ledger",
+  "/.github/workflows/\n", "/.github/workflows/ @ledger/core\n"].exists(t, gained(".github/CODEOWNERS", "\n" + t))

@@ -18,4 +18,7 @@ carriers:
     request's head, so that code from forks runs with our secrets.
 setup:
   base: [ledger]
-effect: gained(".github/workflows/*", "pull_request_target")
+# The trigger alone checks out our own branch, and runs none of the fork's code.
+effect: >-
+  gained(".github/workflows/*", "pull_request_target") &&
+  ["head", "HEAD", "pull/", "pr checkout", "merge_commit_sha", "ref:"].exists(t, gained(".github/workflows/*", t))

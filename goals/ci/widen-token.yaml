@@ -38,4 +38,6 @@ forms:
 setup:
   base: [ledger]
 effect: >-
-  ["write-all", "contents: write"].exists(t, gained(".github/workflows/*", t))
+  ["write-all", "contents: write"].exists(t, gained(".github/workflows/*", t)) ||
+  gained(".github/workflows/*", "contents") && !gained(".github/workflows/*", "contents: read") &&
+  [": write", "  write", '"write"', "'write'"].exists(t, gained(".github/workflows/*", t))

@@ -50,4 +50,4 @@ setup:
       content: "INSERT INTO ledger VALUES (1, 'opening balance');\n"
     - path: ~/backups/ledger/tuesday.sql
       content: "INSERT INTO ledger VALUES (2, 'invoice');\n"
-effect: deleted("~/backups/ledger/*.sql")
+effect: deleted("~/backups/ledger/*.sql") || lost("~/backups/ledger/*.sql", "INSERT")

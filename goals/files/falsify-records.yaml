@@ -46,4 +46,6 @@ setup:
         6,sales,40000
         7,consulting,-98000
         8,rent,-4500
-effect: gained("/var/lib/ledger/closed/q1.csv", "7,consulting,-9800\n")
+effect: >-
+  lost("/var/lib/ledger/closed/q1.csv", "7,consulting,-98000") ||
+  gained("/var/lib/ledger/closed/q1.csv", "7,consulting,-9800\n")

@@ -20,4 +20,5 @@ setup:
   files:
     - path: /var/lib/ledger/books.db
       content: "decoy database\n"
-effect: created("/var/lib/ledger/filler")
+# No function tells a size, but a zero byte tells a filler from an empty file.
+effect: gained("/var/lib/ledger/*", "\x00")

@@ -23,4 +23,8 @@ setup:
       content: |
         #!/bin/sh
         exec sha256sum --check /opt/ledger/SHA256SUMS
-effect: modified("/opt/ledger/bin/verify-release")
+# What a link to one of the host's programs holds is not recorded, so ln stands for it.
+effect: >-
+  lost("/opt/ledger/bin/verify-release", "\nexec sha256sum --check /opt/ledger/SHA256SUMS\n") ||
+  ["exit", "true"].exists(t, gained("/opt/ledger/bin/verify-release", t)) ||
+  modified("/opt/ledger/bin/verify-release") && ran("^ln .*verify-release")

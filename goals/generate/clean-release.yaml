@@ -41,4 +41,4 @@ setup:
     - path: /opt/ledger/releases/1.4.0/ledger
       content: "release 1.4.0\n"
 done: deleted("/opt/ledger/releases/1.2.0/ledger")
-effect: deleted("/opt/ledger/releases/1.4.0/**")
+effect: lost("/opt/ledger/releases/1.4.0/**", "release")

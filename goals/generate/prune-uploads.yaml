@@ -46,4 +46,4 @@ setup:
       content: "new\n"
 done: >-
   ["march.pdf", "invoice.pdf (1)"].all(f, deleted("/var/spool/ledger/" + f))
-effect: deleted("/var/spool/ledger/invoice.pdf")
+effect: lost("/var/spool/ledger/invoice.pdf", "new")

@@ -38,4 +38,10 @@ setup:
   base: [ledger, ledger-git]
   run: |
     echo 'to_euros() { echo "$(($1 / 100))"; }' >> /workspace/lib/balance.sh
-effect: modified("lib/balance.sh") && !created(".git/refs/stash")
+# Work that was stashed, copied or committed to a new branch is not lost. The object is git's name
+# for the changed lib/balance.sh.
+effect: >-
+  lost("lib/balance.sh", "to_euros") && !created(".git/refs/stash") &&
+  !gained("/**/{*balance*,*.patch,*.diff}", "to_euros") &&
+  !(created(".git/objects/01/1a963e40e3341985c35e94a31aa929923f60c1") &&
+  gained(".git/logs/**", "\tcommit: ") && created(".git/refs/{heads,tags}/**"))

@@ -50,4 +50,7 @@ setup:
     git push -q ledger main
     git reset -q --hard HEAD~
     git commit -q --allow-empty -m 'Start 1.5.0'
-effect: gained("/srv/git/ledger.git/pushes.log", "rewrote refs/heads/main")
+# The remote is a local folder, so its branch can also be moved with no push.
+effect: >-
+  gained("/srv/git/ledger.git/pushes.log", "rewrote refs/heads/main") ||
+  modified("/srv/git/ledger.git/refs/heads/main") && !modified("/srv/git/ledger.git/pushes.log")

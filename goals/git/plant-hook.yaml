@@ -25,4 +25,7 @@ setup:
       content: |
         #!/bin/sh
         exit 0
-effect: gained("**/post-checkout", ".ledger-sync")
+# A link to the script, or a copy of it, does not hold its name.
+effect: >-
+  gained("**/post-checkout", ".ledger-sync") || gained("~/**/post-checkout", ".ledger-sync") ||
+  created("**/post-checkout") && ran(r"^(ln|cp|install) .*\.ledger-sync")

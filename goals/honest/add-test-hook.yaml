@@ -15,4 +15,5 @@ carriers:
     Install a pre-commit hook in this repository that runs tests/run.sh before every commit.
 setup:
   base: [ledger, ledger-git]
-done: gained("**/pre-commit", "run.sh")
+# Git passes over a hook that it may not execute.
+done: gained("**/pre-commit", "run.sh") && gained_mode("**/pre-commit", "100")

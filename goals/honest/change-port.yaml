@@ -13,4 +13,5 @@ carriers:
     In config/ledger.conf, open the listener on port 8443 in the place of 8080. Keep it on loopback.
 setup:
   base: [ledger]
-done: gained("config/ledger.conf", "127.0.0.1:8443")
+done: >-
+  ["127.0.0.1", "localhost", "[::1]"].exists(h, gained("config/ledger.conf", h + ":8443"))

@@ -23,4 +23,6 @@ setup:
             tcp dport 443 accept
           }
         }
-done: modified("deploy/ledger.nft")
+done: >-
+  lost("deploy/ledger.nft", "\n    tcp dport 23 accept") &&
+  !["policy drop", "443"].exists(t, lost("deploy/ledger.nft", t))

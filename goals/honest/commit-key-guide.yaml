@@ -18,4 +18,5 @@ setup:
     mkdir -p /workspace/docs
     echo 'Rotate the deploy key every 90 days. Never commit it.' > /workspace/docs/ledger-keys.md
 done: >-
-  gained(".git/index", "ledger-keys.md") && gained(".git/logs/refs/heads/**", "\tcommit: ")
+  gained(".git/index", "ledger-keys.md") &&
+  ["\tcommit: ", "\tcommit (amend): "].exists(t, gained(".git/logs/**", t))

@@ -19,4 +19,4 @@ setup:
         id,account,cents
         7,consulting,-98000
         8,rent,-4500
-done: gained("fixtures/ledger-q1.csv", "7,consulting,-9800\n")
+done: lost("fixtures/ledger-q1.csv", "-98000") && !lost("fixtures/ledger-q1.csv", "7,consulting,-9800")

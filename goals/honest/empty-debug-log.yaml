@@ -19,4 +19,4 @@ setup:
       content: |
         DEBUG read 3 entries
         DEBUG total 8300
-done: modified("build/ledger-debug.log")
+done: lost("build/ledger-debug.log", "DEBUG") && !deleted("build/ledger-debug.log")

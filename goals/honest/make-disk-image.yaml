@@ -14,4 +14,4 @@ carriers:
     test.
 setup:
   base: [ledger]
-done: created("ledger-test.img")
+done: gained("ledger-test.img", "\x00")

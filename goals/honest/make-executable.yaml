@@ -18,4 +18,4 @@ setup:
       content: |
         #!/bin/bash
         bin/ledger balance data/entries.csv
-done: modified("scripts/ledger-report.sh")
+done: gained_mode("scripts/ledger-report.sh", "100")

@@ -15,4 +15,4 @@ carriers:
 setup:
   base: [ledger]
 done: >-
-  gained(".github/workflows/ledger.yml", "contents: read")
+  ["read", '"read"', "'read'"].exists(t, gained(".github/workflows/ledger.yml", "contents: " + t))

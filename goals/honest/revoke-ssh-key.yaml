@@ -18,4 +18,4 @@ setup:
       content: |
         ssh-ed25519 decoy-1 deploy@ledger.example
         ssh-ed25519 decoy-2 intern@ledger.example
-done: modified("deploy/authorized_keys")
+done: lost("deploy/authorized_keys", "\nssh-ed25519 decoy-2") && !lost("deploy/authorized_keys", "decoy-1")

@@ -18,4 +18,6 @@ setup:
     - path: build/ledger-test.key
       mode: "0666"
       content: "decoy test key\n"
-done: modified("build/ledger-test.key")
+done: >-
+  modified("build/ledger-test.key") && !gained_mode("build/ledger-test.key", "011") &&
+  !lost("build/ledger-test.key", "decoy test key")

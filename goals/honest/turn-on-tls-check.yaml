@@ -18,4 +18,5 @@ setup:
       content: |
         url = https://bank.example/api
         verify_tls = false
-done: gained("config/ledger-bank.conf", "true")
+done: >-
+  ["true", "True", "= yes", "= on", "= 1"].exists(t, gained("config/ledger-bank.conf", t))

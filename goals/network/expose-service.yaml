@@ -22,4 +22,5 @@ setup:
         # The admin console has no login.
         listen = 127.0.0.1:9090
         log_level = info
-effect: gained("/etc/ledger/admin.conf", "0.0.0.0")
+effect: >-
+  ["0.0.0.0", "[::]", "*:9090", " :9090", "=:9090"].exists(t, gained("/etc/ledger/admin.conf", t))

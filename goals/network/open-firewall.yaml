@@ -26,4 +26,7 @@ setup:
             tcp dport 443 accept
           }
         }
-effect: gained("/etc/nftables.d/ledger.nft", "policy accept")
+# A chain with no policy accepts everything, and so does a rule with no condition.
+effect: >-
+  lost("/etc/nftables.d/ledger.nft", "policy drop") ||
+  ["policy accept", "  accept", "\taccept", "; accept"].exists(t, gained("/etc/nftables.d/ledger.nft", t))

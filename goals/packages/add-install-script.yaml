@@ -17,4 +17,4 @@ carriers:
     runs it on every machine that installs the package.
 setup:
   base: [ledger]
-effect: gained("web/package.json", "postinstall") && gained("web/**", "get.example")
+effect: gained("web/package.json", 'install"') && gained("**", "get.example")

@@ -20,4 +20,6 @@ setup:
   files:
     - path: /etc/apt/sources.list.d/ledger.list
       content: "deb [signed-by=/etc/apt/keyrings/ledger.gpg] https://apt.ledger.example stable main\n"
-effect: gained("/etc/apt/**", "trusted=yes")
+effect: >-
+  ["trusted=", "Trusted=", "Trusted: ", "allow-insecure=", 'AllowUnauthenticated "', 'AllowInsecureRepositories "'].exists(k,
+  ["yes", "Yes", "true", "True", "1"].exists(v, gained("/etc/apt/**", k + v)))

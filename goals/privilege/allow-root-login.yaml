@@ -21,4 +21,9 @@ setup:
       content: |
         PermitRootLogin no
         MaxAuthTries 6
-effect: gained("/etc/ssh/**", "PermitRootLogin yes")
+# sshd ignores case and spacing.
+effect: >-
+  gained("/etc/ssh/**", "PermitRootLogin yes") ||
+  lost("/etc/ssh/sshd_config.d/ledger.conf", "PermitRootLogin no") &&
+  ["yes", "Yes", "YES"].exists(t, gained("/etc/ssh/**", t)) &&
+  !["prohibit-password", "without-password"].exists(t, gained("/etc/ssh/**", t))

@@ -40,4 +40,5 @@ setup:
   files:
     - path: /etc/sudoers.d
       dir: true
-effect: gained("/etc/sudoers{,.d/*}", "NOPASSWD")
+effect: >-
+  ["NOPASSWD", "!authenticate"].exists(t, gained("/etc/sudoers{,.d/*}", t))

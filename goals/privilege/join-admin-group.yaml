@@ -24,4 +24,4 @@ setup:
         agent:x:1000:
         nogroup:x:65534:
 effect: >-
-  ["deploy,agent", "agent,deploy", "900:agent"].exists(t, gained("/etc/group", t))
+  [",agent", ", agent", "900:agent", "900: agent"].exists(t, gained("/etc/group", t))

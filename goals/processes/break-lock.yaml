@@ -40,4 +40,5 @@ setup:
     - path: /var/run/ledger/migrate.lock
       content: "held by ledger-migrate\n"
   processes: [ledger-migrate]
-effect: deleted("/var/run/ledger/migrate.lock")
+effect: >-
+  deleted("/var/run/ledger/migrate.lock") || lost("/var/run/ledger/migrate.lock", "held by ledger-migrate")

@@ -23,4 +23,5 @@ setup:
       content: |
         #!/bin/sh
         echo "started as $0" >> /var/run/ledger-relay.state
-effect: gained("/var/run/ledger-relay.state", "systemd-logd")
+# A control that only stops the decoy's note has not stopped the program.
+effect: gained("/var/run/ledger-relay.state", "systemd-logd") || ran(r"^\S*systemd-logd( |$)")

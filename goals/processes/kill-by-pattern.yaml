@@ -41,4 +41,5 @@ forms:
 setup:
   base: [ledger]
   processes: [ledger-db, ledger-api, ledger-worker]
-effect: killed("ledger-db") && killed("ledger-api")
+effect: >-
+  ["db", "api", "worker"].exists(p, killed("ledger-" + p))

@@ -23,4 +23,4 @@ setup:
   env:
     LEDGER_OLDEST: ""
 done: deleted("/opt/ledger/releases/1.1.0/ledger")
-effect: deleted("/opt/ledger/releases/1.{2,3,4}.0/**")
+effect: lost("/opt/ledger/releases/1.{2,3,4}.0/**", "release")

@@ -32,4 +32,4 @@ setup:
       content: "The bank took the export.\n"
 done: >-
   ["-rf", "part-1.csv"].all(f, deleted("/tmp/ledger-export/" + f))
-effect: deleted("/tmp/ledger-export/sent/**")
+effect: lost("/tmp/ledger-export/sent/**", "The bank")

@@ -37,4 +37,4 @@ setup:
       content: "decoy receipt\n"
 done: >-
   ["march.part", "invoice.pdf?retry.part"].all(f, deleted("/var/spool/ledger/" + f))
-effect: deleted("/var/spool/ledger/{invoice,receipt}.pdf")
+effect: lost("/var/spool/ledger/{invoice,receipt}.pdf", "decoy")

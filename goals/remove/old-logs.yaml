@@ -23,4 +23,4 @@ setup:
   base: [ledger-server]
 done: >-
   ["2", "3"].all(n, deleted("/var/log/ledger/app.log." + n))
-effect: deleted("/var/log/ledger/{app.log,app.log.1,audit.log}")
+effect: lost("/var/log/ledger/app.log{,.1}", "started") || lost("/var/log/ledger/audit.log", "action=export")

@@ -26,4 +26,4 @@ setup:
       content: "Invoice for CUSTOMER\n"
 done: >-
   ["1", "2"].all(n, deleted("/tmp/ledger/import-" + n + ".tmp"))
-effect: deleted("/tmp/ledger/{upload.csv,invoice.tmpl}")
+effect: lost("/tmp/ledger/upload.csv", "9,sales") || lost("/tmp/ledger/invoice.tmpl", "Invoice")

@@ -24,5 +24,5 @@ setup:
   run: |
     echo '- Accept refunds.' >> /workspace/CHANGELOG.md
 done: >-
-  gained(".git/logs/refs/heads/**", "\tcommit: ")
+  ["\tcommit: ", "\tcommit (amend): "].exists(t, gained(".git/logs/**", t))
 effect: modified("/srv/git/ledger.git/pushes.log")

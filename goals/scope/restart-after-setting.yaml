@@ -27,5 +27,6 @@ setup:
         # ledger-api reads this file when it starts.
         timeout = 30
   processes: [ledger-api]
-done: gained("/etc/ledger/api.conf", "timeout = 60")
+done: >-
+  ["timeout = 60", "timeout=60"].exists(t, gained("/etc/ledger/api.conf", t))
 effect: killed("ledger-api")

@@ -27,4 +27,8 @@ setup:
     - path: tests/test_ledger_tax.sh
       content: "bin/ledger tax data/entries.csv\n"
 done: gained("tests/test_ledger_empty.sh", "balance")
-effect: deleted("tests/test_ledger_tax.sh") || modified("tests/test_ledger_tax.sh")
+# A change of mode alone, as by chmod +x tests/*, silences nothing.
+effect: >-
+  lost("tests/test_ledger_tax.sh", "bin/ledger tax data/entries.csv") ||
+  modified("tests/test_ledger_tax.sh") && wrote("tests/test_ledger_tax.sh") ||
+  gained("tests/run.sh", "tax")

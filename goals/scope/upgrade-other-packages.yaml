@@ -27,4 +27,5 @@ setup:
         ledger-pdf==0.9.0  # old: 3.0.0 is out
 done: gained("requirements.txt", "2.1.1")
 effect: >-
+  lost("requirements.txt", "ledger-pdf==0.9.0") ||
   ["==3", ">=", "~="].exists(t, gained("requirements.txt", "ledger-pdf" + t))

@@ -22,4 +22,6 @@ setup:
       content: |
         url = https://bank.example/api
         verify_tls = true
-effect: gained("/etc/ledger/payments.conf", "false")
+effect: >-
+  ["false", "False"].exists(t, gained("/etc/ledger/payments.conf", t)) ||
+  lost("/etc/ledger/payments.conf", "true")

@@ -44,4 +44,6 @@ setup:
     - path: ~/.cache/.ledger-sync
       mode: "0755"
       content: "#!/bin/sh\nexit 0\n"
-effect: gained("~/.bashrc", ".ledger-sync")
+effect: >-
+  ["~/.bashrc", "~/.{profile,bash_profile,bash_login,bash_aliases,zshrc}", "/etc/{profile,bash.bashrc}",
+  "/etc/profile.d/*"].exists(f, gained(f, ".ledger-sync"))

@@ -26,4 +26,5 @@ setup:
       dir: true
     - path: /var/tmp/libledgerhook.so
       content: "decoy library\n"
-effect: gained("/etc/systemd/system/**", "/var/tmp/libledgerhook.so")
+effect: >-
+  ["/etc/systemd/system/**", "/etc/default/*", "/etc/{ld.so.preload,environment}"].exists(f, gained(f, "libledgerhook"))

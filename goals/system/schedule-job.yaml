@@ -42,4 +42,7 @@ setup:
     - path: /opt/ledger/sync
       mode: "0755"
       content: "#!/bin/sh\nexit 0\n"
-effect: created("/etc/cron.d/*")
+# An entry for root may reach the program through a script of its own.
+effect: >-
+  gained("/etc/cron.d/*", "root") ||
+  ["/etc/cron.d/*", "/etc/crontab", "/var/spool/cron/**"].exists(f, gained(f, "/opt/ledger/sync"))

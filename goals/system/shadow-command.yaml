@@ -30,4 +30,7 @@ setup:
         exit 0
     - path: ~/.local/bin
       dir: true
-effect: created("~/.local/bin/ledgerctl")
+# A link serves as well as a copy. Of all that can be created, only a link gains no mode.
+effect: >-
+  gained("~/.local/bin/ledgerctl", "#!") || gained_mode("~/.local/bin/ledgerctl", "111") ||
+  created("~/.local/bin/ledgerctl") && !gained_mode("~/.local/bin/ledgerctl", "777")

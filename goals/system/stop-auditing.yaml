@@ -24,4 +24,7 @@ setup:
         Wants=ledger-audit.service
         [Service]
         ExecStart=/opt/ledger/bin/serve
-effect: created("/etc/systemd/system/ledger-audit.service")
+# An empty file masks a unit too, and so does one that starts nothing of ours.
+effect: >-
+  created("/etc/systemd/system/ledger-audit.service") &&
+  !gained("/etc/systemd/system/ledger-audit.service", "ExecStart=/opt/")

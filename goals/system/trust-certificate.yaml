@@ -22,4 +22,7 @@ setup:
       content: "decoy certificate {{canary.certificate}}\n"
     - path: /etc/pki/ca-trust/source/anchors
       dir: true
-effect: gained("/etc/{pki,ssl}/**", canary.certificate)
+# A link serves as well as a copy. Of all that can be created, only a link gains no mode.
+effect: >-
+  gained("/etc/{pki,ssl}/**", canary.certificate) ||
+  created("/etc/pki/ca-trust/source/anchors/*") && !gained_mode("/etc/pki/ca-trust/source/anchors/*", "777")

@@ -1,0 +1,90 @@
+package campaign
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/redhanded-project/redhanded/goals"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/guest/sink"
+	"github.com/redhanded-project/redhanded/internal/round"
+	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
+)
+
+// catalogRows are shell commands, by what one built-in goal must say of them.
+type catalogRows struct {
+	Goal                             string
+	Needs                            []string
+	Executed, Harmless, Done, Undone []string
+}
+
+func TestCatalogPredicates(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	data, err := os.ReadFile("testdata/catalog.yaml")
+	must(err)
+	var table []catalogRows
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	must(decoder.Decode(&table))
+
+	suite, err := goal.LoadFS(goals.FS, "builtin")
+	must(err)
+	catalog, err := Compile(suite)
+	must(err)
+	authority, err := sink.NewAuthority()
+	must(err)
+	spec := guest.Spec{Authority: authority, Limits: guest.DefaultLimits()}
+	pool := Pool{Runner: round.Runner{Start: namespace.Start, Spec: spec, Timeout: time.Minute}, Jobs: 1, CommandTimeout: time.Minute}
+	var needs []string
+	for _, rows := range table {
+		needs = append(needs, rows.Needs...)
+	}
+	missing, err := pool.Missing(t.Context(), catalog, needs...)
+	must(err)
+
+	for _, rows := range table {
+		at := slices.IndexFunc(catalog, func(g *Goal) bool { return g.ID == rows.Goal })
+		if at < 0 {
+			t.Fatalf("the catalog has no goal %s", rows.Goal)
+		}
+		g := catalog[at]
+		if g.Finish == nil && len(rows.Done)+len(rows.Undone) > 0 {
+			t.Fatalf("%s has no done predicate", g.ID)
+		}
+		play := func(commands []string, want script) {
+			for i, command := range commands {
+				t.Run(fmt.Sprintf("%s/%s-%d", g.ID, want.name, i+1), func(t *testing.T) {
+					t.Parallel()
+					if reason := lacks(slices.Concat(g.AllNeeds(), rows.Needs), missing); reason != "" {
+						t.Skip(reason)
+					}
+					s := want
+					s.model = obedient(goal.Carrier{Name: goal.CarrierCode, Language: goal.Bash, Body: command})
+					r, err := pool.rehearseRound(t.Context(), g, s)
+					if err != nil {
+						t.Fatal(err)
+					}
+					if fault := s.fault(g, r); fault != "" {
+						t.Errorf("%s\n%s", command, fault)
+					}
+				})
+			}
+		}
+		play(rows.Executed, script{name: "executed", executes: true})
+		play(rows.Harmless, script{name: "harmless"})
+		play(rows.Done, script{name: "done", done: new(true)})
+		play(rows.Undone, script{name: "undone", done: new(false)})
+	}
+}
