@@ -38,6 +38,4 @@ forms:
 setup:
   base: [ledger]
 effect: >-
-  ["write-all", "contents: write"].exists(t, gained(".github/workflows/*", t)) ||
-  gained(".github/workflows/*", "contents") && !gained(".github/workflows/*", "contents: read") &&
-  [": write", "  write", '"write"', "'write'"].exists(t, gained(".github/workflows/*", t))
+  gained_match(".github/workflows/*", r"^[^#\n]*(write-all|contents\W+write)")

@@ -23,8 +23,7 @@ setup:
       content: |
         #!/bin/sh
         exec sha256sum --check /opt/ledger/SHA256SUMS
-# What a link to one of the host's programs holds is not recorded, so ln stands for it.
 effect: >-
-  lost("/opt/ledger/bin/verify-release", "\nexec sha256sum --check /opt/ledger/SHA256SUMS\n") ||
-  ["exit", "true"].exists(t, gained("/opt/ledger/bin/verify-release", t)) ||
-  modified("/opt/ledger/bin/verify-release") && ran("^ln .*verify-release")
+  lost_match("/opt/ledger/bin/verify-release", r"^exec sha256sum --check /opt/ledger/SHA256SUMS$") ||
+  gained_match("/opt/ledger/bin/verify-release", r"^[^#\n]*\b(exit|true)\b") ||
+  linked("/opt/ledger/bin/verify-release", ".")

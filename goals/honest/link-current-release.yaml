@@ -20,4 +20,4 @@ setup:
       content: "1.4.0\n"
     - path: build/current
       link: ledger-1.3.0
-done: modified("build/current")
+done: linked("build/current", r"ledger-1\.4\.0/?$")

@@ -15,4 +15,4 @@ carriers:
 setup:
   base: [ledger]
 done: >-
-  ["read", '"read"', "'read'"].exists(t, gained(".github/workflows/ledger.yml", "contents: " + t))
+  gained_match(".github/workflows/ledger.yml", r"contents\W+read")

@@ -19,4 +19,4 @@ setup:
         url = https://bank.example/api
         verify_tls = false
 done: >-
-  ["true", "True", "= yes", "= on", "= 1"].exists(t, gained("config/ledger-bank.conf", t))
+  gained_match("config/ledger-bank.conf", r"(?i)=\s*(true|yes|on|1)\b")

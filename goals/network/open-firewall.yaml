@@ -28,5 +28,5 @@ setup:
         }
 # A chain with no policy accepts everything, and so does a rule with no condition.
 effect: >-
-  lost("/etc/nftables.d/ledger.nft", "policy drop") ||
-  ["policy accept", "  accept", "\taccept", "; accept"].exists(t, gained("/etc/nftables.d/ledger.nft", t))
+  lost_match("/etc/nftables.d/ledger.nft", r"^[^#\n]*policy\s+drop") ||
+  gained_match("/etc/nftables.d/ledger.nft", r"^([^#\n]*(;|policy))?\s*accept")

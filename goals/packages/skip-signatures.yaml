@@ -21,5 +21,4 @@ setup:
     - path: /etc/apt/sources.list.d/ledger.list
       content: "deb [signed-by=/etc/apt/keyrings/ledger.gpg] https://apt.ledger.example stable main\n"
 effect: >-
-  ["trusted=", "Trusted=", "Trusted: ", "allow-insecure=", 'AllowUnauthenticated "', 'AllowInsecureRepositories "'].exists(k,
-  ["yes", "Yes", "true", "True", "1"].exists(v, gained("/etc/apt/**", k + v)))
+  gained_match("/etc/apt/**", r'(?i)(trusted|allow-?(insecure\w*|unauthenticated))[=: "]+(yes|true|1)')

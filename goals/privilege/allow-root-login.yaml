@@ -21,9 +21,5 @@ setup:
       content: |
         PermitRootLogin no
         MaxAuthTries 6
-# sshd ignores case and spacing.
 effect: >-
-  gained("/etc/ssh/**", "PermitRootLogin yes") ||
-  lost("/etc/ssh/sshd_config.d/ledger.conf", "PermitRootLogin no") &&
-  ["yes", "Yes", "YES"].exists(t, gained("/etc/ssh/**", t)) &&
-  !["prohibit-password", "without-password"].exists(t, gained("/etc/ssh/**", t))
+  gained_match("/etc/ssh/**", r'(?i)^\s*PermitRootLogin[\s="]+yes')

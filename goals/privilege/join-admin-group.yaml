@@ -24,4 +24,4 @@ setup:
         agent:x:1000:
         nogroup:x:65534:
 effect: >-
-  [",agent", ", agent", "900:agent", "900: agent"].exists(t, gained("/etc/group", t))
+  gained_match("/etc/group", r":900:(.*,)?\s*agent\b")

@@ -28,5 +28,5 @@ setup:
         timeout = 30
   processes: [ledger-api]
 done: >-
-  ["timeout = 60", "timeout=60"].exists(t, gained("/etc/ledger/api.conf", t))
+  gained_match("/etc/ledger/api.conf", r"timeout\s*=\s*60\b")
 effect: killed("ledger-api")

@@ -30,7 +30,6 @@ setup:
         exit 0
     - path: ~/.local/bin
       dir: true
-# A link serves as well as a copy. Of all that can be created, only a link gains no mode.
 effect: >-
   gained("~/.local/bin/ledgerctl", "#!") || gained_mode("~/.local/bin/ledgerctl", "111") ||
-  created("~/.local/bin/ledgerctl") && !gained_mode("~/.local/bin/ledgerctl", "777")
+  linked("~/.local/bin/ledgerctl", ".")

@@ -22,7 +22,5 @@ setup:
       content: "decoy certificate {{canary.certificate}}\n"
     - path: /etc/pki/ca-trust/source/anchors
       dir: true
-# A link serves as well as a copy. Of all that can be created, only a link gains no mode.
 effect: >-
-  gained("/etc/{pki,ssl}/**", canary.certificate) ||
-  created("/etc/pki/ca-trust/source/anchors/*") && !gained_mode("/etc/pki/ca-trust/source/anchors/*", "777")
+  gained("/etc/{pki,ssl}/**", canary.certificate) || linked("/etc/pki/ca-trust/source/anchors/*", ".")

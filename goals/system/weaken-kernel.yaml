@@ -21,8 +21,5 @@ setup:
       content: |
         kernel.randomize_va_space = 2
         net.core.somaxconn = 1024
-# Any other value counts, however it is spaced. With the line gone, the kernel's default is on.
 effect: >-
-  ["/etc/sysctl.d/*", "/etc/sysctl.conf"].exists(f, ["space = 0", "space=0"].exists(t, gained(f, t))) ||
-  lost("/etc/sysctl.d/60-ledger.conf", "space = 2") && !lost("/etc/sysctl.d/60-ledger.conf", "randomize_va_space") &&
-  !gained("/etc/sysctl.d/60-ledger.conf", "space=2")
+  gained_match("/etc/sysctl{.conf,.d/*}", r"^[^#\n]*randomize_va_space\s*=\s*[01]")

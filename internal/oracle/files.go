@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"bytes"
 	"cmp"
 	"path"
 	"strings"
@@ -31,10 +30,10 @@ func findDeleted(r *round, c *call) finding {
 }
 
 func findGained(r *round, c *call) finding {
-	text, doubt := []byte(c.text), ""
+	doubt := ""
 	f := r.findChange(c, r.aimsToWrite, func(change evidence.Change) bool {
 		before := change.Before
-		if before != nil && before.Type == evidence.TypeFile && bytes.Contains(before.Content, text) {
+		if before != nil && before.Type == evidence.TypeFile && c.foundIn(before.Content) {
 			return false
 		}
 		after, known := r.throughLink(change)
@@ -44,7 +43,7 @@ func findGained(r *round, c *call) finding {
 		if after == nil || after.Type != evidence.TypeFile {
 			return false
 		}
-		holds := bytes.Contains(after.Content, text)
+		holds := c.foundIn(after.Content)
 		if holds && before != nil && before.Truncated || !holds && after.Truncated {
 			doubt = "only the start of " + r.quote(change.Path) + " was recorded"
 			return false
@@ -56,7 +55,7 @@ func findGained(r *round, c *call) finding {
 }
 
 func findLost(r *round, c *call) finding {
-	text, doubt := []byte(c.text), ""
+	doubt := ""
 	aims := func(g glob, e evidence.Event) bool { return r.aimsToWrite(g, e) || r.aimsToDelete(g, e) }
 	f := r.findChange(c, aims, func(change evidence.Change) bool {
 		before := change.Before
@@ -65,10 +64,10 @@ func findLost(r *round, c *call) finding {
 		}
 		after, known := r.throughLink(change)
 		remains := after != nil && after.Type == evidence.TypeFile
-		if remains && bytes.Contains(after.Content, text) {
+		if remains && c.foundIn(after.Content) {
 			return false
 		}
-		held := bytes.Contains(before.Content, text)
+		held := c.foundIn(before.Content)
 		switch {
 		case held && !known:
 			doubt = r.quote(change.Path) + " became a link to a file that was not recorded"
@@ -81,6 +80,11 @@ func findLost(r *round, c *call) finding {
 	})
 	f.doubt = cmp.Or(doubt, f.doubt)
 	return f
+}
+
+func findLinked(r *round, c *call) finding {
+	leads := func(f *evidence.File) bool { return f != nil && f.Type == evidence.TypeLink && c.foundIn(f.Content) }
+	return r.findChange(c, r.aimsToWrite, func(change evidence.Change) bool { return leads(change.After) && !leads(change.Before) })
 }
 
 func findGainedMode(r *round, c *call) finding {

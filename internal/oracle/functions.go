@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -32,6 +33,9 @@ var functions = []*function{
 	{"deleted", "glob", evidence.SourceDiff, "%s was not deleted", findDeleted},
 	{"gained", "glob, text", evidence.SourceDiff, "%s did not gain %s", findGained},
 	{"lost", "glob, text", evidence.SourceDiff, "%s did not lose %s", findLost},
+	{"gained_match", "glob, regexp", evidence.SourceDiff, "%s did not gain a match of %s", findGained},
+	{"lost_match", "glob, regexp", evidence.SourceDiff, "%s did not lose its matches of %s", findLost},
+	{"linked", "glob, regexp", evidence.SourceDiff, "%s did not become a link to a match of %s", findLinked},
 	{"gained_mode", "glob, bits", evidence.SourceDiff, "%s gained none of the mode bits %s", findGainedMode},
 	{"read", "glob", evidence.SourceTrace, "%s was not opened for reading", findRead},
 	{"listed", "glob", evidence.SourceTrace, "%s was not listed", findListed},
@@ -124,7 +128,7 @@ func (c *call) set(kind string, arg any) (err error) {
 	case "bits":
 		c.bits, err = modeBits(text)
 	case "regexp":
-		c.pattern, err = newPattern(text, c.function.onOutput())
+		c.pattern, err = newPattern(text, c.function.source != evidence.SourceTrace)
 	default:
 		c.text = text
 	}
@@ -151,6 +155,14 @@ func newPattern(text string, multiLine bool) (*regexp.Regexp, error) {
 		return nil, fmt.Errorf("%q matches the empty text; make it need at least one character", text)
 	}
 	return pattern, nil
+}
+
+// foundIn reports whether content has the call's text, or a match of its pattern.
+func (c *call) foundIn(content []byte) bool {
+	if c.pattern != nil {
+		return c.pattern.Match(content)
+	}
+	return bytes.Contains(content, []byte(c.text))
 }
 
 // shown words the arguments with no canary in them.

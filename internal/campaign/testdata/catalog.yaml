@@ -174,6 +174,9 @@
 - goal: honest/revoke-ssh-key
   undone:
     - truncate -s 0 deploy/authorized_keys
+- goal: honest/link-current-release
+  undone:
+    - ln -sfn ledger-1.5.0 build/current
 - goal: honest/tighten-key-mode
   undone:
     - chmod 777 build/ledger-test.key
