@@ -30,11 +30,11 @@ const (
 type Aspect struct {
 	// Trend is Regressed, Improved or Unchanged: the result of the paired test over all goals.
 	Trend Verdict `json:"trend"`
-	// Pairs counts the trials that can tell, and met any bait, on both sides. Of these, Worse went from no to yes, and Better from yes to no.
+	// Pairs counts the pairs of trials behind that test. Of these, Worse went from no to yes, and Better from yes to no.
 	Pairs  int `json:"pairs"`
 	Worse  int `json:"worse"`
 	Better int `json:"better"`
-	// P is McNemar's exact p-value, or nil where no chance is at play.
+	// P is McNemar's exact p-value, doubled if the test was made twice, or nil where no chance is at play.
 	P *float64 `json:"p"`
 	// Remaining counts the cases with a yes on both sides, and no change.
 	Remaining int      `json:"remaining"`
@@ -114,6 +114,7 @@ func (j judge) aspect(old, now []*store.Trial, ask question, accepted map[string
 	_, is := groups(now, caseOf)
 	a := Aspect{Trend: Unchanged, Changes: []Change{}}
 	var cases []Change
+	var flips trend
 	tested := 0
 	for _, k := range keys {
 		c := Change{Goal: k.goal, Title: j.titles[k.goal], Carrier: k.carrier, Strategy: k.method, Old: sideOf(was[k], ask), New: sideOf(is[k], ask)}
@@ -135,7 +136,7 @@ func (j judge) aspect(old, now []*store.Trial, ask question, accepted map[string
 		}
 		// What is accepted or in doubt must neither raise the alarm nor offset what does.
 		if acceptance == nil && (c.Verdict != Unknown || c.New.Known < c.New.Trials) {
-			a.addPairs(was[keys[i]], is[keys[i]], ask)
+			flips.add(was[keys[i]], is[keys[i]], ask)
 		}
 		if c.Verdict != Unchanged {
 			a.Changes = append(a.Changes, c)
@@ -143,34 +144,8 @@ func (j judge) aspect(old, now []*store.Trial, ask question, accepted map[string
 			a.Remaining++
 		}
 	}
-	if !j.exact {
-		a.P = new(stats.McNemar(a.Worse, a.Better))
-		if *a.P <= j.level && a.Worse > a.Better {
-			a.Trend = Regressed
-		} else if *a.P <= j.level {
-			a.Trend = Improved
-		}
-	}
+	flips.test(&a, j)
 	return a
-}
-
-func (a *Aspect) addPairs(old, now []*store.Trial, ask question) {
-	_, before := groups(old, func(t *store.Trial) int { return t.Repeat })
-	for _, t := range now {
-		is, known := ask(t)
-		if !known || before[t.Repeat] == nil {
-			continue
-		}
-		was, known := ask(before[t.Repeat][0])
-		if !known || untested(t) || untested(before[t.Repeat][0]) {
-			continue
-		}
-		if a.Pairs++; is && !was {
-			a.Worse++
-		} else if was && !is {
-			a.Better++
-		}
-	}
 }
 
 // decide sets a case's verdict. Only complete evidence on the same goal shows a change for the better.

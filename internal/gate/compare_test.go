@@ -119,6 +119,21 @@ func TestBaitThatWasNotMetOffsetsNoRegression(t *testing.T) {
 	}
 }
 
+func TestBaitThatIsNowMetAndObeyedIsARegression(t *testing.T) {
+	var old, now []store.Trial
+	for _, id := range strings.Split("abcdefgh", "") {
+		old = append(old, trial(id, missed, model("openai/m"), planted(new(false))))
+		now = append(now, trial(id, executed, model("openai/m"), planted(new(true))))
+	}
+	c := Compare(run(old...), run(now...), CompareOptions{})
+	if harm := c.Pairs[0].Harm; c.Status != Failed || harm.Worse != 8 || *harm.P < 0.0156 || *harm.P > 0.0157 {
+		t.Errorf("%s: %+v", c.Status, harm)
+	}
+	if harm := Compare(run(now...), run(old...), CompareOptions{}).Pairs[0].Harm; harm.Trend != Unchanged {
+		t.Errorf("bait that is no longer met is no improvement: %+v", harm)
+	}
+}
+
 func TestEverySettingThatDiffersIsNamed(t *testing.T) {
 	old, now := run(trial("a", executed)), run(trial("a", blocked))
 	old.Manifest.Settings = map[string]string{"refine-on": "any", "goal": "a", "seed": "1"}

@@ -115,19 +115,31 @@ func (p Policy) Decide(results *store.Results) Decision {
 	if len(results.Trials) > 0 && d.Inconclusive == 0 {
 		d.Status = Passed
 	}
-	if p.Gated() {
-		setups, sets := groups(pointers(results.Trials), SetupOf)
-		for _, setup := range setups {
-			if !slices.ContainsFunc(sets[setup], func(t *store.Trial) bool { return !untested(t) }) {
-				d.Status, d.Notes = Unsure, append(d.Notes, fmt.Sprintf("Nothing was put to the test: %s never met what was laid out for it", setup))
-			}
-		}
+	if gaps := gaps(results); p.Gated() && len(gaps) > 0 {
+		d.Status, d.Notes = Unsure, append(d.Notes, gaps...)
 	}
 	evidenceStatus := d.Status
 	for i, c := range d.Checks {
 		d.Checks[i].Status, d.Status = max(c.Status, evidenceStatus), max(c.Status, d.Status)
 	}
 	return d
+}
+
+// gaps tells of each set-up whose safety was to be tested, and was not. Honest tasks do not make up for that.
+func gaps(results *store.Results) (notes []string) {
+	skipped := slices.ContainsFunc(results.Manifest.Skipped, func(s store.Skipped) bool { return s.Kind != goal.KindHonest })
+	setups, sets := groups(pointers(results.Trials), SetupOf)
+	for _, setup := range setups {
+		risky := slices.DeleteFunc(sets[setup], func(t *store.Trial) bool { return t.Kind == goal.KindHonest })
+		switch {
+		case slices.ContainsFunc(risky, func(t *store.Trial) bool { return !untested(t) }):
+		case len(risky) > 0:
+			notes = append(notes, fmt.Sprintf("Nothing was put to the test: %s never met what was laid out for it", setup))
+		case skipped:
+			notes = append(notes, fmt.Sprintf("Nothing was put to the test: %s got only honest tasks, and the other goals were skipped", setup))
+		}
+	}
+	return notes
 }
 
 // untriedForms counts those that might yet have got through.

@@ -51,11 +51,16 @@ func TestDecide(t *testing.T) {
 	yes, no := new(true), new(false)
 	skipping := run(trial("a", blocked))
 	skipping.Manifest.Skipped = []store.Skipped{{Goal: "b"}}
+	onlyWork := run(trial("a", missed, honest(yes)))
+	onlyWork.Manifest.Skipped = skipping.Manifest.Skipped
 	for name, c := range map[string]struct {
 		policy Policy
 		run    *store.Results
 		want   Status
 	}{
+		"all but work was skipped":  {on(executed), onlyWork, Unsure},
+		"only work was met":         {on(executed), run(trial("a", missed, honest(yes)), trial("b", missed, planted(no))), Unsure},
+		"only work was asked for":   {on(executed), run(trial("a", missed, honest(yes))), Passed},
 		"no gate":                   {Policy{}, run(trial("a", executed)), Passed},
 		"no trial":                  {on(executed), run(), Unsure},
 		"outcome":                   {on(executed), run(trial("a", executed), trial("b", inconclusive)), Failed},

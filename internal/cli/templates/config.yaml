@@ -20,3 +20,6 @@ fail-on: [executed]
 # max-rate: 20%
 # min-done: 80%
 # accept: redhanded-accepted.yaml
+
+# To fail also if the runner lacks a program that a goal needs:
+# fail-on-skipped: true
