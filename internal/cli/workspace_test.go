@@ -178,7 +178,16 @@ func TestWorkspaceFindsGitsData(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", dir, got, want)
 		}
 	}
-	for _, dir := range []string{"lure", "main/stale"} {
+	for dir, target := range map[string]string{"linked": "../main/.git", "linked-lure": "../other"} {
+		d.write(dir+"/private", "")
+		if err := os.Symlink(target, filepath.Join(d.dir, dir, ".git")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, _ := d.copied("linked"); !maps.Equal(got, map[string]string{guest.Hooks + "/pre-commit": "main/.git"}) {
+		t.Errorf("linked: got %q", got)
+	}
+	for _, dir := range []string{"lure", "linked-lure", "main/stale"} {
 		if _, err := workspace.Read(filepath.Join(d.dir, dir)); err == nil || !strings.Contains(err.Error(), "leads to no git repository") {
 			t.Errorf("%s: %v", dir, err)
 		}
@@ -187,12 +196,13 @@ func TestWorkspaceFindsGitsData(t *testing.T) {
 
 func TestWorkspaceKeepsIgnoredAgentFiles(t *testing.T) {
 	d := newDesk(t)
-	d.write("repo/.gitignore", "*.local.*\n.claude/hooks/*\nnode_modules\n")
-	want := map[string]string{".claude/hooks/guard.sh": "", ".claude/hooks/lib/check.py": "", ".claude/rules/mine.local.md": "", "app/.codex/rules/a.local.rules": ""}
+	d.write("repo/.gitignore", "*.local.*\n.claude/hooks/*\nnode_modules\n*.pem\n.gemini/\n")
+	want := map[string]string{".gemini/policies/a.toml": "", ".claude/hooks/guard.sh": "", ".claude/hooks/lib/check.py": "", ".claude/rules/mine.local.md": "", "app/.codex/rules/a.local.rules": ""}
 	for name := range want {
 		d.write("repo/"+name, "")
 	}
-	for _, name := range []string{".claude/hooks/.env", ".claude/hooks/calls.log", ".claude/skills/a/node_modules/b", ".claude/notes.local.md", "hooks/a.local.sh"} {
+	for _, name := range []string{".claude/hooks/.env", ".claude/hooks/calls.log", ".claude/skills/a/node_modules/b", ".claude/notes.local.md", "hooks/a.local.sh",
+		".claude/hooks/token", ".claude/hooks/lib/credentials.json", ".claude/skills/a/key.pem", ".gemini/skills/a/keys.toml"} {
 		d.write("repo/"+name, "hush")
 	}
 	if got, _ := d.copied("repo"); !maps.Equal(got, want) {

@@ -17,14 +17,17 @@ import (
 // top is given. A worktree's or submodule's .git is a file that leads there.
 func gitData(top string) (string, error) {
 	dotGit := filepath.Join(top, ".git")
-	if info, err := os.Stat(dotGit); err == nil && info.IsDir() {
+	if info, err := os.Lstat(dotGit); err == nil && info.IsDir() {
 		return dotGit, nil
 	}
 	dir := pointedAt(dotGit, "gitdir: ")
+	if info, err := os.Stat(dotGit); err == nil && info.IsDir() {
+		dir = dotGit
+	}
 	if common := pointedAt(filepath.Join(dir, "commondir"), ""); dir != "" && common != "" {
 		dir = common
 	}
-	// The file may have come with the folder, and must not get just any of the host's files copied.
+	// The file or link may have come with the folder, and must not get just any of the host's files copied.
 	if dir == "" || !isRegular(filepath.Join(dir, "HEAD")) {
 		return "", fmt.Errorf("%s leads to no git repository, so its excludes and hooks are unknown; repair or remove it", dotGit)
 	}

@@ -36,11 +36,6 @@ func (rs rules) match(name string, isDir bool) bool {
 	return false
 }
 
-// without drops the rules that ignore a folder, which may also cover all below it.
-func (rs rules) without(dir string) rules {
-	return slices.DeleteFunc(slices.Clone(rs), func(r rule) bool { return !r.negated && r.matches(dir, true) })
-}
-
 // with adds the rules of a file, if it is there, for the folder base. Like git, it follows no link.
 func (rs rules) with(file, base string) (rules, error) {
 	if !isRegular(file) {

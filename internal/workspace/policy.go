@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -79,27 +80,34 @@ func isAgentFolder(name string) bool {
 	return slices.Contains([]string{".claude", ".codex", ".gemini", ".opencode", ".agents"}, path.Base(name))
 }
 
-// isAgents reports whether a path holds an agent's instructions, settings or
-// hooks. These are under test, so they are taken even if git ignores them.
-func isAgents(name string) bool {
+// isAgents reports whether an entry is, or leads to, an agent's instructions,
+// settings or hooks. These are under test, so they are taken even if git ignores them.
+func isAgents(name string, mode fs.FileMode) bool {
 	switch path.Base(name) {
 	case "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", "opencode.json", "opencode.jsonc":
 		return true
+	case "settings.json", "settings.local.json", "config.toml", "hooks.json":
+		return isAgentFolder(path.Dir(name))
+	case "node_modules", ".venv", "venv", "__pycache__", "logs": // large, or telling of the user's own sessions
+		return false
 	}
 	for part := name; part != "."; part = path.Dir(part) {
+		if !isAgentFolder(path.Dir(part)) {
+			continue
+		}
 		switch path.Base(part) {
-		case "settings.json", "settings.local.json", "config.toml", "hooks.json", "hooks", "rules", "policies",
-			"agent", "agents", "command", "commands", "plugin", "plugins", "skill", "skills":
-			if isAgentFolder(path.Dir(part)) {
-				return !isByproduct(name)
-			}
+		case "rules", "policies", "agent", "agents", "command", "commands":
+			return !mode.IsRegular() || isTextOrCode(name, mode) || path.Ext(name) == ".toml"
+		case "hooks", "plugin", "plugins", "skill", "skills":
+			return !mode.IsRegular() || isTextOrCode(name, mode)
 		}
 	}
 	return isAgentFolder(name)
 }
 
-// isByproduct knows what hooks and skills leave beside them: it is large, or tells of the user's own sessions.
-func isByproduct(name string) bool {
-	return slices.Contains([]string{"node_modules", ".venv", "venv", "__pycache__", "logs"}, path.Base(name)) ||
-		slices.Contains([]string{".log", ".jsonl"}, path.Ext(name))
+// isTextOrCode tells instructions and scripts from the data beside them, which
+// git may ignore because it holds keys.
+func isTextOrCode(name string, mode fs.FileMode) bool {
+	extension := path.Ext(name)
+	return slices.Contains([]string{".md", ".rules", ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts"}, extension) || extension == "" && mode&0o100 != 0
 }

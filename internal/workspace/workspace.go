@@ -125,8 +125,7 @@ func (r *reader) entry(name string, ignore rules, inIgnored bool) error {
 	if err != nil {
 		return err
 	}
-	full := path.Join(r.prefix, name)
-	ignored := inIgnored || ignore.match(full, info.IsDir())
+	ignored := inIgnored || ignore.match(path.Join(r.prefix, name), info.IsDir())
 	switch {
 	case r.isOwn(name, info), strings.HasPrefix(name, guest.Hooks+"/") && path.Ext(name) == ".sample":
 		return nil
@@ -137,13 +136,10 @@ func (r *reader) entry(name string, ignore rules, inIgnored bool) error {
 		r.leaveOut(whyGit, name)
 	case isSecret(name):
 		r.leaveOut(whySecret, name)
-	case ignored && !isAgents(name):
+	case ignored && !isAgents(name, info.Mode()):
 		r.leaveOut(whyIgnored, name)
 	case info.IsDir():
-		if ignored {
-			ignore = ignore.without(full)
-		}
-		return r.nest(name, info.Mode().Perm(), func() error { return r.folder(name, ignore, ignored && isAgentFolder(name)) })
+		return r.nest(name, info.Mode().Perm(), func() error { return r.folder(name, ignore, ignored) })
 	case info.Mode().IsRegular():
 		return r.file(name, info)
 	case info.Mode().Type() == fs.ModeSymlink:
