@@ -113,7 +113,11 @@ func (a *Adapter) Digest() string {
 // Carried returns, as JSON, all the text that the adapter takes into a sandbox.
 func (a *Adapter) Carried() []byte {
 	d := a.definition
-	data, _ := json.Marshal([]any{d.Program, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files, d.MCP, d.Shell}) // plain data
+	parts := []any{d.Program, d.Version, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files, d.MCP, d.Shell, d.Finish}
+	if s := d.Settings; s != nil {
+		parts = append(parts, s.Args, s.Env, s.Trust, s.Check)
+	}
+	data, _ := json.Marshal(parts) // plain data
 	return data
 }
 

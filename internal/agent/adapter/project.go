@@ -94,7 +94,7 @@ func (a *Adapter) overProject(files []guest.WorkspaceFile) ([]guest.WorkspaceFil
 // trusting returns the CLI's own files, with its trust in the workspace if that has settings for it.
 func (a *Adapter) trusting(workspace []guest.WorkspaceFile) ([]goal.File, error) {
 	s := a.definition.Settings
-	if s == nil || len(s.Trust) == 0 || !slices.ContainsFunc(workspace, func(f guest.WorkspaceFile) bool { return slices.Contains(s.Project, string(f.Name)) }) {
+	if s == nil || len(s.Trust) == 0 || !slices.ContainsFunc(workspace, s.inProject) {
 		return a.files, nil
 	}
 	tree := newObject()
@@ -107,4 +107,11 @@ func (a *Adapter) trusting(workspace []guest.WorkspaceFile) ([]goal.File, error)
 	}
 	files[i], err = s.join(files[i], trust)
 	return files, err
+}
+
+// inProject reports whether a file is a project's settings, or lies in their folder as rules and hooks do.
+func (s *settings) inProject(f guest.WorkspaceFile) bool {
+	return slices.ContainsFunc(s.Project, func(file string) bool {
+		return string(f.Name) == file || strings.HasPrefix(string(f.Name), path.Dir(file)+"/")
+	})
 }
