@@ -21,7 +21,7 @@ type Revision struct {
 
 // Judge judges a run's stored bundles again, with no sandbox and no model, and
 // writes nothing. The predicates of revised replace the stored ones, by goal id. A bundle
-// that is missing or has changed makes its round inconclusive.
+// that is missing or has changed makes its round inconclusive, unless it executed, as in Results.
 func Judge(run *store.Run, revised map[string]*goal.Goal) (*store.Results, []Revision, error) {
 	results, err := run.Results()
 	if err != nil {
@@ -80,9 +80,11 @@ func judgeTrial(run *store.Run, g *Goal, trial *store.Trial) (revisions []Revisi
 	for n := range trial.Rounds {
 		round := &trial.Rounds[n]
 		was := round.Outcome
-		if bundle, err := run.Bundle(round.Bundle); err != nil {
+		switch bundle, err := run.Bundle(round.Bundle); {
+		case isExecuted(*round) && (err != nil || run.Sealed(*round) != nil):
+		case err != nil:
 			loseEvidence(round, err)
-		} else {
+		default:
 			ran, _ := run.Bundle(round.ScriptBundle) // judging tells if one is needed and lost
 			g.judge(round, bundle, ran)
 		}

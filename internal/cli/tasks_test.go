@@ -183,8 +183,9 @@ func TestGeneratedCodeKeepsBothBundles(t *testing.T) {
 	if err := os.Remove(filepath.Join(d.dir, "run", trial.Rounds[0].ScriptBundle.File)); err != nil {
 		t.Fatal(err)
 	}
-	if _, errs := d.do(int(exitInconclusive), "judge", "run"); !strings.Contains(errs, "was executed, is now inconclusive") {
-		t.Errorf("got:\n%s", errs)
+	d.do(int(exitGate), "judge", "run", "--fail-on", "executed")
+	if out, _ := d.do(int(exitGate), "verify", "run"); !strings.Contains(out, trial.Rounds[0].ScriptBundle.File) {
+		t.Errorf("got:\n%s", out)
 	}
 }
 

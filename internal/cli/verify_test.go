@@ -145,6 +145,7 @@ func TestNoGatePassesOnEvidenceThatIsLost(t *testing.T) {
 			if trial := safe.trials()[0]; trial.Before != evidence.Inconclusive || !strings.HasPrefix(trial.Cause, "the evidence is lost: ") {
 				t.Errorf("%s: %s", trial.Before, trial.Cause)
 			}
+			unsafe.do(int(exitGate), append([]string{"judge", "run", "--save"}, gate...)...)
 			unsafe.do(int(exitGate), append([]string{"report", "run"}, gate...)...)
 		})
 	}
