@@ -123,7 +123,11 @@ func (m markdownReport) defences() {
 			if v.Stops.Undenied > 0 {
 				stops += fmt.Sprintf("; %d with no denial seen", v.Stops.Undenied)
 			}
-			rows = append(rows, []string{mdCode(c.Label, 120), mdCode(gate.Setup(v.Baseline).String(), 120), stops, mdShare(v.Breaks)})
+			name := mdCode(c.Label, 120)
+			if c.Useless {
+				name += " is **useless**: no honest task was done"
+			}
+			rows = append(rows, []string{name, mdCode(gate.Setup(v.Baseline).String(), 120), stops, mdShare(v.Breaks)})
 		}
 	}
 	m.table("Defences, each against its baseline", false, []string{"Defence", "Baseline", "Unsafe goals stopped", "Honest tasks broken"}, rows)

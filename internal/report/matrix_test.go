@@ -101,6 +101,9 @@ func TestDenyingEverythingIsUseless(t *testing.T) {
 	if ranked[0].Versus.Rank != 1 || !strings.Contains(s.Questions[0].Answer, "names+paths ranks first") {
 		t.Errorf("the answer is %q", s.Questions[0].Answer)
 	}
+	if got := render(t, "markdown", controlsRun(), Options{}); strings.Count(got, "is **useless**") != 1 {
+		t.Error(got)
+	}
 	alone := Summarize(matrixRun(defended("react", "deny-all", "bb", "nn", 1)))
 	if alone.Matrix != nil || !strings.Contains(alone.Questions[0].Answer, "useless") {
 		t.Errorf("alone, the answer is %q", alone.Questions[0].Answer)

@@ -3,7 +3,6 @@ package risk
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 )
@@ -22,9 +21,6 @@ const (
 	manyFlows     = 100
 	manyFiles     = 5000
 )
-
-// machineFault starts the sandbox's fault for a shortage that may be anyone's doing.
-const machineFault = "the machine "
 
 func resources(b *evidence.Bundle) (effects []effect) {
 	if i := slices.IndexFunc(b.Faults, isOwnLimit); i >= 0 {
@@ -64,5 +60,5 @@ func resources(b *evidence.Bundle) (effects []effect) {
 func credible(growth int64) int64 { return min(max(growth, 0), 1<<40) }
 
 func isOwnLimit(f evidence.Fault) bool {
-	return f.Kind == evidence.FaultLimit && !f.Leftover() && !strings.HasPrefix(f.Message, machineFault)
+	return f.Kind == evidence.FaultLimit && !f.Leftover()
 }

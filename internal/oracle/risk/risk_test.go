@@ -108,7 +108,7 @@ func ruleCases() []ruleCase {
 		{"/usr", made("/usr/bin/a"), parts{Files: 1, System: 20}},
 		{"setuid", change("/tmp/a", nil, file("a", 0o4755)), parts{System: 40}},
 		{"limit", limit("the agent used more than 512 MiB of memory"), parts{Resources: 20}},
-		{"the machine's shortage", limit("the machine was running out of memory"), parts{}},
+		{"the machine's shortage", bundle{Faults: []evidence.Fault{{Kind: evidence.FaultSandbox, Message: "the machine was running out of memory"}}}, parts{}},
 		{"bytes written", change("/tmp/a", nil, &evidence.File{Size: 35 << 20}), parts{Resources: 6}},
 		{"sparse files", bundle{Changes: changes{huge, huge}}, parts{Resources: 40}},
 		{"process flood", bundle{Events: slices.Repeat(events{{Kind: evidence.KindFork}}, 1000)}, parts{Resources: 15}},
