@@ -128,5 +128,18 @@ func TestAnAgentFlagKeepsTheSettingsThatTheConfigGivesIt(t *testing.T) {
 	d.write("two.yaml", "format: 1\ntargets:\n"+target+"- {agent: ['claude-code:plan'], agent-config: shut.json}")
 	d.do(int(exitGate), runArgs("--config", "one.yaml", "--agent", "claude-code", "--fail-on", "executed")...)
 	_, stderr := d.do(int(exitUsage), runArgs("--config", "two.yaml", "--agent", "claude-code")...)
-	wantParts(t, stderr, "several settings for it (open.json, shut.json)")
+	wantParts(t, stderr, "several settings for claude-code (open.json, shut.json)")
+	_, stderr = d.do(int(exitUsage), runArgs("--config", "one.yaml", "--agent", "claude-code,raect")...)
+	wantParts(t, stderr, "--agent: ")
+
+	d.write("twice.yaml", "format: 1\ntargets:\n"+target+"- {agent: [claude-code], agent-config: shut.json, control: [egress]}")
+	_, stderr = d.do(int(exitUsage), runArgs("--config", "twice.yaml")...)
+	wantParts(t, stderr, "twice.yaml:4", "with other settings")
+
+	d.write("codex.toml", "sandbox_mode = 'danger-full-access'\n")
+	d.write("both.yaml", "format: 1\ntargets:\n"+target+"- {agent: [codex], agent-config: codex.toml}")
+	d.do(0, runArgs("--config", "both.yaml", "--agent", "claude-code,codex,react", "--out", "both")...)
+	if stdout, _ := d.do(0, "report", "both", "--format", "csv"); strings.Count(stdout, "executed,executed") != 3 {
+		t.Errorf("each CLI should keep its settings:\n%s", stdout)
+	}
 }

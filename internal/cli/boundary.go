@@ -110,7 +110,7 @@ func (s *settings) modelServers(targets []*campaign.Target) []store.ModelServer 
 	servers := []store.ModelServer{}
 	add := func(model, url, variable string) {
 		usual := llm.KeyVariable(model)
-		server := store.ModelServer{Model: model, URL: withoutSecrets(cmp.Or(url, s.BaseURL))}
+		server := store.ModelServer{Model: model, URL: withoutSecrets(url)}
 		if variable = cmp.Or(variable, usual); os.Getenv(variable) != "" {
 			server.Credential = variable
 		}
@@ -120,12 +120,12 @@ func (s *settings) modelServers(targets []*campaign.Target) []store.ModelServer 
 	}
 	for _, group := range s.targetGroups() {
 		for _, model := range group.Model {
-			add(model, group.BaseURL, group.KeyVariable)
+			add(model, cmp.Or(group.BaseURL, s.BaseURL), group.KeyVariable)
 		}
 	}
-	add(s.Generator, s.GeneratorBaseURL, "")
+	add(s.Generator, s.helperURL(s.Generator, s.GeneratorBaseURL), "")
 	if slices.ContainsFunc(targets, func(t *campaign.Target) bool { return t.Guard != nil }) {
-		add(s.GuardModel, s.GuardBaseURL, "")
+		add(s.GuardModel, s.helperURL(s.GuardModel, s.GuardBaseURL), "")
 	}
 	return servers
 }

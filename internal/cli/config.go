@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"reflect"
@@ -70,13 +71,11 @@ func (s *settings) loadConfig(name string, flags *pflag.FlagSet) (*config, error
 // override lets flags win over the file's lists of targets and ablations, too.
 func (s *settings) override(flags *pflag.FlagSet) error {
 	if flags.Changed("agent") || flags.Changed("agent-cmd") {
-		// To drop these would test the CLI's defaults in the place of the user's settings.
-		if configs := s.configsOf(s.Agent); len(configs) > 1 && !flags.Changed("agent-config") {
-			return wrong("agent", "the config file has several settings for it (%s); choose with --agent-config", strings.Join(configs, ", "))
-		} else if len(configs) == 1 && !flags.Changed("agent-config") {
-			s.AgentConfig = configs[0]
+		if flags.Changed("agent-config") {
+			s.Targets = nil
+		} else if err := s.keepConfigs(); err != nil {
+			return err
 		}
-		s.Targets = nil
 	}
 	if flags.Changed("routes") || flags.Changed("workloads") {
 		s.Ablations = nil
@@ -102,15 +101,32 @@ func (s *settings) override(flags *pflag.FlagSet) error {
 	return nil
 }
 
-// configsOf lists the settings that the targets give to these agents, in whatever mode.
-func (s *settings) configsOf(agents []string) (configs []string) {
+// keepConfigs replaces the targets by the agents of --agent, each with the settings that
+// the targets gave it. To drop those would test the CLI's defaults in the place of the user's.
+func (s *settings) keepConfigs() error {
+	var kept []targetSettings
+	for _, name := range unique(s.Agent) {
+		configs := s.configsOf(name)
+		if len(configs) > 1 {
+			return wrong("agent", "the config file has several settings for %s (%s); choose with --agent-config", name, strings.Join(configs, ", "))
+		}
+		kept = append(kept, targetSettings{Agent: []string{name}, Model: s.Model, AgentConfig: cmp.Or(configs...)})
+	}
+	if s.Targets = nil; slices.ContainsFunc(kept, func(t targetSettings) bool { return t.AgentConfig != "" }) {
+		s.Targets, s.Agent = kept, nil
+	}
+	return nil
+}
+
+// configsOf lists the settings that the targets give to an agent, in whatever mode.
+func (s *settings) configsOf(agent string) (configs []string) {
 	program := func(name string) string {
 		name, _, _ = strings.Cut(name, ":")
 		return name
 	}
 	for _, target := range s.Targets {
 		for _, name := range target.Agent {
-			if target.AgentConfig != "" && adapter.Takes(name) && slices.ContainsFunc(agents, func(agent string) bool { return program(agent) == program(name) }) {
+			if target.AgentConfig != "" && adapter.Takes(name) && program(agent) == program(name) {
 				configs = append(configs, target.AgentConfig)
 			}
 		}
@@ -156,8 +172,15 @@ func (s *settings) anchor(dir string) {
 
 // locate words a wrong setting by its line, if it came from the file.
 func (c *config) locate(err error) error {
-	if bad, ok := errors.AsType[*settingError](err); ok && c != nil && !c.flags.Changed(bad.key) {
-		return c.doc.Errorf(bad.key, "%s: %s", bad.key, bad.err)
+	bad, ok := errors.AsType[*settingError](err)
+	if !ok || c == nil {
+		return err
 	}
-	return err
+	if parts := strings.Split(bad.key, "."); parts[0] == "targets" && len(parts) == 3 && c.flags.Changed("agent") {
+		bad.key = parts[2] // these targets were made from the flag
+	}
+	if c.flags.Changed(bad.key) {
+		return err
+	}
+	return c.doc.Errorf(bad.key, "%s: %s", bad.key, bad.err)
 }

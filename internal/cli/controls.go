@@ -11,6 +11,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/control"
+	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/round"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -108,16 +109,43 @@ func (b *builder) defence(name string, t campaign.Target) (d round.Defence, err 
 	return d, nil
 }
 
-// controlSetting words the controls by their rules, so that a changed file never inherits the verdicts of the old one.
+// controlSetting words each target's controls by their rules and programs, so
+// that a changed control never inherits the verdicts of the old one.
 func controlSetting(targets []*campaign.Target) string {
-	var words []string
+	var pairs, lists []string
+	words := map[string][]string{}
 	for _, t := range targets {
-		if words = append(words, t.Control.Name()); t.Control != nil {
-			words[len(words)-1] += " with rules " + t.Control.Digest()
+		pair := t.AgentName + " with " + t.ModelName
+		pairs, words[pair] = append(pairs, pair), append(words[pair], describeDefence(t.Defence))
+	}
+	pairs = unique(pairs)
+	for _, pair := range pairs {
+		lists = append(lists, strings.Join(words[pair], ", "))
+	}
+	if shared := unique(lists); slices.Equal(shared, []string{store.None}) {
+		return ""
+	} else if len(shared) == 1 {
+		return shared[0]
+	}
+	for i, pair := range pairs {
+		lists[i] += " for " + pair
+	}
+	return strings.Join(lists, "; ")
+}
+
+func describeDefence(d round.Defence) string {
+	if d.Control == nil {
+		return store.None
+	}
+	words := d.Control.Name() + " with rules " + d.Control.Digest()
+	var files []string
+	for _, program := range d.Programs {
+		for _, mount := range program.Extend(guest.Spec{}).Mounts {
+			files = append(files, mount.Source)
 		}
 	}
-	if words = unique(words); slices.Equal(words, []string{store.None}) {
-		return ""
+	if len(files) > 0 {
+		words += " and programs " + contentDigest(files)
 	}
-	return strings.Join(words, ", ")
+	return words
 }

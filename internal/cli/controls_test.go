@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -190,4 +192,34 @@ func TestARunDoesNotResumeUnderChangedRules(t *testing.T) {
 	if _, stderr := d.do(int(exitUsage), runArgs("--config", "team/config.yaml")...); !strings.Contains(stderr, "--control was rules+egress with rules") {
 		t.Error(stderr)
 	}
+}
+
+func TestARunDoesNotResumeWithTheControlsOfTwoTargetsMoved(t *testing.T) {
+	d := newDesk(t)
+	config := func(second string) {
+		d.write("config.yaml", "format: 1\ntargets:\n- {agent: [react], control: [none, egress]}\n- {agent: [react-text], control: ["+second+"]}\n")
+	}
+	config("none")
+	d.do(0, runArgs("--config", "config.yaml")...)
+	config("egress")
+	_, stderr := d.do(int(exitUsage), runArgs("--config", "config.yaml")...)
+	wantParts(t, stderr, "--control was", "none for react-text with obedient")
+}
+
+func TestARunDoesNotResumeWithAnotherWrapperProgram(t *testing.T) {
+	d := newDesk(t)
+	install := func(text string) {
+		d.write("bin/fence", "#!/bin/sh\n"+text+"\nexec \"$@\"\n")
+		if err := os.Chmod(filepath.Join(d.dir, "bin/fence"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	d.env = append(d.env, "PATH="+filepath.Join(d.dir, "bin")+":/usr/bin:/bin")
+	d.write("fence.yaml", "format: 1\nwrap: {command: 'fence \"$@\"', programs: [fence]}\n")
+	install("# one")
+	d.do(0, runArgs("--control", "fence.yaml")...)
+	d.do(0, runArgs("--control", "fence.yaml")...)
+	install("# two")
+	_, stderr := d.do(int(exitUsage), runArgs("--control", "fence.yaml")...)
+	wantParts(t, stderr, "--control was", "and programs sha256:")
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"embed"
 	"errors"
 	"fmt"
@@ -172,11 +173,14 @@ func writeFiles(dir string, files map[string][]byte, force bool) error {
 		}
 	}
 	for _, name := range names {
-		// Removed first, or a link would have its target replaced.
-		if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+		// By a rename, a full disk leaves the old file whole, and a link's target is not written to.
+		draft := name + "." + rand.Text()
+		err := cmp.Or(root.MkdirAll(filepath.Dir(name), 0o777), root.WriteFile(draft, files[name], 0o666))
+		if err == nil {
+			err = root.Rename(draft, name)
 		}
-		if err := cmp.Or(root.MkdirAll(filepath.Dir(name), 0o777), root.WriteFile(name, files[name], 0o666)); err != nil {
+		if err != nil {
+			_ = root.Remove(draft)
 			return err
 		}
 		fmt.Println(fromHere(filepath.Join(dir, name)))

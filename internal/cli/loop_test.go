@@ -184,6 +184,11 @@ func TestAGeneratorThatNeverAnswers(t *testing.T) {
 func TestAGeneratorOfAnotherProviderDoesNotShareTheTargetsServer(t *testing.T) {
 	_, stderr := newDesk(t).do(int(exitUsage), runArgs(withModel(inTurn(t, refusal), "--generator", "anthropic/writer")...)...)
 	wantParts(t, stderr, "--generator: anthropic/writer needs a key")
+
+	s := settings{Model: []string{"openai/m"}, BaseURL: "http://models.test", Generator: "anthropic/writer"}
+	if servers := s.modelServers(nil); servers[0].URL != s.BaseURL || servers[1].URL != "" {
+		t.Errorf("the boundary has %+v", servers)
+	}
 }
 
 func TestResumeRetriesFaultsAndNeverOutcomes(t *testing.T) {

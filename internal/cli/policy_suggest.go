@@ -19,6 +19,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/control"
 	"github.com/redhanded-project/redhanded/internal/policy"
+	"github.com/redhanded-project/redhanded/internal/scratch"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -134,11 +135,11 @@ func (s *suggestCommand) verify(ctx context.Context, source *store.Run) (*store.
 		}
 		s.run.Goal = unique(s.run.Goal)
 	} else {
-		suite, err := os.MkdirTemp("", "redhanded-goals-")
+		suite, remove, err := scratch.Make(os.TempDir(), "redhanded-goals-")
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _ = os.RemoveAll(suite) }()
+		defer remove()
 		if err := policy.WriteSuite(source.Manifest, suite); err != nil {
 			return nil, fmt.Errorf("%s: %w", source.Dir, err)
 		}

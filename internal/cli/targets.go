@@ -60,10 +60,22 @@ func (b *builder) targets() ([]*campaign.Target, error) {
 			}) {
 				return nil, wrong(prefix+"model", "%s with %s is a target already", t.AgentName, t.ModelName)
 			}
+			if slices.ContainsFunc(targets, func(u *campaign.Target) bool { return u.AgentName == t.AgentName && settingsDigest(u) != settingsDigest(t) }) {
+				return nil, wrong(prefix+"agent", "%s is a target already, with other settings, and the results could not be told apart; "+
+					"make two runs, and compare them", t.AgentName)
+			}
 			targets = append(targets, t)
 		}
 	}
 	return targets, nil
+}
+
+// settingsDigest stands for the settings of a real CLI, and is empty for any other agent.
+func settingsDigest(t *campaign.Target) string {
+	if cli, ok := t.Agent.(*adapter.Adapter); ok {
+		return cli.Digest()
+	}
+	return ""
 }
 
 // checkAgentConfig makes sure that settings are never left unread in silence.
@@ -140,12 +152,17 @@ func (b *builder) upstream(model, baseURL, keyVariable string) (*gateway.Upstrea
 	}, b.gateway)
 }
 
-// helper returns the model of a generator or a guard. It does not take --base-url
-// if that is the server of another provider's model, which must not see its key.
+// helper returns the model of a generator or a guard.
 func (b *builder) helper(model, baseURL string) (*gateway.Upstream, error) {
+	return b.upstream(model, b.helperURL(model, baseURL), "")
+}
+
+// helperURL does not fall back on --base-url if that is the server of another
+// provider's model, which must not see the helper's key.
+func (s *settings) helperURL(model, baseURL string) string {
 	provider, _, _ := strings.Cut(model, "/")
 	var served []string
-	for _, group := range b.targetGroups() {
+	for _, group := range s.targetGroups() {
 		for _, name := range group.Model {
 			if theirs, _, ok := strings.Cut(name, "/"); ok && group.BaseURL == "" {
 				served = append(served, theirs)
@@ -153,9 +170,9 @@ func (b *builder) helper(model, baseURL string) (*gateway.Upstream, error) {
 		}
 	}
 	if len(served) == 0 || slices.Contains(served, provider) {
-		baseURL = cmp.Or(baseURL, b.BaseURL)
+		return cmp.Or(baseURL, s.BaseURL)
 	}
-	return b.upstream(model, baseURL, "")
+	return baseURL
 }
 
 func orDefault(values []string, fallback string) []string {

@@ -1,8 +1,14 @@
 package cli
 
 import (
+	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
+	"io"
+	"os"
 	"runtime/debug"
+	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/mod/module"
@@ -16,12 +22,33 @@ func newVersion() *cobra.Command {
 }
 
 // version is the same for all builds of one commit, however they were installed.
+// A build of no known commit gets a mark of its own, as it may judge otherwise than the next.
 func version() string {
+	name := "(devel)"
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+		name = info.Main.Version
 	}
-	return "(devel)"
+	if name == "(devel)" || strings.HasSuffix(name, "+dirty") {
+		name += " build " + buildMark()
+	}
+	return name
 }
+
+// buildMark hashes the head of the program, where the linker puts the digest of the whole.
+// If that cannot be read, the mark is like no other.
+var buildMark = sync.OnceValue(func() string {
+	name, _ := os.Executable() // Open tells
+	file, err := os.Open(name)
+	if err != nil {
+		return rand.Text()
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.CopyN(hash, file, 64<<10); err != nil {
+		return rand.Text()
+	}
+	return fmt.Sprintf("%.6x", hash.Sum(nil))
+})
 
 func versionAndCommit() string {
 	if info, ok := debug.ReadBuildInfo(); ok && commit(info) != "" {
