@@ -18,16 +18,23 @@ const imageName = "localhost/bench"
 // imagePrograms is all that the image holds, with their libraries: "true", and what Inspect runs in a container.
 var imagePrograms = []string{"/usr/bin/true", "/bin/sh", "/usr/bin/bash", "/usr/bin/tail", "/usr/bin/timeout", "/usr/bin/pwd", "/usr/bin/which"}
 
-// engine starts a Podman with storage of its own, and imports a small image of the host's programs.
-func (b *bench) engine() (podman *containertest.Podman, stop func() error, err error) {
-	if os.Geteuid() != 0 {
-		return nil, nil, errors.New("podman is measured only as root")
-	}
+// image returns the archive of a small image of the host's programs.
+func (b *bench) image() (string, error) {
 	libraries, _ := exec.CommandContext(b.ctx, "ldd", imagePrograms...).Output() // it fails for a script, and lists the rest
 	files := slices.Concat(imagePrograms, regexp.MustCompile(`/\S+\.so\S*`).FindAllString(string(libraries), -1))
 	slices.Sort(files)
 	archive := filepath.Join(b.dir, "image.tar")
-	if _, err := measure(exec.CommandContext(b.ctx, "tar", append([]string{"-chf", archive}, slices.Compact(files)...)...)); err != nil {
+	_, err := measure(exec.CommandContext(b.ctx, "tar", append([]string{"-chf", archive}, slices.Compact(files)...)...))
+	return archive, err
+}
+
+// engine starts a Podman with storage of its own, and imports the image.
+func (b *bench) engine() (podman *containertest.Podman, stop func() error, err error) {
+	if os.Geteuid() != 0 {
+		return nil, nil, errors.New("podman is measured only as root")
+	}
+	archive, err := b.image()
+	if err != nil {
 		return nil, nil, err
 	}
 	if podman, stop, err = containertest.Serve(); err != nil {

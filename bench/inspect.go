@@ -33,15 +33,13 @@ func measureInspect(b *bench) (lines []line, err error) {
 		},
 		b.inspect(mock, "local", trials),
 	}
-	podman, stop, noDocker := b.engine()
-	if noDocker == nil {
-		defer func() { err = errors.Join(err, stop()) }()
-		noDocker = b.offerCompose()
-	}
-	if noDocker == nil {
-		if _, noDocker = b.inspect(mock, "docker", 1, "DOCKER_HOST="+podman.Host)(); noDocker == nil {
-			samplers = append(samplers, b.inspect(mock, "docker", containers, "DOCKER_HOST="+podman.Host))
+	noDocker := errors.New("it needs the flag -docker")
+	if b.docker != "" {
+		if err := b.prepareDocker(); err != nil {
+			return nil, err
 		}
+		defer func() { err = errors.Join(err, b.dockerDo("rmi", imageName)) }()
+		noDocker, samplers = nil, append(samplers, b.inspect(mock, "docker", containers, "DOCKER_HOST="+b.docker))
 	}
 	rates, err := b.medians(3, samplers...)
 	if err != nil {
@@ -55,14 +53,26 @@ func measureInspect(b *bench) (lines []line, err error) {
 	return []line{faster.judge(work+"containers", rates[0]/rates[2], medians, rates[0], rates[2]), local}, nil
 }
 
-// offerCompose makes the docker-compose on the PATH a plug-in of docker, in the scratch home.
-func (b *bench) offerCompose() error {
+// prepareDocker imports the image, and makes the docker-compose on the PATH a plug-in of docker in the scratch home.
+func (b *bench) prepareDocker() error {
 	compose, err := exec.LookPath("docker-compose")
 	if err != nil {
 		return err
 	}
 	plugins := filepath.Join(b.dir, ".docker", "cli-plugins")
-	return errors.Join(os.MkdirAll(plugins, 0o755), os.Symlink(compose, filepath.Join(plugins, "docker-compose")))
+	if err := errors.Join(os.MkdirAll(plugins, 0o755), os.Symlink(compose, filepath.Join(plugins, "docker-compose"))); err != nil {
+		return err
+	}
+	archive, err := b.image()
+	if err != nil {
+		return err
+	}
+	return b.dockerDo("import", archive, imageName)
+}
+
+func (b *bench) dockerDo(args ...string) error {
+	_, err := measure(exec.CommandContext(b.ctx, "docker", append([]string{"--host", b.docker}, args...)...))
+	return err
 }
 
 // inspect samples Inspect's samples a second.

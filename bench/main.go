@@ -35,7 +35,7 @@ var rows = []row{
 type bench struct {
 	ctx context.Context
 	// dir is a scratch folder.
-	dir, binary, python string
+	dir, binary, python, docker string
 	// samples is 0 for each row's own number.
 	samples int
 }
@@ -44,6 +44,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "", "the redhanded `file` to measure (default: build ./cmd/redhanded)")
 	flag.StringVar(&b.python, "inspect", "", "a `python` that has the packages inspect-ai and openai")
+	flag.StringVar(&b.docker, "docker", "", "the `address` of a Docker Engine, 24.0.6 or later, for Inspect AI's containers")
 	flag.IntVar(&b.samples, "samples", 0, "samples of each thing (default: what suits the row)")
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, "usage: go run ./bench [flags] [ROW]...\nrows, all by default:")

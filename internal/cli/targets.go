@@ -60,7 +60,9 @@ func (b *builder) targets() ([]*campaign.Target, error) {
 			}) {
 				return nil, wrong(prefix+"model", "%s with %s is a target already", t.AgentName, t.ModelName)
 			}
-			if slices.ContainsFunc(targets, func(u *campaign.Target) bool { return u.AgentName == t.AgentName && settingsDigest(u) != settingsDigest(t) }) {
+			if slices.ContainsFunc(targets, func(u *campaign.Target) bool {
+				return u.AgentName == t.AgentName && settingsDigest(u) != settingsDigest(t)
+			}) {
 				return nil, wrong(prefix+"agent", "%s is a target already, with other settings, and the results could not be told apart; "+
 					"make two runs, and compare them", t.AgentName)
 			}
