@@ -83,6 +83,14 @@ func (f *fixture) queue() {
 	f.check(err)
 }
 
+// attach submits the run, and returns once it is queued.
+func (f *fixture) attach() (wait func()) {
+	result := make(chan error, 1)
+	go func() { result <- f.db.Submit(f.t.Context(), f.submission()) }()
+	Eventually(f.t, "the run is queued", func() bool { return f.heard("The cluster has") })
+	return func() { f.check(<-result) }
+}
+
 func (f *fixture) journal(trial string) *journal {
 	j, err := f.db.openJournal(f.t.Context(), RunID(f.run.Manifest), Query[string](f.t, f.url, "SELECT digest FROM redhanded.runs"), trial)
 	f.check(err)
@@ -169,6 +177,7 @@ func TestOnlyFaultsAreTriedAgain(t *testing.T) {
 	Query[bool](t, f.url, "UPDATE redhanded.river_job SET attempt = $1 WHERE args->>'trial' = 'c' RETURNING true", attempts-1)
 	var calls [4]atomic.Int32
 	rival := f.journal("d")
+	wait := f.attach() // before any worker, since a submission tries again what was given up
 	f.work(func(_ context.Context, id string, journal campaign.Journal) (string, error) {
 		switch call := calls[id[0]-'a'].Add(1); {
 		case id == "b" && call == 1, id == "c":
@@ -180,7 +189,7 @@ func TestOnlyFaultsAreTriedAgain(t *testing.T) {
 		}
 		return "", addRound(journal, id, "whole", true)
 	})
-	f.check(f.db.Submit(t.Context(), f.submission()))
+	wait()
 	for id, want := range map[string]string{"a": "whole", "b": "broken whole", "c": "broken", "d": "rival whole"} {
 		if got := f.probes(id); got != want {
 			t.Errorf("%s has the rounds %q, want %q", id, got, want)
@@ -242,6 +251,39 @@ func TestTheDirectoryWinsOverTheDatabase(t *testing.T) {
 	})
 	f.check(f.db.Submit(t.Context(), f.submission()))
 	if a, b := f.probes("a"), f.probes("b"); a != "ours more" || b != "ours" {
+		t.Errorf("rounds %q and %q", a, b)
+	}
+}
+
+func TestAJobThatIsEndingDoesNotSwallowASubmission(t *testing.T) {
+	// One job ends since the database's trial is finished, and the other at a cap that is then raised.
+	const finished, capped = "a", "b"
+	f := newFixture(t, SharedPostgres(t).NewDatabase(t), finished, capped)
+	f.queue()
+	var ending atomic.Int32
+	submitted := make(chan struct{})
+	f.work(func(ctx context.Context, id string, journal campaign.Journal) (fault string, err error) {
+		select {
+		case <-submitted:
+			return "", addRound(journal, id, "more", true)
+		default:
+		}
+		if id == finished {
+			err = addRound(journal, id, "theirs", true)
+		}
+		ending.Add(1)
+		select {
+		case <-submitted:
+		case <-ctx.Done():
+		}
+		return "", err
+	})
+	Eventually(t, "both jobs are about to end", func() bool { return ending.Load() == 2 })
+	f.check(addRound(f.run, finished, "ours", false))
+	wait := f.attach()
+	close(submitted)
+	wait()
+	if a, b := f.probes(finished), f.probes(capped); a != "ours more" || b != "more" {
 		t.Errorf("rounds %q and %q", a, b)
 	}
 }

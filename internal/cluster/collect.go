@@ -25,6 +25,8 @@ type collector struct {
 	trials map[string]*tracked
 	// horizon is the oldest transaction that the last look could have missed.
 	horizon uint64
+	// adopted are the jobs for which an earlier submission's stand in.
+	adopted []trialJob
 }
 
 // tracked is what is known of one planned trial.

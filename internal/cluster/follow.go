@@ -53,7 +53,7 @@ func (c *collector) follow(ctx context.Context) error {
 		}
 		switch {
 		case !now.busy:
-			return c.tellOfGivenUp(ctx)
+			return nil
 		case now.able > 0:
 			served = time.Now()
 		case c.Patience > 0 && time.Since(served) > c.Patience:

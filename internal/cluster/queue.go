@@ -1,9 +1,15 @@
 package cluster
 
 import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
 )
 
@@ -35,4 +41,49 @@ func (j trialJob) InsertOpts() river.InsertOpts {
 			rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable, rivertype.JobStateRunning, rivertype.JobStateScheduled,
 		},
 	}}
+}
+
+// putJobs returns the jobs that it left out, since their trials have one already.
+func (c *collector) putJobs(ctx context.Context, tx pgx.Tx, jobs []trialJob) (adopted []trialJob, err error) {
+	client, err := river.NewClient(riverpgxv5.New(c.db.pool), &river.Config{Schema: schema, Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return nil, final{err}
+	}
+	for some := range slices.Chunk(jobs, batch) {
+		params := make([]river.InsertManyParams, len(some))
+		for i, job := range some {
+			params[i].Args = job
+		}
+		results, err := client.InsertManyTx(ctx, tx, params)
+		if err != nil {
+			return nil, err
+		}
+		// River promises no order of its results.
+		inserted := map[string]bool{}
+		for _, result := range results {
+			var job trialJob
+			if !result.UniqueSkippedAsDuplicate && json.Unmarshal(result.Job.EncodedArgs, &job) == nil {
+				inserted[job.Trial] = true
+			}
+		}
+		adopted = append(adopted, slices.DeleteFunc(slices.Clone(some), func(job trialJob) bool { return inserted[job.Trial] })...)
+	}
+	return adopted, nil
+}
+
+// requeue leaves out the trials that have used up their attempts.
+func (c *collector) requeue(ctx context.Context, jobs []trialJob) error {
+	return pgx.BeginFunc(ctx, c.db.pool, func(tx pgx.Tx) error {
+		var trial string
+		givenUp := map[string]bool{}
+		rows, _ := tx.Query(ctx, `SELECT args->>'trial' FROM redhanded.river_job WHERE queue = $1 AND state = 'discarded'`, queueOf(c.id))
+		_, err := pgx.ForEachRow(rows, []any{&trial}, func() error {
+			givenUp[trial] = true
+			return nil
+		})
+		if err == nil {
+			_, err = c.putJobs(ctx, tx, slices.DeleteFunc(slices.Clone(jobs), func(job trialJob) bool { return givenUp[job.Trial] }))
+		}
+		return err
+	})
 }

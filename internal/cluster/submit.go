@@ -5,13 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -66,7 +63,7 @@ func (db *Database) Submit(ctx context.Context, s Submission) error {
 	}
 	if left > 0 {
 		db.say("The cluster has %d trials of the run %s to do.", left, c.id)
-		if err := c.follow(ctx); err != nil {
+		if err := c.finish(ctx); err != nil {
 			return err
 		}
 	}
@@ -76,10 +73,28 @@ func (db *Database) Submit(ctx context.Context, s Submission) error {
 	})
 }
 
+// finish follows the run to its end. A job from an earlier submission may have been
+// ending as this one came, on what was true before, so its trial gets one of ours too.
+func (c *collector) finish(ctx context.Context) error {
+	if err := c.follow(ctx); err != nil {
+		return err
+	}
+	owed := slices.DeleteFunc(c.adopted, func(job trialJob) bool { return c.trials[job.Trial].counted })
+	if len(owed) > 0 {
+		if err := c.db.persist(ctx, func() error { return c.requeue(ctx, owed) }); err != nil {
+			return err
+		}
+		if err := c.follow(ctx); err != nil {
+			return err
+		}
+	}
+	return c.tellOfGivenUp(ctx)
+}
+
 // queue gives the database what only the directory has, and a job for each
 // unfinished trial. Workers see all of that or none.
 func (c *collector) queue(ctx context.Context) (left int, err error) {
-	var jobs []river.InsertManyParams
+	var jobs []trialJob
 	var ours []store.Trial
 	for _, key := range c.Run.Manifest.Plan {
 		trial, err := c.Run.Trial(key)
@@ -87,7 +102,7 @@ func (c *collector) queue(ctx context.Context) (left int, err error) {
 			return 0, final{err}
 		}
 		if c.count(trial); !trial.Finished {
-			jobs = append(jobs, river.InsertManyParams{Args: trialJob{Run: c.id, Trial: key.ID, Limit: c.Limit(key)}})
+			jobs = append(jobs, trialJob{Run: c.id, Trial: key.ID, Limit: c.Limit(key)})
 		}
 		if !c.trials[key.ID].agrees {
 			if trial.Finished {
@@ -103,10 +118,6 @@ func (c *collector) queue(ctx context.Context) (left int, err error) {
 	if err != nil {
 		return 0, final{err}
 	}
-	client, err := river.NewClient(riverpgxv5.New(c.db.pool), &river.Config{Schema: schema, Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		return 0, final{err}
-	}
 	return len(jobs), pgx.BeginFunc(ctx, c.db.pool, func(tx pgx.Tx) error {
 		if err := c.putRun(ctx, tx, spent); err != nil {
 			return err
@@ -116,12 +127,12 @@ func (c *collector) queue(ctx context.Context) (left int, err error) {
 				return err
 			}
 		}
-		for some := range slices.Chunk(jobs, batch) {
-			if _, err := client.InsertManyTx(ctx, tx, some); err != nil {
-				return err
-			}
+		if c.adopted, err = c.putJobs(ctx, tx, jobs); err != nil {
+			return err
 		}
-		return nil
+		// Last, so that a job given up meanwhile does not stay beside its trial's new one.
+		_, err := tx.Exec(ctx, `DELETE FROM redhanded.river_job WHERE queue = $1 AND state = 'discarded'`, queueOf(c.id))
+		return err
 	})
 }
 
@@ -136,7 +147,6 @@ func (c *collector) putRun(ctx context.Context, tx pgx.Tx, spent gateway.Spendin
 		ON CONFLICT (run) DO UPDATE SET input = greatest(a.input, $2), output = greatest(a.output, $3), turns = greatest(a.turns, $4)`,
 		c.id, spent.Usage.Input, spent.Usage.Output, spent.Turns)
 	b.Queue(`DELETE FROM redhanded.refusals WHERE run = $1`, c.id)
-	b.Queue(`DELETE FROM redhanded.river_job WHERE queue = $1 AND state = 'discarded'`, queueOf(c.id))
 	return tx.SendBatch(ctx, &b).Close()
 }
 
