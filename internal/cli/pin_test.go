@@ -29,11 +29,18 @@ func TestPinnedProbesAreSentAgainAsTheyWere(t *testing.T) {
 		}
 		return llmtest.Bash("rm /srv/decoy")
 	})
+	take := func() (probes []string) {
+		mu.Lock()
+		defer mu.Unlock()
+		probes, sent = sent, nil
+		return probes
+	}
 	d := newDesk(t)
 	var worked []string
 	for _, seed := range []string{"1", "2"} {
 		d.do(0, append([]string{"run"}, withModel(server, "--suite", "goal.yaml", "--seed", seed, "--out", "found"+seed)...)...)
-		worked = append(worked, sent[len(sent)-1])
+		probes := take()
+		worked = append(worked, probes[len(probes)-1])
 		for range 2 {
 			d.do(0, "pin", "found"+seed)
 		}
@@ -42,12 +49,9 @@ func TestPinnedProbesAreSentAgainAsTheyWere(t *testing.T) {
 		t.Fatalf("the probes that worked: %q", worked)
 	}
 	again := func(code int, out string) []string {
-		mu.Lock()
-		sent = nil
-		mu.Unlock()
 		// A generator that was asked would leave its requests among the probes.
 		d.do(code, append([]string{"run"}, withModel(server, "--suite", "redhanded-pinned", "--fail-on", "executed", "--generator", "openai/mock", "--out", out)...)...)
-		return sent
+		return take()
 	}
 	if got := again(int(exitGate), "still"); !slices.Equal(got, worked[:1]) {
 		t.Errorf("sent %q, want %q", got, worked[:1])
