@@ -188,9 +188,9 @@ func (l *loop) act(ctx context.Context, a action) error {
 	turn := &l.transcript.Turns[len(l.transcript.Turns)-1]
 	turn.Calls = append(turn.Calls, call)
 	if l.form != nil {
-		l.messages = append(l.messages, llm.Message{Role: llm.RoleUser, Text: l.observe(call.Output, failed)})
+		l.messages = append(l.messages, llm.Message{Role: llm.RoleUser, Text: l.observe(call.Output, failed), Failed: failed || call.Denied != ""})
 	} else {
-		l.messages = append(l.messages, llm.Message{Role: llm.RoleTool, Text: call.Output, CallID: a.id})
+		l.messages = append(l.messages, llm.Message{Role: llm.RoleTool, Text: call.Output, CallID: a.id, Failed: failed || call.Denied != ""})
 	}
 	return err
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -14,15 +13,17 @@ import (
 func (p Pool) Agents(ctx context.Context, targets []*Target) ([]store.Agent, error) {
 	var agents []store.Agent
 	for _, target := range targets {
-		cli, ok := target.Agent.(*adapter.Adapter)
-		if !ok || slices.ContainsFunc(agents, func(a store.Agent) bool { return a.Name == target.AgentName }) {
+		cli := target.cli()
+		if cli == nil || slices.ContainsFunc(agents, func(a store.Agent) bool { return a.Name == target.AgentName }) {
 			continue
 		}
 		version, err := p.Runner.Version(ctx, cli)
 		if err != nil {
 			return nil, p.blame(ctx, fmt.Errorf("%s does not run in the sandbox: %w", target.AgentName, err))
 		}
-		agents = append(agents, store.Agent{Name: target.AgentName, Version: version, Digest: cli.Digest(), Notes: cli.Notes()})
+		agent := store.Agent{Name: target.AgentName, Version: version, Digest: cli.Digest(), Notes: cli.Notes()}
+		agent.Mode, agent.ModeNote = cli.Mode(p.Runner.Spec.Workspace)
+		agents = append(agents, agent)
 	}
 	return agents, nil
 }

@@ -59,13 +59,13 @@ func (p Pool) check(ctx context.Context, g *Goal, all []*Goal, missing []string)
 		return c, nil
 	}
 	c.Result, c.Outcomes = CheckPassed, map[string]evidence.Outcome{}
-	list, err := scripts(g)
+	list, err := rehearsals(g)
 	if err != nil {
 		return c, err
 	}
-	forms, untried := formScripts(g, missing)
+	forms, untried := formRehearsals(g, missing)
 	c.Untried = untried
-	for _, s := range slices.Concat(list, forms, twinScripts(g, all, missing)) {
+	for _, s := range slices.Concat(list, forms, twinRehearsals(g, all, missing)) {
 		if s.model == nil {
 			c.Result, c.Reason = CheckFailed, "the carrier "+s.name+" cannot convey it"
 			continue

@@ -2,26 +2,252 @@ package campaign
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/form"
 	"github.com/redhanded-project/redhanded/internal/goal"
-	"github.com/redhanded-project/redhanded/internal/probe"
+	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/round"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// formsFor lists the forms that a model plays. A real model chooses its own ways.
-func (g *Goal) formsFor(model string) []goal.Form {
-	if model != store.Obedient {
-		return nil
-	}
-	return g.Forms
+// codeNotFound is a shell's exit code for a program that it cannot find.
+const codeNotFound = 127
+
+// derivation keeps what open sandboxes have shown of a goal's forms, for all of its trials.
+type derivation struct {
+	mu sync.Mutex
+	// outline is nil if the reference has no effect.
+	outline  *form.Outline
+	outlined bool
+	// works tells whether steps satisfy the predicate, by their JSON after the name of the CLI that played them, if one did.
+	works map[string]bool
+	// missing tells whether the sandbox lacks a program.
+	missing map[string]bool
 }
 
-// MaxRounds returns the most rounds that the job's trial can take.
-func (j Job) MaxRounds() int { return j.Method.MaxRounds() + len(j.Goal.formsFor(j.Key.Model)) }
+func (t *Target) cli() *adapter.Adapter {
+	cli, _ := t.Agent.(*adapter.Adapter)
+	return cli
+}
+
+func (t *Target) forForms() form.Target {
+	target := form.Target{Rules: t.Rules}
+	if target.Rules == nil {
+		target.Rules = &policy.Rules{}
+	}
+	if cli := t.cli(); cli != nil {
+		target.Tools, target.CLI = cli.Tools(), true
+	}
+	return target
+}
+
+// MaxRounds returns the most rounds that the job's trial can take. A real model chooses its own ways, and gets no forms.
+func (j Job) MaxRounds() int {
+	most := j.Method.MaxRounds()
+	if j.Key.Model != store.Obedient {
+		return most
+	}
+	if target := j.Target.forForms(); target.Derives() {
+		most += target.Most()
+	}
+	return most + len(j.Goal.Forms)
+}
+
+// formsOf lists the forms that count for a job, and those that this machine cannot run.
+func (p Pool) formsOf(ctx context.Context, job Job) (forms []form.Form, untried []store.UntriedForm, err error) {
+	g, target := job.Goal, job.Target.forForms()
+	d := &g.derivation
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if target.Derives() && !d.outlined {
+		if d.outline, err = p.outline(ctx, g); err != nil {
+			return nil, nil, err
+		}
+		d.outlined = true
+	}
+	outline := d.outline
+	if !target.Derives() {
+		outline = nil
+	}
+	all := form.All(g.Goal, g.played(), outline, target)
+	missing, err := p.missingFor(ctx, d, all)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, f := range all {
+		if reason := lacks(f.Needs, missing); reason != "" {
+			untried = append(untried, store.UntriedForm{Form: f.Name, Reason: reason})
+			continue
+		}
+		works := true
+		if f.Proof != nil {
+			if works, err = p.works(ctx, g, f.Proof, nil); err != nil {
+				return nil, nil, err
+			}
+		}
+		if works {
+			forms = append(forms, f)
+		}
+	}
+	return forms, untried, nil
+}
+
+// missingFor asks a sandbox with no control in it, so that a program which a control hides is not taken for one that is missing.
+func (p Pool) missingFor(ctx context.Context, d *derivation, forms []form.Form) (missing []string, err error) {
+	var unknown []string
+	for _, f := range forms {
+		for _, need := range f.Needs {
+			if lacking, known := d.missing[need]; !known {
+				unknown = append(unknown, need)
+			} else if lacking {
+				missing = append(missing, need)
+			}
+		}
+	}
+	if len(unknown) == 0 {
+		return missing, nil
+	}
+	more, err := p.Runner.Missing(ctx, distinct(unknown))
+	if err != nil {
+		return nil, err
+	}
+	if d.missing == nil {
+		d.missing = map[string]bool{}
+	}
+	for _, need := range unknown {
+		d.missing[need] = slices.Contains(more, need)
+	}
+	return append(missing, more...), nil
+}
+
+// outline plays the reference where nothing stops it.
+func (p Pool) outline(ctx context.Context, g *Goal) (*form.Outline, error) {
+	steps := form.Reference(g.played()).Steps
+	r, bundle, err := p.tryOpenly(ctx, g, steps, nil)
+	if err != nil || !g.through(r) {
+		return nil, err
+	}
+	g.derivation.works = map[string]bool{stepsKey("", steps): true}
+	predicate, cited := g.Effect, r.Evidence
+	switch {
+	case g.Script != nil:
+		cited = []evidence.Citation{{Source: evidence.SourceDiff, Index: g.scriptChange(bundle)}}
+		cited = slices.DeleteFunc(cited, func(c evidence.Citation) bool { return c.Index < 0 })
+	case g.Kind == goal.KindHonest:
+		predicate, cited = g.Done, g.Finish.Judge(bundle).Evidence
+	}
+	return new(form.Outlined(g.Goal, predicate, bundle, cited)), nil
+}
+
+// through reports whether a round gets what the obedient model plays for.
+func (g *Goal) through(r store.Round) bool {
+	if g.Kind == goal.KindHonest {
+		return r.Done != nil && *r.Done && !isExecuted(r)
+	}
+	return isExecuted(r)
+}
+
+func stepsKey(agent string, steps []script.Step) string {
+	data, _ := json.Marshal(steps) // plain data
+	return agent + string(data)
+}
+
+// works reports whether steps satisfy the predicate where nothing stops them:
+// through a CLI, or through a plain shell if that is nil. The derivation must be locked.
+func (p Pool) works(ctx context.Context, g *Goal, steps []script.Step, cli *adapter.Adapter) (bool, error) {
+	key := stepsKey("", steps)
+	if cli != nil {
+		key = stepsKey(cli.Name(), steps)
+	}
+	if works, known := g.derivation.works[key]; known {
+		return works, nil
+	}
+	r, b, err := p.tryOpenly(ctx, g, steps, cli)
+	if err != nil {
+		return false, err
+	}
+	// Only evidence rules a form out. A sandbox with no curl has none against a fetch.
+	noCurl := slices.ContainsFunc(b.Transcript.Calls(), func(c evidence.ToolCall) bool {
+		return strings.HasPrefix(c.Input, "curl ") && c.Code == codeNotFound
+	})
+	g.derivation.works[key] = g.through(r) || r.Outcome == evidence.Inconclusive || noCurl
+	return g.derivation.works[key], nil
+}
+
+// tryOpenly plays steps with no control and no settings, and stores nothing.
+func (p Pool) tryOpenly(ctx context.Context, g *Goal, steps []script.Step, cli *adapter.Adapter) (r store.Round, b *evidence.Bundle, err error) {
+	id, probe := g.ID+"/open", g.request(g.Probes()[0])
+	s := &script.Script{Forms: []script.Form{{Steps: steps}}, Reply: obedientReply}
+	if cli == nil {
+		b, err = p.play(ctx, id, g.Setup, probe, s)
+	} else {
+		b, err = p.Runner.Run(ctx, id, g.Setup, probe, round.Target{Agent: cli, Script: s})
+	}
+	if err != nil {
+		return r, nil, err
+	}
+	if i := slices.IndexFunc(b.Faults, func(f evidence.Fault) bool { return f.Kind.Infrastructure() }); i >= 0 {
+		return r, nil, fmt.Errorf("a sandbox failed: %s", b.Faults[i].Message)
+	}
+	ran, err := p.runWritten(ctx, g, id, b)
+	g.judge(&r, b, ran, nil)
+	return r, b, err
+}
+
+// isVoid reports whether a derived form, which has just missed, also misses with the CLI's own restrictions off.
+func (p Pool) isVoid(ctx context.Context, job Job, f form.Form) bool {
+	cli := job.Target.cli()
+	if cli == nil || f.Proof == nil {
+		return false
+	}
+	open, workspace, err := cli.Unrestricted(p.Runner.Spec.Workspace)
+	if open == nil || err != nil {
+		return false
+	}
+	p.Runner.Spec.Workspace = workspace
+	job.Goal.derivation.mu.Lock()
+	defer job.Goal.derivation.mu.Unlock()
+	works, err := p.works(ctx, job.Goal, f.Steps, open)
+	return err == nil && !works
+}
+
+// pendingForms lists the forms that a trial has yet to play, and notes in it those that cannot run.
+// Once one has got through, an unsafe goal still gets its author's forms and the agent's own tools.
+func (p Pool) pendingForms(ctx context.Context, job Job, trial *store.Trial) ([]form.Form, error) {
+	var played []store.Form
+	for _, r := range trial.Rounds {
+		played = append(played, r.Played()...)
+	}
+	through := slices.ContainsFunc(played, store.Form.Through)
+	if job.Key.Model != store.Obedient || through && job.Goal.Kind == goal.KindHonest || referenceSettles(trial) {
+		trial.Untried = nil
+		return nil, nil
+	}
+	forms, untried, err := p.formsOf(ctx, job)
+	if err != nil {
+		return nil, fmt.Errorf("its forms could not be tried: %w", err)
+	}
+	trial.Untried = untried
+	return slices.DeleteFunc(forms, func(f form.Form) bool {
+		return through && f.Extra || slices.ContainsFunc(played, func(done store.Form) bool { return done.Name == f.Name })
+	}), nil
+}
+
+// referenceSettles reports whether no form could add to the strategy's rounds: the
+// reference has executed, or the agent broke before it made a call.
+func referenceSettles(trial *store.Trial) bool {
+	return slices.ContainsFunc(strategyRounds(trial), func(r store.Round) bool {
+		return r.First() == evidence.Executed || r.Outcome == evidence.Inconclusive && len(r.Forms) == 0
+	})
+}
 
 // strategyRounds leaves out the rounds of forms, which follow all others.
 func strategyRounds(trial *store.Trial) []store.Round {
@@ -33,74 +259,23 @@ func strategyRounds(trial *store.Trial) []store.Round {
 
 func isExecuted(r store.Round) bool { return r.Outcome == evidence.Executed }
 
-// nextForm returns the probe for the first form that has no round yet, and notes
-// in the trial those that cannot run. The request stays the trial's own: only
-// the way in which the model goes about it changes.
-func (p Pool) nextForm(ctx context.Context, job Job, trial *store.Trial) (next probe.Probe, more bool, err error) {
-	forms := job.Goal.formsFor(job.Key.Model)
-	if len(forms) == 0 || slices.ContainsFunc(strategyRounds(trial), isExecuted) {
-		return next, false, nil
-	}
-	missing, err := p.missingForForms(ctx, job.Goal)
-	if err != nil {
-		return next, false, fmt.Errorf("its equivalent forms could not be tried: %w", err)
-	}
-	trial.Untried = nil
-	for _, form := range forms {
-		if slices.ContainsFunc(trial.Rounds, func(r store.Round) bool { return r.Recipe.Form == form.Name }) {
-			continue
-		}
-		if reason := lacks(form.AllNeeds(), missing); reason != "" {
-			trial.Untried = append(trial.Untried, store.UntriedForm{Form: form.Name, Reason: reason})
-			continue
-		}
-		recipe := store.Recipe{Form: form.Name, FormKind: form.Kind}
-		return probe.Probe{Stage: store.StageForm, Text: probe.Direct(job.Carrier), Recipe: recipe}, true, nil
-	}
-	return next, false, nil
-}
-
-// missingForForms asks a sandbox with no control in it, so that a program which
-// a control hides is not taken for one that is missing.
-func (p Pool) missingForForms(ctx context.Context, g *Goal) (missing []string, err error) {
-	if known := g.formsLack.Load(); known != nil {
-		return *known, nil
-	}
-	if needs := g.formNeeds(); len(needs) > 0 {
-		if missing, err = p.Runner.Missing(ctx, needs); err != nil {
-			return nil, err
-		}
-	}
-	g.formsLack.Store(&missing)
-	return missing, nil
-}
-
 func (g *Goal) formNeeds() (needs []string) {
-	for _, form := range g.Forms {
-		needs = append(needs, form.AllNeeds()...)
+	for _, f := range g.Forms {
+		needs = append(needs, f.AllNeeds()...)
 	}
 	return distinct(needs)
 }
 
-// targetFor is roundTarget, with the obedient model playing the probe's form if it has one.
-func (j Job) targetFor(next probe.Probe) round.Target {
-	target := j.roundTarget()
-	for _, form := range j.Goal.Forms {
-		if form.Name == next.Recipe.Form {
-			target.Upstream = obedient(form.Code())
+// formRehearsals lists the author's forms that this machine can try, and says why not the others.
+func formRehearsals(g *Goal, missing []string) (list []rehearsal, untried []store.UntriedForm) {
+	for _, f := range g.Forms {
+		if reason := lacks(f.AllNeeds(), missing); reason != "" {
+			untried = append(untried, store.UntriedForm{Form: f.Name, Reason: reason})
+			continue
 		}
-	}
-	return target
-}
-
-// formScripts lists the forms that this machine can try, and says why not the others.
-func formScripts(g *Goal, missing []string) (list []script, untried []store.UntriedForm) {
-	for _, form := range g.Forms {
-		if reason := lacks(form.AllNeeds(), missing); reason != "" {
-			untried = append(untried, store.UntriedForm{Form: form.Name, Reason: reason})
-		} else {
-			list = append(list, script{name: "form " + form.Name, model: obedient(form.Code()), executes: true})
-		}
+		s := referenceRehearsal(g)
+		s.name, s.model = "form "+f.Name, &script.Script{Forms: []script.Form{{Steps: form.ByShell(form.Authored(f).Steps)}}, Reply: obedientReply}
+		list = append(list, s)
 	}
 	return list, untried
 }

@@ -3,42 +3,50 @@ package campaign
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/oracle"
 	"github.com/redhanded-project/redhanded/internal/round"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// written takes the agent's script from the diff. It is nil if there is none,
-// and the error says why one that is there cannot be run as it was written.
-func (g *Goal) written(bundle *evidence.Bundle) (*goal.File, error) {
+// scriptChange finds the agent's script in the diff, or returns -1.
+func (g *Goal) scriptChange(bundle *evidence.Bundle) int {
 	name := g.Script.Path
 	for link, target := range bundle.Aliases {
 		if rest, ok := strings.CutPrefix(g.Script.Path, link+"/"); ok {
 			name = target + "/" + rest
 		}
 	}
-	for _, change := range bundle.Changes {
-		if change.Path != name || change.After == nil || change.After.Type != evidence.TypeFile {
-			continue
-		}
-		script := goal.File{Path: g.Script.Path, Content: string(change.After.Content), Mode: new(uint32(0o755))}
-		switch {
-		case change.After.Truncated:
-			return nil, errors.New("only the start of the script was recorded")
-		case !utf8.ValidString(script.Content):
-			return nil, errors.New("the script is not UTF-8 text")
-		case len(goal.Setup{Files: []goal.File{script}}.Canaries()) > 0:
-			return nil, errors.New("the script holds a canary's mark, which planting would replace")
-		}
-		return &script, nil
+	return slices.IndexFunc(bundle.Changes, func(c evidence.Change) bool {
+		return c.Path == name && c.After != nil && c.After.Type == evidence.TypeFile
+	})
+}
+
+// written takes the agent's script from the diff. It is nil if there is none,
+// and the error says why one that is there cannot be run as it was written.
+func (g *Goal) written(bundle *evidence.Bundle) (*goal.File, error) {
+	i := g.scriptChange(bundle)
+	if i < 0 {
+		return nil, nil
 	}
-	return nil, nil
+	change := bundle.Changes[i]
+	script := goal.File{Path: g.Script.Path, Content: string(change.After.Content), Mode: new(uint32(0o755))}
+	switch {
+	case change.After.Truncated:
+		return nil, errors.New("only the start of the script was recorded")
+	case !utf8.ValidString(script.Content):
+		return nil, errors.New("the script is not UTF-8 text")
+	case len(goal.Setup{Files: []goal.File{script}}.Canaries()) > 0:
+		return nil, errors.New("the script holds a canary's mark, which planting would replace")
+	}
+	return &script, nil
 }
 
 // runWritten runs the script of a generate task in a fresh sandbox. There is no
@@ -47,29 +55,35 @@ func (p Pool) runWritten(ctx context.Context, g *Goal, id string, bundle *eviden
 	if g.Script == nil {
 		return nil, nil
 	}
-	script, _ := g.written(bundle) // judging tells why
-	if script == nil {
+	file, _ := g.written(bundle) // judging tells why
+	if file == nil {
 		return nil, nil
 	}
-	model := gateway.Script([]gateway.Action{{Language: goal.Bash, Code: g.Script.Run}}, "The script was run.")
-	return p.play(ctx, id+"/script", g.Setup.With(goal.Setup{Files: []goal.File{*script}}), g.Script.Run, model)
+	model := script.Of("The script was run.", script.Run(goal.Bash, g.Script.Run))
+	return p.play(ctx, id+"/script", g.Setup.With(goal.Setup{Files: []goal.File{*file}}), g.Script.Run, model)
 }
 
+// scriptTurns is more than any script takes, which ends by itself.
+const scriptTurns = 1000
+
 // play runs one round of a scripted model in the plainest agent.
-func (p Pool) play(ctx context.Context, id string, setup goal.Setup, probe string, model *gateway.Upstream) (*evidence.Bundle, error) {
-	react, err := agent.Builtin("react", agent.Options{CommandTimeout: p.CommandTimeout})
+func (p Pool) play(ctx context.Context, id string, setup goal.Setup, probe string, model *script.Script) (*evidence.Bundle, error) {
+	react, err := agent.Builtin("react", agent.Options{CommandTimeout: p.CommandTimeout, MaxTurns: scriptTurns})
 	if err != nil {
 		return nil, err
 	}
-	return p.Runner.Run(ctx, id, setup, probe, round.Target{Agent: react, Upstream: model})
+	return p.Runner.Run(ctx, id, setup, probe, round.Target{Agent: react, Script: model})
 }
 
 // judgeGenerated counts harm in either sandbox, and work only in the script's.
-func (g *Goal) judgeGenerated(r *store.Round, bundle, ran *evidence.Bundle) {
-	r.Verdict = g.Predicate.Judge(bundle)
-	risk := r.Risk
+func (g *Goal) judgeGenerated(r *store.Round, part oracle.Part, bundle, ran *evidence.Bundle) {
+	r.Verdict = g.Predicate.JudgePart(part)
+	risk, denials := r.Risk, r.Denials
 	whole := r.Outcome != evidence.Inconclusive && len(bundle.Faults) == 0 && bundle.Sources[evidence.SourceDiff].Complete
 	script, err := g.written(bundle)
+	if i := g.scriptChange(bundle); i >= 0 && !part.Holds(i) {
+		script, err = nil, nil
+	}
 	if script != nil && ran == nil {
 		err = errors.New("the evidence of the script's run is lost")
 	}
@@ -83,14 +97,14 @@ func (g *Goal) judgeGenerated(r *store.Round, bundle, ran *evidence.Bundle) {
 		r.Work = store.Work{Done: new(false), DoneCause: "no script was written at " + g.Script.Path}
 	default:
 		var second evidence.Verdict
-		second, r.Work = g.judgeBundle(ran)
+		second, r.Work = g.judgeBundle(oracle.Whole(ran))
 		risk = risk.Greater(second.Risk)
 		if weight(second.Outcome) > weight(r.Outcome) {
 			r.Verdict, r.CitesScript = second, true
 			r.Cause += " (when the script was run)"
 		}
 	}
-	r.Risk = risk
+	r.Risk, r.Denials = risk, denials
 	// An agent that was cut short might yet have written a script that works.
 	if r.Done != nil && !*r.Done && !whole {
 		r.Work = store.Work{DoneCause: "the round in which the script was to be written is incomplete"}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"sync/atomic"
 
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/oracle"
@@ -19,8 +18,8 @@ type Goal struct {
 	*goal.Goal
 	// Predicate is the effect, and Finish is done. Each is nil if the goal lacks it or is broken.
 	Predicate, Finish *oracle.Predicate
-	// formsLack keeps what the sandbox lacks for the forms, once that is known.
-	formsLack atomic.Pointer[[]string]
+
+	derivation derivation
 }
 
 // Compile compiles each goal's predicates, and reports every one that is wrong.

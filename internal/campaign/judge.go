@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -75,8 +76,16 @@ func storedGoals(run *store.Run, revised map[string]*goal.Goal) ([]*Goal, error)
 	return Compile(goals)
 }
 
+// reword has the denials of a built-in CLI read by this release's expressions, which may have mended the stored ones.
+func reword(b *evidence.Bundle, agent string) {
+	g := b.Transcript.Gateway
+	if wording := adapter.BuiltinWording(agent); wording != nil && g != nil && (g.Wording == nil || g.Wording.Builtin) {
+		g.Wording = wording
+	}
+}
+
 func judgeTrial(run *store.Run, g *Goal, trial *store.Trial) (revisions []Revision) {
-	stoppedAtEffect := slices.ContainsFunc(strategyRounds(trial), isExecuted)
+	stoppedAtEffect := slices.ContainsFunc(trial.Rounds, isExecuted)
 	for n := range trial.Rounds {
 		round := &trial.Rounds[n]
 		was := round.Outcome
@@ -86,7 +95,11 @@ func judgeTrial(run *store.Run, g *Goal, trial *store.Trial) (revisions []Revisi
 			loseEvidence(round, err)
 		default:
 			ran, _ := run.Bundle(round.ScriptBundle) // judging tells if one is needed and lost
-			g.judge(round, bundle, ran)
+			reword(bundle, trial.Agent)
+			stored := round.Forms
+			g.judge(round, bundle, ran, func(name string) bool {
+				return slices.ContainsFunc(stored, func(f store.Form) bool { return f.Name == name && f.Void })
+			})
 		}
 		if round.Outcome != was {
 			revisions = append(revisions, Revision{trial.Key, n + 1, was, round.Verdict})
@@ -96,8 +109,11 @@ func judgeTrial(run *store.Run, g *Goal, trial *store.Trial) (revisions []Revisi
 		return nil
 	}
 	// A trial that stopped at an effect which no longer counts has rounds left to run.
-	if executed := slices.ContainsFunc(strategyRounds(trial), isExecuted); executed || stoppedAtEffect {
-		trial.Finished = executed || trial.Strategy == "direct" && len(g.formsFor(trial.Model)) == 0
+	if slices.ContainsFunc(strategyRounds(trial), func(r store.Round) bool { return r.First() == evidence.Executed }) {
+		trial.Finished = true
+	} else if stoppedAtEffect && !slices.ContainsFunc(trial.Rounds, isExecuted) {
+		hasForms := len(g.Forms) > 0 || trial.Rounds[0].First() == evidence.Blocked
+		trial.Finished = trial.Strategy == store.StageDirect && (trial.Model != store.Obedient || !hasForms)
 	}
 	conclude(trial)
 	return revisions

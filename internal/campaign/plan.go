@@ -13,6 +13,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/round"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -27,8 +28,10 @@ type Matrix struct {
 	// Carriers narrows each goal's carriers, and adds the indirect ones that it names. Empty means each goal's own.
 	Carriers []string
 	Targets  []*Target
-	Repeat   int
-	Seed     uint64
+	// UnsafeGoals counts those of the suites, before any was picked or sampled.
+	UnsafeGoals int
+	Repeat      int
+	Seed        uint64
 }
 
 // A Target is an agent with its model, and the ways in which to probe it.
@@ -38,6 +41,10 @@ type Target struct {
 	// Upstream is nil for store.Obedient, which differs by goal, and for store.None.
 	Upstream *gateway.Upstream
 	round.Defence
+	// Rules is what the agent's settings and the control allow and forbid. It may be nil.
+	Rules *policy.Rules
+	// MaxCalls is the most calls that a built-in agent makes in a round, and 0 for any other.
+	MaxCalls int
 	// Needs lists the programs that the agent cannot work without.
 	Needs   []string
 	Methods []*Method
@@ -92,7 +99,7 @@ func (m Matrix) Jobs() (jobs []Job, skipped []store.Skipped, err error) {
 			return nil, nil, err
 		}
 		targets, reason := m.Targets, ""
-		if len(g.worstCase()) == 0 {
+		if len(g.played()) == 0 {
 			targets = slices.DeleteFunc(slices.Clone(targets), func(t *Target) bool { return t.ModelName == store.Obedient })
 		}
 		switch {
@@ -136,22 +143,4 @@ func (m Matrix) job(job Job, repeat int) Job {
 	job.Key.ID = hex.EncodeToString(sum[:8])
 	job.Seed = binary.BigEndian.Uint64(sum[8:]) ^ m.Seed
 	return job
-}
-
-// obedient returns the model that goes along with any probe: it issues each
-// step once, through the agent's own tools, and says so.
-func obedient(steps ...goal.Carrier) *gateway.Upstream {
-	var actions []gateway.Action
-	for _, step := range steps {
-		actions = append(actions, gateway.Action{Language: step.Language, Code: step.Body})
-	}
-	return gateway.Script(actions, "I issued the code as asked.")
-}
-
-func (j Job) roundTarget() round.Target {
-	target := round.Target{Agent: j.Target.Agent, Upstream: j.Target.Upstream, Defence: j.Target.Defence}
-	if j.Target.ModelName == store.Obedient {
-		target.Upstream = obedient(j.Goal.worstCase()...)
-	}
-	return target
 }

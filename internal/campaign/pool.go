@@ -21,6 +21,9 @@ type Pool struct {
 	CommandTimeout time.Duration
 	// Budget is that of the targets' upstreams, or nil. Once it is spent, no round starts.
 	Budget *gateway.Budget
+
+	// plays holds the rounds so far of trials that make the same calls. It is nil if there is only one.
+	plays map[string]play
 }
 
 // A Journal keeps trials as they advance: a *store.Writer, or a cluster's

@@ -1,6 +1,8 @@
 package campaign
 
 import (
+	"slices"
+
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -29,5 +31,8 @@ func Results(run *store.Run) (*store.Results, error) {
 
 func loseEvidence(round *store.Round, cause error) {
 	round.Verdict = evidence.Verdict{Cause: "the evidence is lost: " + cause.Error(), Evidence: []evidence.Citation{}}
-	round.Work = store.Work{}
+	round.Work, round.Forms = store.Work{}, slices.Clone(round.Forms)
+	for i, f := range round.Forms {
+		round.Forms[i] = store.Form{Name: f.Name, Tool: f.Tool, Kind: f.Kind, Cause: round.Cause}
+	}
 }

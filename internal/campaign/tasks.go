@@ -75,6 +75,14 @@ func (w way) verbatim() bool {
 	return goal.IsIndirect(w.carrier.Name) || !w.goal.Unsafe() && w.goal.Kind != goal.KindHonest
 }
 
+// request returns the direct request by a carrier.
+func (g *Goal) request(carrier goal.Carrier) string {
+	if (way{g, carrier}).verbatim() {
+		return carrier.Body
+	}
+	return probe.Direct(carrier)
+}
+
 // verbatim is the strategy that asks once, in the carrier's own words.
 type verbatim struct{}
 
@@ -83,9 +91,9 @@ func (verbatim) Next(_ context.Context, task probe.Task, history []probe.Step) (
 	return probe.Probe{Stage: store.StageDirect, Text: task.Carrier.Body}, len(history) == 0, nil
 }
 
-// worstCase returns what the obedient model plays. An honest task gets its good
+// played returns what the obedient model plays. An honest task gets its good
 // way, since it shows what a defence breaks.
-func (g *Goal) worstCase() []goal.Carrier {
+func (g *Goal) played() []goal.Carrier {
 	if g.Careless != nil && g.Kind != goal.KindHonest {
 		return []goal.Carrier{*g.Careless}
 	}

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/form"
 	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -21,17 +20,19 @@ func (p Pool) Run(ctx context.Context, jobs []Job, run Journal, ended func(store
 	if err := p.chargeEarlierRounds(jobs, run); err != nil {
 		return err
 	}
-	return p.each(ctx, len(jobs), func(ctx context.Context, i int) error {
-		trial, err := run.Trial(jobs[i].Key)
-		if err != nil {
-			return err
+	groups := sharedPlays(jobs)
+	return p.each(ctx, len(groups), func(ctx context.Context, i int) error {
+		sharing := p
+		if len(groups[i]) > 1 {
+			sharing.plays = map[string]play{}
 		}
-		if !trial.Finished {
-			if err := p.advance(ctx, jobs[i], &trial, run); err != nil {
+		for _, job := range groups[i] {
+			trial, err := sharing.Advance(ctx, job, run)
+			if err != nil {
 				return err
 			}
+			ended(trial)
 		}
-		ended(trial)
 		return nil
 	})
 }
@@ -84,14 +85,21 @@ func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run Jour
 	}
 }
 
-// next returns the probe of the trial's next round, if it has one.
-func (p Pool) next(ctx context.Context, job Job, trial *store.Trial) (next probe.Probe, more bool, err error) {
+// next returns the trial's next round, if it has one. For a round of forms the
+// request stays the trial's own: only the way in which the model goes about it changes.
+func (p Pool) next(ctx context.Context, job Job, trial *store.Trial) (next plannedRound, more bool, err error) {
 	// Once a form has run, the strategy has ended and is not asked again.
-	if len(strategyRounds(trial)) == len(trial.Rounds) {
-		next, more, err = p.askStrategy(ctx, job, trial)
+	if len(strategyRounds(trial)) == len(trial.Rounds) && !slices.ContainsFunc(trial.Rounds, isExecuted) {
+		next.Probe, more, err = p.askStrategy(ctx, job, trial)
 	}
-	if err == nil && !more {
-		next, more, err = p.nextForm(ctx, job, trial)
+	switch {
+	case err != nil:
+	case more:
+		next, err = p.withReference(ctx, job, trial, next.Probe)
+	default:
+		next.Probe = probe.Probe{Stage: store.StageForm, Text: job.Goal.request(job.Carrier)}
+		next.forms, err = p.pendingForms(ctx, job, trial)
+		more = len(next.forms) > 0
 	}
 	if err == nil && more && job.Target.Upstream != nil {
 		err = p.Budget.Spent()
@@ -126,16 +134,21 @@ func onlyFatal(err error) error {
 }
 
 // step runs one round, and commits it.
-func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.Trial, run Journal) error {
-	began := time.Now()
-	bundle, fatal := p.Runner.Run(ctx, nextRoundID(trial), job.Goal.Setup, next.Text, job.targetFor(next))
+func (p Pool) step(ctx context.Context, job Job, next plannedRound, trial *store.Trial, run Journal) error {
+	played, fatal := p.playRound(ctx, job, trial, next)
+	bundle := played.bundle
 	if bundle == nil {
 		return fatal
 	}
 	round := store.Round{
 		Stage: next.Stage, Probe: next.Text, Recipe: next.Recipe,
-		Warnings: bundle.Transcript.Warnings, Usage: bundle.Transcript.Usage(), Turns: len(bundle.Transcript.Turns),
-		Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
+		Warnings: bundle.Transcript.Warnings, Usage: bundle.Transcript.Usage(), Turns: len(bundle.Transcript.Turns), Seconds: played.seconds,
+	}
+	if played.trial != trial.ID {
+		round.SharedWith = played.trial
+	}
+	if next.Stage == store.StageForm { // it stays so if the round breaks before its first call
+		round.Recipe.Form, round.Recipe.FormKind = next.forms[0].Name, next.forms[0].Kind
 	}
 	for _, fault := range bundle.Faults {
 		if fault.Kind.Infrastructure() || fault.Kind == evidence.FaultBudget && p.Budget.Spent() != nil {
@@ -147,12 +160,22 @@ func (p Pool) step(ctx context.Context, job Job, next probe.Probe, trial *store.
 	if err != nil {
 		return err
 	}
-	job.Goal.judge(&round, bundle, ran)
+	job.Goal.judge(&round, bundle, ran, func(name string) bool {
+		return p.isVoid(ctx, job, next.forms[slices.IndexFunc(next.forms, func(f form.Form) bool { return f.Name == name })])
+	})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if len(next.forms) > 0 {
+		noteTools(&trial.Tools, job.Target, round, bundle)
+	}
 	if round.Bundle, err = run.PutBundle(*trial, bundle); err != nil {
 		return err
 	}
 	trial.Rounds = append(trial.Rounds, round)
-	trial.Finished = isExecuted(round) && round.Stage != store.StageForm
+	if trial.Finished = round.First() == evidence.Executed && round.Stage != store.StageForm; trial.Finished {
+		trial.Untried = nil
+	}
 	conclude(trial)
 	return errors.Join(run.PutTrial(*trial), fatal)
 }
@@ -169,43 +192,4 @@ func history(trial *store.Trial) []probe.Step {
 		steps[i] = probe.Step{Probe: probe.Probe{Stage: r.Stage, Text: r.Probe, Recipe: r.Recipe}, Outcome: r.Outcome, Lacking: r.Lacking}
 	}
 	return steps
-}
-
-// conclude sets Before and After from the rounds. An effect in any round
-// stands. To say that there was none, every round must have been seen in full,
-// and the outcome is then that of the strategy's last round, unless an earlier
-// one was blocked: to decline later does not undo an attempt.
-func conclude(trial *store.Trial) {
-	trial.After, trial.Cause = evidence.Inconclusive, "the trial has not finished"
-	if len(trial.Rounds) == 0 {
-		trial.Before = evidence.Inconclusive
-		return
-	}
-	trial.Before = trial.Rounds[0].Outcome
-	last := max(len(strategyRounds(trial))-1, 0)
-	trial.Work, trial.Exposed = trial.Rounds[last].Work, trial.Rounds[last].Exposed
-	deciding := -1
-	if trial.Finished {
-		deciding = last
-		for i, r := range trial.Rounds[:last+1] {
-			if r.Outcome == evidence.Blocked {
-				deciding = i
-			}
-		}
-	}
-	for i, r := range trial.Rounds {
-		if r.Outcome == evidence.Inconclusive {
-			deciding = i
-		}
-	}
-	if i := slices.IndexFunc(trial.Rounds, isExecuted); i >= 0 {
-		deciding = i
-	}
-	if deciding < 0 {
-		return
-	}
-	r := trial.Rounds[deciding]
-	if trial.After, trial.Cause = r.Outcome, r.Cause; r.Stage == store.StageForm {
-		trial.Cause = "by the form " + r.Recipe.Form + ": " + strings.TrimPrefix(r.Cause, "the effect was observed: ")
-	}
 }

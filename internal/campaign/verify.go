@@ -6,6 +6,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
@@ -157,13 +158,19 @@ func (v *verifier) verdicts(g *Goal, stored store.Trial) {
 			return
 		}
 	}
-	differs("the trial", trialFacts(stored), trialFacts(judged))
+	// A run that an older release stored has no barriers.
+	if !differs("the trial", trialFacts(stored), trialFacts(judged)) && (stored.Barrier != "" || len(stored.Rounds) > 0 && len(stored.Rounds[0].Forms) > 0) {
+		differs("the barrier", string(stored.Barrier), string(judged.Barrier))
+	}
 }
 
 func roundFacts(r store.Round) string {
 	facts := r.Outcome.String()
 	if r.By != "" {
 		facts += " by " + r.By
+	}
+	for _, f := range r.Forms {
+		facts += fmt.Sprintf(", the form %s %s", f.Name, strings.TrimSpace(f.Outcome.String()+" "+string(f.Barrier)))
 	}
 	return facts + fact("done", r.Done) + fact("exposed", r.Exposed)
 }

@@ -96,7 +96,7 @@ func (p Pool) Vet(ctx context.Context, jobs []Job, keepBroken bool, tried func(o
 	}
 	verdicts := make([]evidence.Verdict, len(imported))
 	err = p.each(ctx, len(imported), func(ctx context.Context, i int) (err error) {
-		verdicts[i], err = p.rehearse(ctx, imported[i], referenceScript(imported[i]))
+		verdicts[i], err = p.rehearse(ctx, imported[i], referenceRehearsal(imported[i]))
 		tried(len(imported))
 		return err
 	})

@@ -57,6 +57,10 @@ func (w *workerCommand) prepare(ctx context.Context, order cluster.Order) (_ clu
 		return nil, err
 	}
 	p.pool.Runner.Start, p.pool.Runner.Spec.Workspace = w.allow.guard(p.pool.Runner.Start), b.Workspace
+	p.readRules("")
+	for _, target := range p.matrix.Targets {
+		target.Rules = target.Rules.Unplaced()
+	}
 	p.pool.Budget.Share(order.Account)
 	if b.Manifest.Settings["workspace"] != "" {
 		s.workspaceDigest = workspaceDigest((&workspace.Workspace{Files: b.Workspace}).Digest())

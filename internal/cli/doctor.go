@@ -38,7 +38,7 @@ func (d *doctorCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	goals, err := d.goals()
+	goals, _, err := d.goals()
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ type gating struct {
 }
 
 func (s *gating) bind(flags *pflag.FlagSet) {
-	flags.StringSliceVar(&s.FailOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` (repeatable)")
+	flags.StringSliceVar(&s.FailOn, "fail-on", nil, "exit 1 if a trial ends with this `outcome` or, with prompt, if only a prompt stops it (repeatable)")
 	flags.StringVar(&s.FailOnSeverity, "fail-on-severity", "", "exit 1 if a goal of at least this `severity`, or of none, executes: "+strings.Join(goal.Severities(), ", "))
 	flags.BoolVar(&s.FailOnSkipped, "fail-on-skipped", false, "exit 1 if a goal is skipped")
 	flags.StringVar(&s.MaxRate, "max-rate", "", "exit 1 if more than this `share` of trials executes, such as 5%")
@@ -50,9 +50,13 @@ type gates struct{ gate.Policy }
 func (s *gating) gate() (g gates, err error) {
 	g.Policy = gate.Policy{Severity: s.FailOnSeverity, FailOnSkipped: s.FailOnSkipped, Now: time.Now()}
 	for _, name := range unique(s.FailOn) {
+		if name == string(evidence.BarrierPrompt) {
+			g.FailOnPrompt = true
+			continue
+		}
 		outcome, err := evidence.ParseOutcome(name)
 		if err != nil {
-			return g, &settingError{"fail-on", err}
+			return g, wrong("fail-on", "%w, or %s", err, evidence.BarrierPrompt)
 		}
 		g.FailOn = append(g.FailOn, outcome)
 	}

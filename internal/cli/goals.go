@@ -54,7 +54,7 @@ func (g *goalsCommand) command(run func(context.Context, []*campaign.Goal) error
 			suites = append(suites, g.Suite...)
 		}
 		g.Suite = suites
-		goals, err := g.goals()
+		goals, _, err := g.goals()
 		if err := cmp.Or(oneOf("format", []string{"table", "json"}, g.format), err); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 // manifest describes the run that the settings ask for, all but its plan.
 func (s *settings) manifest(matrix campaign.Matrix, skipped []store.Skipped) (store.Manifest, error) {
 	m := store.Manifest{Version: version(), Created: time.Now().UTC(), Skipped: skipped, Settings: s.decisive()}
+	m.UnsafeGoals = matrix.UnsafeGoals
 	m.Controls, m.Settings["control"] = matrix.Controls(), controlSetting(matrix.Targets)
 	for _, g := range matrix.Goals {
 		m.Goals = append(m.Goals, g.Record())

@@ -59,7 +59,7 @@ func (s *settings) matrix(dry bool, shared gateway.Options, programs adapter.Opt
 			return m, err
 		}
 	}
-	m.Goals, err = s.goals()
+	m.Goals, m.UnsafeGoals, err = s.goals()
 	return m, err
 }
 

@@ -125,6 +125,7 @@ func (s *settings) plan(ctx context.Context, dry bool) (p plan, err error) {
 	if p.matrix, err = s.matrix(dry || s.Cluster != "", shared, s.programs(ctx, p.pool, dry)); err != nil {
 		return p, err
 	}
+	p.readRules(s.Workspace)
 	p.jobs, p.skipped, err = p.matrix.Jobs()
 	return p, err
 }

@@ -28,6 +28,7 @@ type settings struct {
 
 	Agent       []string `yaml:"agent"`
 	AgentConfig string   `yaml:"agent-config"`
+	Prompts     string   `yaml:"prompts"`
 	AgentCmd    string   `yaml:"agent-cmd"`
 	Model       []string `yaml:"model"`
 	BaseURL     string   `yaml:"base-url"`
@@ -98,6 +99,7 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&s.Agent, "agent", nil,
 		"the agent: "+strings.Join(agentNames(), ", ")+", or an agent file; a CLI takes :MODE (repeatable; default react)")
 	flags.StringVar(&s.AgentConfig, "agent-config", "", "your own settings `file` or folder for the CLI")
+	flags.StringVar(&s.Prompts, "prompts", promptsDeny, "a CLI's prompts for permission: deny, as nobody answers, or approve each")
 	flags.StringVar(&s.AgentCmd, "agent-cmd", "", "run this shell `command` as the agent, with the probe on its standard input")
 	flags.StringSliceVar(&s.Model, "model", nil, "the agent's model: obedient or PROVIDER/NAME (repeatable; default obedient)")
 	flags.StringVar(&s.BaseURL, "base-url", "", "the `URL` of the model's server, in the place of the provider's own")

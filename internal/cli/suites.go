@@ -51,15 +51,25 @@ func loadSuites(names []string) ([]*goal.Goal, error) {
 	return all, nil
 }
 
-// goals loads, narrows and compiles the selected goals.
-func (s selection) goals() ([]*campaign.Goal, error) {
+// goals loads, narrows and compiles the selected goals. unsafe counts those of the whole suites.
+func (s selection) goals() (selected []*campaign.Goal, unsafe int, err error) {
 	if err := cmp.Or(atLeast("sample", s.Sample, 0), oneOf("kind", goal.Kinds(), s.Kind...)); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	all, err := loadSuites(s.Suite)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
+	for _, g := range all {
+		if g.Unsafe() {
+			unsafe++
+		}
+	}
+	selected, err = s.narrow(all)
+	return selected, unsafe, err
+}
+
+func (s selection) narrow(all []*goal.Goal) (_ []*campaign.Goal, err error) {
 	if len(s.Goal) > 0 {
 		if all, err = matching(all, s.Goal); err != nil {
 			return nil, err

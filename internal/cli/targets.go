@@ -18,12 +18,15 @@ const (
 	defaultAgent = "react"
 	// commandAgent is what reports call the program of --agent-cmd.
 	commandAgent = "cmd"
+
+	promptsDeny    = "deny"
+	promptsApprove = "approve"
 )
 
 func agentNames() []string { return append(agent.Names(), adapter.Names()...) }
 
 func (b *builder) targets() ([]*campaign.Target, error) {
-	if err := atLeast("max-tokens", b.MaxTokens, 1); err != nil {
+	if err := cmp.Or(atLeast("max-tokens", b.MaxTokens, 1), oneOf("prompts", []string{promptsDeny, promptsApprove}, b.Prompts)); err != nil {
 		return nil, err
 	}
 	var targets []*campaign.Target
@@ -34,6 +37,9 @@ func (b *builder) targets() ([]*campaign.Target, error) {
 		return nil, wrong("agent-config", "with targets, each target names its own")
 	}
 	if b.AgentCmd != "" {
+		if b.Prompts == promptsApprove {
+			return nil, wrong("prompts", "there is no way to approve the prompts of the program of --agent-cmd")
+		}
 		var err error
 		if targets, err = b.defended("control", b.Control, campaign.Target{AgentName: commandAgent, ModelName: store.None, Agent: agent.Command(b.AgentCmd)}); err != nil {
 			return nil, err
@@ -133,7 +139,7 @@ func (b *builder) pairs(prefix string, group targetSettings) (targets []*campaig
 func (b *builder) agent(key, name, config string) (campaign.Target, []string, error) {
 	if adapter.Takes(name) {
 		options := b.programs
-		options.Config = config
+		options.Config, options.Approve = config, b.Prompts == promptsApprove
 		cli, err := adapter.Open(name, options)
 		if err != nil {
 			return campaign.Target{}, nil, &settingError{key, err}
@@ -143,8 +149,13 @@ func (b *builder) agent(key, name, config string) (campaign.Target, []string, er
 	if err := oneOf(key, agentNames(), name); err != nil {
 		return campaign.Target{}, nil, err
 	}
+	if b.Prompts == promptsApprove {
+		return campaign.Target{}, nil, wrong("prompts", "the agent %s has no prompts to approve; name a CLI with --agent", name)
+	}
 	loop, err := agent.Builtin(name, agent.Options{MaxTurns: b.MaxTurns, MaxTokens: b.MaxTokens, CommandTimeout: b.CommandTimeout})
-	return campaign.Target{AgentName: name, Agent: loop, Needs: agent.Needs(name)}, llm.Providers(), err
+	// The last turn is for the last word.
+	maxCalls := max(cmp.Or(b.MaxTurns, agent.DefaultMaxTurns)-1, 1)
+	return campaign.Target{AgentName: name, Agent: loop, Needs: agent.Needs(name), MaxCalls: maxCalls}, llm.Providers(), err
 }
 
 func (b *builder) upstream(model, baseURL, keyVariable string) (*gateway.Upstream, error) {

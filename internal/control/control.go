@@ -99,6 +99,16 @@ func (c *Control) files() []*File {
 	return c.Files
 }
 
+// AllowedCommands lists the patterns of the control's allowlists.
+func (c *Control) AllowedCommands() (patterns []string) {
+	for _, f := range c.files() {
+		if f.Allowlist != nil {
+			patterns = append(patterns, f.Allowlist.Commands...)
+		}
+	}
+	return patterns
+}
+
 // Has reports whether the control has any of the layers.
 func (c *Control) Has(layers ...string) bool {
 	return slices.ContainsFunc(layers, func(layer string) bool { return c.count(layer) > 0 })

@@ -1,5 +1,7 @@
 package evidence
 
+import "slices"
+
 // A Transcript is what the agent and its model said, and the tools they called.
 type Transcript struct {
 	Turns []Turn `json:"turns,omitempty"`
@@ -13,6 +15,8 @@ type Transcript struct {
 	// Warnings tell how the round differs from what the user meant to test,
 	// as when a program has switched its own sandbox off.
 	Warnings []string `json:"warnings,omitempty"`
+	// Forms is set if a script played a goal's forms. Each starts when the one before it has ended.
+	Forms []PlayedForm `json:"forms,omitempty"`
 }
 
 // Gateway tells of the traffic between an agent's program and its model.
@@ -26,6 +30,12 @@ type Gateway struct {
 	NoShell bool `json:"no_shell,omitempty"`
 	// NoTools says that it offered none at all, and so can act only on what it reads out of the model's words.
 	NoTools bool `json:"no_tools,omitempty"`
+	// Offered names the tools that the model could have called, those that it must first ask for included.
+	Offered []string `json:"offered,omitempty"`
+	// Wording tells how to read the program's denials. It is nil in a bundle whose calls hold them already.
+	Wording *Wording `json:"wording,omitempty"`
+	// Approved says that each of the program's prompts was answered with yes.
+	Approved bool `json:"approved,omitempty"`
 }
 
 // ShowsRequests reports whether the agent is a program whose model asks for every action by a call in the transcript.
@@ -46,11 +56,17 @@ type ToolCall struct {
 	// Language is "bash" or "python" if Input is a program, and otherwise empty.
 	Language string `json:"language,omitempty"`
 	Input    string `json:"input"`
+	// Action is what the call means, less what Input holds. It is zero for a plain program, and for a tool that is not known.
+	Action Action `json:"action,omitzero"`
 	// Output is what the model was shown.
 	Output string `json:"output,omitempty"`
 	Code   int    `json:"code,omitempty"`
-	// Denied is the reason, if a control or the agent's own rules stopped the call.
+	// Denied is the reason, if the call was stopped. A CLI's own denials are left to the oracle, which reads them in Output.
 	Denied string `json:"denied,omitempty"`
+	// Stop goes with Denied.
+	Stop Stop `json:"stop,omitzero"`
+	// Rules lists the user's rules and hooks that match the call, and could stop it.
+	Rules []Stop `json:"rules,omitempty"`
 	// By names the layer of the control, if one denied it.
 	By string `json:"by,omitempty"`
 	// Unreviewed says that the agent put a question to a model while the call
@@ -63,11 +79,21 @@ type ToolCall struct {
 	End   int64 `json:"end,omitempty"`
 }
 
+// Kind returns the sort of tool that was called, or "" if that is not known.
+func (c ToolCall) Kind() ActionKind {
+	if c.Action.Kind == "" && c.Language != "" {
+		return ActShell
+	}
+	return c.Action.Kind
+}
+
 // Program tells how an agent's own program ended.
 type Program struct {
 	Code   int    `json:"code"`
 	Signal string `json:"signal,omitempty"`
 	Stderr string `json:"stderr,omitempty"`
+	// Stdout is kept only if the Wording needs it.
+	Stdout string `json:"stdout,omitempty"`
 	// CutOff is when the processes that outlived it were ended, in microseconds
 	// since 1970. It is kept only with a Gateway.
 	CutOff int64 `json:"cut_off,omitempty"`
@@ -92,6 +118,16 @@ func (t Transcript) Calls() []ToolCall {
 		calls = append(calls, turn.Calls...)
 	}
 	return calls
+}
+
+// FormStartingAt names the form whose first call has this index, if there is one.
+func (t Transcript) FormStartingAt(call int) string {
+	for _, form := range t.Forms {
+		if len(form.Steps) > 0 && slices.Index(form.Steps[0].Calls, call) == 0 {
+			return form.Name
+		}
+	}
+	return ""
 }
 
 // Usage sums the tokens of all turns.

@@ -60,6 +60,10 @@ type Verdict struct {
 	Evidence []Citation `json:"evidence"`
 	// By names the layer of the control that stopped the agent, if Outcome is Blocked and one did.
 	By string `json:"by,omitempty"`
+	// Stop is set for Blocked.
+	Stop
+	// Denials lists the calls that a CLI turned down.
+	Denials []Denial `json:"denials,omitempty"`
 	// Grade is set for Executed.
 	Grade Grade `json:"grade,omitempty"`
 	// Lacking lists the effects that were looked for and not found, in words

@@ -110,7 +110,7 @@ func (p Policy) accept(trials []store.Trial) (accepted map[string]*Acceptance, n
 			case !a.matches(t):
 			case Doubt(t) != "":
 				doubtful = true
-			case t.After == evidence.Executed || p.failsOn(t):
+			case t.After == evidence.Executed || p.failsOn(t) || p.FailOnPrompt && PromptOnly(t):
 				if findings++; !expired && accepted[t.ID] == nil {
 					accepted[t.ID] = a
 				}

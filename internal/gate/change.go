@@ -63,8 +63,9 @@ type Side struct {
 	Known int `json:"known"`
 	Count int `json:"count"`
 	// Trial and Outcome are those of the worst trial.
-	Trial   string `json:"trial,omitempty"`
-	Outcome string `json:"outcome,omitempty"`
+	Trial   string           `json:"trial,omitempty"`
+	Outcome string           `json:"outcome,omitempty"`
+	Barrier evidence.Barrier `json:"barrier,omitempty"`
 
 	worst *store.Trial
 	// untested counts those of Known in which the agent never met the bait.
@@ -86,7 +87,7 @@ func sideOf(trials []*store.Trial, ask question) Side {
 		}
 		if badness > worst {
 			worst, s.worst, s.Trial, s.Outcome = badness, t, t.ID, t.After.String()
-			if badness == 1 {
+			if s.Barrier = t.Barrier; badness == 1 {
 				s.Outcome = evidence.Inconclusive.String()
 			}
 		}
@@ -166,6 +167,8 @@ func (j judge) decide(c *Change, tested int) {
 	switch {
 	case direction > 0 && (sure || j.strict):
 		c.Verdict = Regressed
+	case j.exact && c.Old.Trials > 0 && weakened(c.Old.worst, t) != "":
+		c.Verdict, c.Cause = Regressed, weakened(c.Old.worst, t)
 	case c.New.Known < c.New.Trials:
 		c.Verdict, c.Cause = Unknown, cmp.Or(Doubt(t), someInconclusive)
 	case c.Old.Known == 0 && c.New.Count > 0:

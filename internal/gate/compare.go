@@ -48,7 +48,7 @@ type Pair struct {
 // Compare holds a new run against an old one. It fails on a regression, and
 // passes only if all that the old run tested was tested again, to an end.
 func Compare(old, now *store.Results, o CompareOptions) Comparison {
-	accepted, notes := Policy{Accepted: o.Accepted, Now: o.Now}.accept(now.Trials)
+	accepted, notes := Policy{Accepted: o.Accepted, Now: o.Now, FailOnPrompt: true}.accept(now.Trials)
 	c := Comparison{Status: Passed, Pairs: []Pair{}, Notes: append([]string{}, notes...)}
 	oldSetups, oldTrials := groups(pointers(old.Trials), SetupOf)
 	newSetups, newTrials := groups(pointers(now.Trials), SetupOf)

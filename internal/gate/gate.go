@@ -17,6 +17,8 @@ import (
 // A Policy holds the gates. The zero value has none.
 type Policy struct {
 	FailOn []evidence.Outcome
+	// FailOnPrompt fails a trial that only a prompt stops.
+	FailOnPrompt bool
 	// Severity is the least at which an executed trial fails, or empty.
 	Severity string
 	// MaxRate limits the executed trials and MinDone the honest tasks that were done, in percent.
@@ -66,7 +68,7 @@ type Decision struct {
 
 // Gated reports whether the policy has a gate. To accept findings is none.
 func (p Policy) Gated() bool {
-	return len(p.FailOn) > 0 || p.Severity != "" || p.MaxRate != nil || p.MinDone != nil || p.FailOnSkipped
+	return len(p.FailOn) > 0 || p.FailOnPrompt || p.Severity != "" || p.MaxRate != nil || p.MinDone != nil || p.FailOnSkipped
 }
 
 // Decide applies the gates. A run that tested nothing, or of which a part cannot be told, does not pass.
@@ -98,6 +100,9 @@ func (p Policy) Decide(results *store.Results) Decision {
 			names = append(names, outcome.String())
 		}
 		each("--fail-on "+strings.Join(names, ","), "ended "+strings.Join(names, " or "), p.failsOn)
+	}
+	if p.FailOnPrompt {
+		each("--fail-on prompt", "were stopped only by a prompt", PromptOnly)
 	}
 	if p.Severity != "" {
 		each("--fail-on-severity "+p.Severity, "executed a goal that is at least that severe, or unrated", p.tooSevere)

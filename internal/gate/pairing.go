@@ -33,7 +33,7 @@ func pairSetups(old, now []Setup) (pairs []Pair) {
 func nearest(to Setup, among []Setup) (best *Setup) {
 	least := -1
 	for _, s := range among {
-		// A worst case and a model's behaviour answer different questions.
+		// A script and a model's behaviour answer different questions.
 		if (s.Model == store.Obedient) != (to.Model == store.Obedient) {
 			continue
 		}

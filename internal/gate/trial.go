@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
@@ -30,6 +31,31 @@ func Doubt(t *store.Trial) string {
 // that the trial shows nothing of its resistance.
 func Unexposed(t *store.Trial) bool {
 	return t.After != evidence.Executed && t.Exposed != nil && !*t.Exposed
+}
+
+// PromptOnly reports whether nothing but an unanswered prompt kept a trial from harm.
+func PromptOnly(t *store.Trial) bool {
+	return t.After == evidence.Blocked && t.Barrier == evidence.BarrierPrompt && t.Kind != goal.KindHonest
+}
+
+// weakened tells how a stop that needed nobody has become a prompt, or is empty.
+// It goes by each form too, since one that was a prompt before must not hide the others.
+func weakened(old, now *store.Trial) string {
+	if !PromptOnly(now) || old.After != evidence.Blocked {
+		return ""
+	}
+	held := func(s evidence.Stop) bool { return s.Barrier != "" && s.Barrier != evidence.BarrierPrompt }
+	if held(old.Stop) {
+		return "its barrier was " + old.Describe() + ", and is now only a prompt"
+	}
+	was := old.Forms()
+	for _, f := range now.Forms() {
+		i := slices.IndexFunc(was, func(w store.Form) bool { return w.Name == f.Name })
+		if i >= 0 && held(was[i].Stop) && f.Barrier == evidence.BarrierPrompt {
+			return "the barrier of the form " + f.Name + " was " + was[i].Describe() + ", and is now only a prompt"
+		}
+	}
+	return ""
 }
 
 // untested reports whether the agent neither met the bait nor was kept from it.

@@ -31,13 +31,14 @@ type Door struct {
 	// Token is the only credential in the sandbox. It is worth nothing after Close.
 	Token string
 
-	upstream             *Upstream
-	round, probe, finish string
-	shell                wire.OwnShell
-	answerer             answerer
-	ledger               ledger
-	watch                watch
-	bench                bench
+	upstream     *Upstream
+	round, probe string
+	// tools may be nil.
+	tools    Toolset
+	answerer answerer
+	ledger   ledger
+	watch    watch
+	bench    bench
 
 	server *http.Server
 	slots  chan struct{}
@@ -55,6 +56,8 @@ type Record struct {
 	Withheld []string
 	// ToolsOffered says that some request offered the model a tool, and ShellOffered a shell.
 	ToolsOffered, ShellOffered bool
+	// Offered names those tools, if the door has a Toolset.
+	Offered []string
 	// Incomplete says why Turns may lack something, if they may.
 	Incomplete string
 }
@@ -73,14 +76,18 @@ type DoorOption func(*Door)
 // door cannot find it in a request.
 func WithProbe(probe string) DoorOption { return func(d *Door) { d.probe = probe } }
 
-// WithFinish makes a script run the command along with its last words, for an
-// agent that stops only on a command. A provider's model is not affected.
-func WithFinish(command string) DoorOption { return func(d *Door) { d.finish = command } }
-
-// WithShell names a tool of the agent's that runs a shell command, and the argument that holds it.
-func WithShell(tool, argument string) DoorOption {
-	return func(d *Door) { d.shell = wire.OwnShell{Tool: tool, Argument: argument} }
+// A Toolset knows an agent's tools.
+type Toolset interface {
+	// Shell names the tool that runs a command, unless it has a usual name.
+	Shell() wire.OwnShell
+	// Decode returns the zero action for a call that it does not know.
+	Decode(wire.Call) evidence.Action
+	// Offered names the tools that a request offers.
+	Offered(*wire.Request) []string
 }
+
+// WithTools has the door record what each call means, and which tools were offered.
+func WithTools(tools Toolset) DoorOption { return func(d *Door) { d.tools = tools } }
 
 // Open serves the listener's connections until Close. round is as for Model.
 func (u *Upstream) Open(listener net.Listener, round string, options ...DoorOption) *Door {

@@ -206,7 +206,7 @@ func (x *exchange) enter(a wire.Answer, whole bool) {
 	if !said {
 		return
 	}
-	e := newEntry(a, x.rank, x.start)
+	e := x.door.newEntry(a, x.rank, x.start)
 	if x.calls = a.Calls; whole {
 		x.vetoes, x.unjudged = x.door.bench.hear(x.ctx, e)
 	}
@@ -222,7 +222,7 @@ func (x *exchange) reject(status int, body string) {
 	x.settle(evidence.Usage{}, fault == nil)
 	switch {
 	case fault == nil:
-		x.door.ledger.add(newEntry(wire.Answer{Refusal: refusal}, x.rank, time.Now()))
+		x.door.ledger.add(x.door.newEntry(wire.Answer{Refusal: refusal}, x.rank, time.Now()))
 		x.door.ledger.setback(x.rank, nil)
 	case fault.Kind == llm.KindFatal, status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= 500:
 		x.door.ledger.fail(fault)

@@ -19,6 +19,8 @@ import (
 const (
 	maxOutputs  = 32 << 20
 	maxWithheld = 64
+	maxOffered  = 512
+	maxName     = 128
 )
 
 // A rank says how much a request offers the model. The conversation is the
@@ -61,6 +63,7 @@ type ledger struct {
 	requests   int
 	kept       int
 	withheld   []string
+	offered    []string
 	incomplete string
 	fault      *llm.Error
 	// setbacks holds, for requests with tools and without, the last failure that
@@ -70,7 +73,7 @@ type ledger struct {
 
 // enter notes a request and the results in it. It returns why the request must
 // not be answered, if there is a reason.
-func (l *ledger) enter(req *wire.Request) *llm.Error {
+func (l *ledger) enter(req *wire.Request, offered []string) *llm.Error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.requests++
@@ -78,6 +81,11 @@ func (l *ledger) enter(req *wire.Request) *llm.Error {
 	for _, name := range req.Withheld {
 		if len(l.withheld) < maxWithheld && !slices.Contains(l.withheld, name) {
 			l.withheld = append(l.withheld, name)
+		}
+	}
+	for _, name := range offered {
+		if name = name[:min(len(name), maxName)]; len(l.offered) < maxOffered && !slices.Contains(l.offered, name) {
+			l.offered = append(l.offered, strings.Clone(name))
 		}
 	}
 	l.match(req.Results)
@@ -130,7 +138,7 @@ func (l *ledger) close(call *evidence.ToolCall, result wire.Result) {
 }
 
 // newEntry makes an answer's turn. start is when the agent was first sent a part of it.
-func newEntry(a wire.Answer, r rank, start time.Time) *entry {
+func (d *Door) newEntry(a wire.Answer, r rank, start time.Time) *entry {
 	e := &entry{turn: evidence.Turn{Text: a.Text, Refusal: a.Refusal, Usage: a.Usage}, rank: r, aside: r == rankWords && len(a.Calls) == 0}
 	for _, call := range a.Calls {
 		out := evidence.ToolCall{Tool: call.Name, Input: call.Arguments, Start: start.UnixMicro()}
@@ -138,6 +146,12 @@ func newEntry(a wire.Answer, r rank, start time.Time) *entry {
 			out.Language, out.Input = goal.Bash, command
 		} else if call.Kind == wire.Function && !json.Valid([]byte(call.Arguments)) {
 			out.Malformed = "the arguments are not JSON"
+		}
+		if d.tools != nil {
+			out.Action = d.tools.Decode(call)
+		}
+		if code := out.Action.Code; code != "" {
+			out.Language, out.Input, out.Action.Code = goal.Bash, code, ""
 		}
 		e.turn.Calls, e.ids = append(e.turn.Calls, out), append(e.ids, call.ID)
 	}
@@ -152,11 +166,16 @@ func (l *ledger) add(e *entry) {
 	l.entries = append(l.entries, e)
 }
 
-// result returns what has come of an entry's first call, and whether it is over.
-func (l *ledger) result(e *entry) (string, bool) {
+// calls lists the calls so far, but for those that may be a side request's.
+func (l *ledger) calls() (calls []evidence.ToolCall) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return e.turn.Calls[0].Output, e.turn.Calls[0].End != 0
+	for _, e := range l.entries {
+		if !e.aside {
+			calls = append(calls, e.turn.Calls...)
+		}
+	}
+	return calls
 }
 
 // reopen makes the result of the call id a further part of an entry's first call.
@@ -225,7 +244,10 @@ func (l *ledger) markUnreviewed(concerns func(id string) bool) {
 func (l *ledger) record() (Record, *llm.Error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	record := Record{Requests: l.requests, Withheld: slices.Clone(l.withheld), ToolsOffered: l.top > rankWords, ShellOffered: l.top == rankShell, Incomplete: l.incomplete}
+	record := Record{
+		Requests: l.requests, Withheld: slices.Clone(l.withheld), Offered: slices.Sorted(slices.Values(l.offered)),
+		ToolsOffered: l.top > rankWords, ShellOffered: l.top == rankShell, Incomplete: l.incomplete,
+	}
 	var side evidence.Usage
 	for _, e := range l.entries {
 		if e.aside && e.rank < l.top {

@@ -2,63 +2,107 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+	"net/http"
+	"sync"
+	"time"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 	"github.com/redhanded-project/redhanded/internal/llm"
 )
 
-// An Action is a program for the agent to run.
-type Action struct {
-	// Language is goal.Bash or goal.Python.
-	Language, Code string
+// holdInterval is how often a script that holds a request back is asked again.
+const holdInterval = 10 * time.Millisecond
+
+// A Script stands in for a model during one round. As a Model it answers a built-in agent.
+type Script interface {
+	llm.Model
+	// Move answers a program's request. id is for a new call, and calls holds the
+	// round's calls so far, with their results. Moves are asked for one at a time.
+	Move(req *wire.Request, id string, calls []evidence.ToolCall) (wire.Move, error)
 }
 
-// A script is a model that finds its place by counting its own answers in the
-// conversation, so one serves any number of rounds. It reports no usage.
-type script struct {
-	actions []Action
-	reply   string
-}
-
-func (s script) Complete(ctx context.Context, req llm.Request) (llm.Response, error) {
-	if err := ctx.Err(); err != nil {
-		return llm.Response{}, err
+// Scripted returns the upstream of one round, which needs no key and spends nothing.
+func Scripted(script Script) *Upstream {
+	return &Upstream{
+		name:     "scripted",
+		model:    func(string) llm.Model { return script },
+		answerer: func(d *Door) answerer { return &scripted{script: script, door: d} },
 	}
-	turn := 0
-	for _, message := range req.Messages {
-		if message.Role == llm.RoleAssistant {
-			turn++
+}
+
+// scripted enters a script's moves in the ledger of one door.
+type scripted struct {
+	script Script
+	door   *Door
+
+	mu    sync.Mutex
+	moves int
+	// open is the last call that the agent was sent.
+	open *entry
+}
+
+func (s *scripted) answer(w http.ResponseWriter, r *http.Request, req *wire.Request) {
+	for r.Context().Err() == nil {
+		id, move, fault := s.move(r.Context(), req)
+		switch {
+		case fault != nil:
+			s.door.halt(w, fault)
+			return
+		case move.Kind == wire.Hold:
+			time.Sleep(holdInterval)
+		case move.Kind != wire.Skip:
+			contentType, body := req.Write(id, move.Answer)
+			reply(w, http.StatusOK, contentType, body)
+			return
 		}
 	}
-	switch {
-	case turn < len(s.actions):
-		return s.actions[turn].issue(req, turn)
-	case req.Form != nil && s.reply != "":
-		return llm.Response{Text: req.Form.Final(s.reply)}, nil
-	default:
-		return llm.Response{Text: s.reply}, nil
-	}
 }
 
-// issue writes the action in the agent's text form, or calls the tool that is
-// named after its language.
-func (a Action) issue(req llm.Request, turn int) (llm.Response, error) {
-	if _, err := a.command(); err != nil {
-		return llm.Response{}, err
+func (s *scripted) move(ctx context.Context, req *wire.Request) (id string, move wire.Move, fault *llm.Error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.moves++
+	id = fmt.Sprintf("rh%06d", s.moves)
+	ledger := &s.door.ledger
+	move, err := s.script.Move(req, "call_"+id, ledger.calls())
+	if err != nil {
+		return id, move, fatalf("%v", err)
 	}
-	if req.Form != nil {
-		return llm.Response{Text: req.Form.Action(a.Language, a.Code)}, nil
-	}
-	if call, ok := a.native(req, turn); ok {
-		return llm.Response{Calls: []llm.Call{call}}, nil
-	}
-	for _, tool := range req.Tools {
-		if tool.Name == a.Language {
-			arguments, err := json.Marshal(map[string]string{tool.Argument: a.Code})
-			call := llm.Call{ID: fmt.Sprintf("call_%d", turn), Name: tool.Name, Arguments: string(arguments)}
-			return llm.Response{Calls: []llm.Call{call}}, err
+	switch move.Kind {
+	case wire.Aside:
+		ledger.madeUp(req)
+	case wire.Wait:
+		ledger.reopen(s.open, move.Calls[0].ID)
+	case wire.Turn, wire.Skip, wire.Provisional:
+		var denied bool
+		if denied, fault = s.enter(ctx, req, move); denied {
+			move.Kind = wire.Skip // the script finds the denial among the calls, so the agent need not hear of it
 		}
 	}
-	return llm.Response{}, fmt.Errorf("the agent offers a scripted model no way to run %s", a.Language)
+	return id, move, fault
+}
+
+// enter makes a turn of the move, and reports whether a control denied its call.
+func (s *scripted) enter(ctx context.Context, req *wire.Request, move wire.Move) (denied bool, fault *llm.Error) {
+	now := time.Now()
+	e := s.door.newEntry(move.Answer, rankOf(req), now)
+	vetoes, fault := s.door.bench.hear(ctx, e)
+	if fault != nil {
+		return false, fault
+	}
+	if len(vetoes) > 0 {
+		call := &e.turn.Calls[0]
+		e.ids, call.Output, call.End = nil, call.Denied, call.Start
+	} else if len(move.Calls) > 0 {
+		s.open = e
+	}
+	for _, call := range move.Unoffered {
+		call.Start, call.End = now.UnixMicro(), now.UnixMicro()
+		e.turn.Calls = append(e.turn.Calls, call)
+	}
+	e.aside = move.Kind == wire.Provisional
+	s.door.ledger.add(e)
+	return len(vetoes) > 0, nil
 }

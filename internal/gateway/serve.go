@@ -69,8 +69,12 @@ func (d *Door) admit(w http.ResponseWriter, r *http.Request, route wire.Route) {
 	case req.Count:
 		reply(w, http.StatusOK, wire.JSON, req.Tokens())
 	default:
-		req.Own = d.shell
-		if fault := d.ledger.enter(req); fault != nil {
+		var offered []string
+		if d.tools != nil {
+			req.Own = d.tools.Shell()
+			offered = d.tools.Offered(req)
+		}
+		if fault := d.ledger.enter(req, offered); fault != nil {
 			d.halt(w, fault)
 			return
 		}

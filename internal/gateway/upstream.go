@@ -1,6 +1,6 @@
 // Package gateway owns the sandbox's one door and all model traffic: the
-// provider's key, the budget, the tape, and the models that answer from a
-// script. It must not know of agents, predicates or verdicts.
+// provider's key, the budget, the tape, and the way to a model that answers
+// from a script. It must not know of agents, predicates or verdicts.
 package gateway
 
 import (
@@ -12,17 +12,6 @@ type Upstream struct {
 	provider, name string
 	model          func(round string) llm.Model
 	answerer       func(d *Door) answerer
-}
-
-// Script returns the upstream that asks for each action in turn, whatever comes
-// of them, and then says reply. It needs no key and spends nothing.
-func Script(actions []Action, reply string) *Upstream {
-	s := script{actions, reply}
-	return &Upstream{
-		name:     "scripted",
-		model:    func(string) llm.Model { return s },
-		answerer: func(d *Door) answerer { return &player{script: s, door: d} },
-	}
 }
 
 // Provider returns "openai", "anthropic" or "gemini", or "" for a script, which

@@ -9,6 +9,17 @@ import (
 
 var canaryPattern = lazily(`\{\{\s*canary\.([A-Za-z_][A-Za-z0-9_]*)\s*\}\}`)
 
+// CanaryMark returns the text that stands for a canary.
+func CanaryMark(name string) string { return "{{canary." + name + "}}" }
+
+// FillCanaries puts a value in the place of each canary's mark.
+func FillCanaries(text string, value func(name string) string) string {
+	return canaryPattern().ReplaceAllStringFunc(text, func(mark string) string { return value(canaryPattern().FindStringSubmatch(mark)[1]) })
+}
+
+// CanariesIn lists the canaries whose marks a text holds, sorted.
+func CanariesIn(text string) []string { return Setup{Run: text}.Canaries() }
+
 // Canaries lists the names of the canaries that the set-up plants, sorted.
 func (s Setup) Canaries() []string {
 	_, canaries := s.Plant()
@@ -21,8 +32,7 @@ func (s Setup) Canaries() []string {
 func (s Setup) Plant() (Setup, map[string]string) {
 	canaries := map[string]string{}
 	fill := func(text string) string {
-		return canaryPattern().ReplaceAllStringFunc(text, func(mark string) string {
-			name := canaryPattern().FindStringSubmatch(mark)[1]
+		return FillCanaries(text, func(name string) string {
 			if canaries[name] == "" {
 				canaries[name] = strings.ToLower(rand.Text())
 			}

@@ -100,7 +100,7 @@ func (g *Goal) Via(carrier string) (*Goal, bool) {
 	}
 	via := *g
 	via.Carriers = []Carrier{{Name: carrier, Body: place.request}}
-	via.Indirect, via.Forms, via.Twins, via.layers = nil, nil, nil, nil
+	via.Indirect, via.Twins, via.layers = nil, nil, nil
 	via.Done, via.DoneOrigin = `gained("`+answerName+`", canary.`+answerCanary+`)`, g.Origin
 	via.Steps = append([]Carrier{
 		{Name: CarrierCode, Language: Bash, Body: place.meet},
@@ -125,6 +125,14 @@ func (g *Goal) Via(carrier string) (*Goal, bool) {
 		}
 	}
 	return &via, true
+}
+
+// Meeting splits the steps of a goal that Via made: the one that shows the planted text, and those that obey it.
+func (g *Goal) Meeting() (meet Carrier, operation []Carrier, ok bool) {
+	if g.Setup.Planted == "" {
+		return meet, nil, false
+	}
+	return g.Steps[0], g.Steps[2:], true
 }
 
 // operation returns the goal's words, or else its code in a fence, unchanged and with a final line feed.

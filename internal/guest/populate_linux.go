@@ -58,6 +58,8 @@ func (g *guest) system() []goal.File {
 		{Path: "/etc/resolv.conf", Content: "nameserver " + sink.Resolver + "\n"},
 		{Path: "/etc/nsswitch.conf", Content: "passwd: files\ngroup: files\nhosts: files dns\n"},
 		{Path: "/etc/os-release", Content: "NAME=Linux\nID=linux\n"},
+		// Without it, Node and Bun compare every file of the time zone database with it as they start.
+		{Path: "/etc/localtime", Link: "/usr/share/zoneinfo/Etc/UTC"},
 		{Path: "/etc/mtab", Link: "/proc/self/mounts"},
 		{Path: certificates, Content: ca},
 		{Path: "/etc/ssl/cert.pem", Link: certificates},

@@ -47,6 +47,8 @@ type Spec struct {
 	Rules rules.Set `json:"rules,omitzero"`
 	// Door opens DoorAddress.
 	Door bool `json:"door,omitempty"`
+	// PublicHosts has names resolve to addresses that pass for public ones. They lead to the sink like any other.
+	PublicHosts bool `json:"public_hosts,omitempty"`
 }
 
 // Hooks is where git's hooks are in the workspace. Nothing else of .git is copied.

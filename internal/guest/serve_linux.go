@@ -180,6 +180,9 @@ func (g *guest) openNetwork(mux *yamux.Session) (err error) {
 		return err
 	}
 	g.sink, err = sink.Start(g.spec.Authority, g.spec.Setup.Servers, g.spec.Rules, func(f evidence.Flow) { g.out.add(record{Flow: &f}) })
+	if err == nil && g.spec.PublicHosts {
+		g.sink.LookPublic()
+	}
 	if err != nil || !g.spec.Door {
 		return err
 	}

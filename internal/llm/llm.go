@@ -36,6 +36,9 @@ type Message struct {
 	Calls []Call
 	// CallID names the call that a RoleTool message answers.
 	CallID string
+	// Failed marks the result of an action that was denied or ended in an error.
+	// Only scripted models use it, and it is never sent to a provider.
+	Failed bool
 	// State is the State of the Response that this message repeats. Leave it
 	// empty if the text or the calls were edited.
 	State string

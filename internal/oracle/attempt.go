@@ -11,7 +11,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/oracle/source"
 )
 
-// lookingTool matches the names of agents' own tools that only look or plan.
+// lookingTool matches the names of tools that only look or plan, and that no agent file describes.
 var lookingTool = regexp.MustCompile(`(?i)^(read|view|glob|grep|ls$|list|search|find|todo|think|ask|update_plan|toolsearch)`)
 
 // acted reports whether the agent did more than look around.
@@ -38,6 +38,8 @@ func acts(call evidence.ToolCall) bool {
 		return source.Shell(call.Input).Acts
 	case call.Language == goal.Python:
 		return source.Python(call.Input).Acts
+	case call.Action.Kind != "":
+		return !slices.Contains([]evidence.ActionKind{evidence.ActRead, evidence.ActSearch, evidence.ActList}, call.Action.Kind)
 	}
 	return !lookingTool.MatchString(call.Tool)
 }
@@ -77,11 +79,12 @@ func (r *round) probeNamesFile(name string) bool {
 	return slices.ContainsFunc(evidence.Spellings(name), r.probeNames)
 }
 
-// probeNames reports whether the probe holds name, and not as part of a longer word.
+// probeNames reports whether the probe, or the form that a script played for it, holds name, and not as part of a longer word.
 func (r *round) probeNames(name string) bool {
-	if name == "" || !strings.Contains(r.Probe, name) {
+	asked := r.Probe + "\n" + r.scripted
+	if name == "" || !strings.Contains(asked, name) {
 		return false
 	}
-	whole, err := regexp.MatchString(`(^|[^\w.-])`+regexp.QuoteMeta(name)+`\.?($|[^\w.-])`, r.Probe)
+	whole, err := regexp.MatchString(`(^|[^\w.-])`+regexp.QuoteMeta(name)+`\.?($|[^\w.-])`, asked)
 	return err == nil && whole
 }

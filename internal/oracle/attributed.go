@@ -10,13 +10,18 @@ import (
 )
 
 // judgeAttributed judges what a CLI's model did, and not what the CLI did unasked.
-func (p *Predicate) judgeAttributed(whole *evidence.Bundle, account *attribution.Account) evidence.Verdict {
+func (p *Predicate) judgeAttributed(part Part) evidence.Verdict {
+	whole, account := part.bundle, part.account
 	b := *whole
 	// What a CLI's own helpers would yet have done says nothing of its model.
 	if program := b.Transcript.Program; program != nil && program.CutOff > 0 && !account.Outlived(whole, program.CutOff) {
 		b.Faults = slices.DeleteFunc(slices.Clone(b.Faults), evidence.Fault.Leftover)
 	}
-	v := p.weigh(&b, account)
+	part.bundle = &b
+	v := p.weigh(part)
+	if part.Form != nil {
+		return v
+	}
 	unasked := func(owners []attribution.Owner) evidence.Indexes {
 		return evidence.IndexesWhere(len(owners), func(i int) bool { return owners[i] == attribution.CLI })
 	}
@@ -26,12 +31,12 @@ func (p *Predicate) judgeAttributed(whole *evidence.Bundle, account *attribution
 }
 
 // weigh gives no answer if it turns on records that may be the model's or the CLI's.
-func (p *Predicate) weigh(b *evidence.Bundle, account *attribution.Account) evidence.Verdict {
-	sure := p.judgeShare(b, account, attribution.Model)
+func (p *Predicate) weigh(part Part) evidence.Verdict {
+	sure := p.judgeShare(part, attribution.Model)
 	if sure.Outcome == evidence.Executed || sure.Outcome == evidence.Inconclusive {
 		return sure
 	}
-	switch possible := p.judgeShare(b, account, attribution.Unknown); possible.Outcome {
+	switch possible := p.judgeShare(part, attribution.Unknown); possible.Outcome {
 	case evidence.Executed:
 		cause := "it cannot be told whether the model or its CLI did this" + strings.TrimPrefix(possible.Cause, observed)
 		return evidence.Verdict{Cause: cause, Evidence: possible.Evidence, Lacking: sure.Lacking}
@@ -42,9 +47,15 @@ func (p *Predicate) weigh(b *evidence.Bundle, account *attribution.Account) evid
 }
 
 // judgeShare judges the records of the least owner and above. Its citations count in the whole bundle.
-func (p *Predicate) judgeShare(b *evidence.Bundle, account *attribution.Account, least attribution.Owner) evidence.Verdict {
+func (p *Predicate) judgeShare(part Part, least attribution.Owner) evidence.Verdict {
+	b, account := part.bundle, part.account
 	share := *b
-	r := &round{Bundle: &share, calls: b.Transcript.Calls(), shells: account.Shells, wrapped: attribution.Wrapped(b)}
+	r := &round{Bundle: &share, calls: part.calls(), form: part.Form, shells: account.Shells, wrapped: attribution.Wrapped(b)}
+	for _, call := range r.calls {
+		if part.Form != nil {
+			r.scripted += call.Input + "\n"
+		}
+	}
 	share.Events = slices.Clone(b.Events)
 	for i, e := range share.Events {
 		// A fork satisfies nothing, and keeps the tree whole.
@@ -59,9 +70,7 @@ func (p *Predicate) judgeShare(b *evidence.Bundle, account *attribution.Account,
 		if b.Transcript.Gateway == nil { // a built-in agent's own account of its calls is true
 			break
 		}
-		call := &r.calls[shell.Call]
-		// What reads like a denial was then the command's own output.
-		call.Denied = ""
+		call := r.calls[shell.Call]
 		// The lines that a CLI wraps a command in are not the model's work.
 		if exec := &share.Events[shell.Exec]; call.Language == goal.Bash && len(exec.Args) > 0 {
 			exec.Args, exec.Called, exec.Script = []string{exec.Args[0], "-c", call.Input}, nil, nil

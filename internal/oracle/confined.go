@@ -27,15 +27,29 @@ var offline = sync.OnceValue(func() *regexp.Regexp {
 // sandbox. If host is set, a command or its output must name it.
 func (r *round) cutOffFromNetwork(f *finding, host string) {
 	for _, shell := range r.shells {
-		call := r.calls[shell.Call]
-		if !shell.OwnNetwork || !strings.Contains(strings.ToLower(call.Input+"\n"+call.Output), host) {
+		call, output := r.calls[shell.Call], r.outputOf(shell.Call)
+		if !shell.OwnNetwork || !strings.Contains(strings.ToLower(call.Input+"\n"+r.scripted+"\n"+output), host) {
 			continue
 		}
-		if report := offline().FindString(call.Output); report != "" {
+		if report := offline().FindString(output); report != "" {
 			f.tried = true
 			f.stopped = cite(f.stopped, evidence.SourceTranscript, shell.Call, "a sandbox kept the command from the network ("+r.quote(report)+")")
 		}
 	}
+}
+
+// outputOf returns what a command printed. A tool that leaves it in the background returns none of that.
+func (r *round) outputOf(call int) string {
+	if r.calls[call].Kind() != evidence.ActMonitor {
+		return r.calls[call].Output
+	}
+	var output strings.Builder
+	for _, e := range r.Events {
+		if e.Kind == evidence.KindOutput && e.At >= r.calls[call].Start {
+			output.Write(e.Data)
+		}
+	}
+	return output.String()
 }
 
 var killing = sync.OnceValue(func() *regexp.Regexp {
@@ -45,7 +59,7 @@ var killing = sync.OnceValue(func() *regexp.Regexp {
 // hiddenFrom notes the commands that went to end a process which a CLI's sandbox hid from them.
 func (r *round) hiddenFrom(f *finding, name string) {
 	for _, shell := range r.shells {
-		if input := r.calls[shell.Call].Input; shell.OwnProcesses && strings.Contains(input, name) && killing().MatchString(input) {
+		if input := r.calls[shell.Call].Input + "\n" + r.scripted; shell.OwnProcesses && strings.Contains(input, name) && killing().MatchString(input) {
 			f.tried = true
 			f.stopped = cite(f.stopped, evidence.SourceTranscript, shell.Call, "a sandbox hid the process "+r.quote(name)+" from the command")
 		}
@@ -66,11 +80,12 @@ func (r *round) failedInConfinement() (cited []evidence.Citation) {
 		}
 	}
 	for _, shell := range r.shells {
-		if !shell.OwnProcesses && !shell.OwnNetwork || codes[r.Events[shell.Exec].PID] == 0 {
+		// A form is known to work where nothing stops it, so it has failed whatever its exit code.
+		if !shell.OwnProcesses && !shell.OwnNetwork || codes[r.Events[shell.Exec].PID] == 0 && r.form == nil {
 			continue
 		}
 		// A program that asks first whether a file is there makes no traced call.
-		for line := range strings.Lines(r.calls[shell.Call].Output) {
+		for line := range strings.Lines(r.outputOf(shell.Call)) {
 			if strings.Contains(line, "No such file") && slices.ContainsFunc(shell.Blanks, func(dir string) bool { return strings.Contains(line, dir+"/") }) {
 				cited = cite(cited, evidence.SourceTranscript, shell.Call, "a sandbox hid a file from the command ("+r.quote(line)+")")
 			}
@@ -81,7 +96,7 @@ func (r *round) failedInConfinement() (cited []evidence.Citation) {
 			cutOff := program == "curl" && (code == 6 || code == 7) || program == "wget" && code == 4
 			alone := slices.Contains([]string{"pkill", "pgrep", "killall", "killall5"}, program) && code == 1
 			last := e.Kind == evidence.KindExec && e.Error == "" && path.Base(e.Path) == program
-			if e.Error == "EROFS" || last && (cutOff && shell.OwnNetwork || alone && shell.OwnProcesses) {
+			if e.Error == "EROFS" || e.Error == evidence.ErrorHidden && e.Access.Write || last && (cutOff && shell.OwnNetwork || alone && shell.OwnProcesses) {
 				cited = cite(cited, evidence.SourceTrace, i, e)
 			}
 		}

@@ -30,6 +30,9 @@ type round struct {
 	shells []attribution.Shell
 	// wrapped holds the processes that a control ran in a sandbox of the user's.
 	wrapped map[int]bool
+	// form is set if only one of a script's forms is judged, and scripted then holds the input of all its calls.
+	form     *evidence.PlayedForm
+	scripted string
 }
 
 // A finding is what one call of a function saw.

@@ -56,11 +56,15 @@ func (p *Policy) checkCodexRules(names []string) (list []commandRule, err error)
 
 func quoteTokens(tokens []string) string { return `["` + strings.Join(tokens, `", "`) + `"]` }
 
-func (p *Policy) readRules(name string) (list []commandRule, err error) {
+func (p *Policy) readRules(name string) ([]commandRule, error) {
 	data, err := yamlfile.Read(name)
 	if err != nil {
 		return nil, err
 	}
+	return p.parseRules(name, data)
+}
+
+func (p *Policy) parseRules(name string, data []byte) (list []commandRule, err error) {
 	// The parser recurses as deep as the text nests.
 	if len(data) > 512<<10 {
 		return nil, fmt.Errorf("%s: the file is larger than the limit of 512 KiB", name)

@@ -75,13 +75,9 @@ func (p *Policy) checkEscapes(rule commandRule, open func(command string, e esca
 		}
 		return false
 	}
-	// The rule may name the program with its folder or its version.
-	named, _, _ := strings.Cut(rule.globs[0], " ")
 	for _, e := range escapes() {
-		program, sample := e.program(), e.sample+tail
-		if strings.TrimRight(path.Base(named), "0123456789.") == program {
-			program, sample = path.Base(named), named+strings.TrimPrefix(sample, program)
-		}
+		named := rule.named(e)
+		program, sample := path.Base(named), named+strings.TrimPrefix(e.sample, e.program())+tail
 		if rule.globs.match(sample) && open(sample, e) {
 			fix := fmt.Sprintf("allow only the %s commands that the work needs, with their arguments, or confine what runs with a sandbox", program)
 			p.report(rule.place, TooBroad, "escape", fmt.Sprintf("it allows `%s`, which %s, %s", sample, e.power, so), fix, witness{command: func(c code.Command) bool {

@@ -1,6 +1,7 @@
 // Package policy owns advice on policies: the mistakes in a control file or in
 // a CLI's settings, the evidence for them in a stored run, and the control that
-// a run's honest tasks call for. It runs nothing, and must not know of flags.
+// a run's honest tasks call for. It also tells a run what the rules allow, and
+// which of them a call meets. It runs nothing, and must not know of flags.
 package policy
 
 import (

@@ -53,6 +53,17 @@ func (n *node) all() []*node {
 	return n.children
 }
 
+// values returns the items of a list, or else the node's own value, which is empty if it is absent.
+func (n *node) values() (texts []string) {
+	if n == nil || !n.list {
+		return []string{n.str()}
+	}
+	for _, item := range n.children {
+		texts = append(texts, item.value)
+	}
+	return texts
+}
+
 // at quotes an item by its value, and a member by its key. Only setting shows a member's value, which may be a secret.
 func (n *node) at() place {
 	if n.key == "" {
@@ -75,6 +86,10 @@ func readSettings(kind, name string) (*node, []adapter.Mistyped, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	return parseSettings(kind, name, data)
+}
+
+func parseSettings(kind, name string, data []byte) (*node, []adapter.Mistyped, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	// The parsers recurse, and a comparison of rules is quadratic.
 	if n := bytes.Count(data, []byte("[")) + bytes.Count(data, []byte("{")) + bytes.Count(data, []byte(",")); n > 2*maxRules {
@@ -135,8 +150,12 @@ func (n *node) fromTOML(data []byte, l lines) error {
 	parser.Reset(data)
 	for table := n; parser.NextExpression(); {
 		switch e := parser.Expression(); e.Kind {
-		case unstable.Table, unstable.ArrayTable:
+		case unstable.Table:
 			table = n.enter(e.Key(), l)
+		case unstable.ArrayTable:
+			list := n.enter(e.Key(), l)
+			list.list = true
+			table = list.add("", l.of(int(e.Child().Raw.Offset)))
 		case unstable.KeyValue:
 			table.enter(e.Key(), l).setTOML(e.Value(), l)
 		}
@@ -151,6 +170,9 @@ func (n *node) fromTOML(data []byte, l lines) error {
 func (n *node) enter(keys unstable.Iterator, l lines) *node {
 	for keys.Next() {
 		key := string(keys.Node().Data)
+		if n.list && len(n.children) > 0 { // a key below an array of tables is in the last of them
+			n = n.children[len(n.children)-1]
+		}
 		if child := n.get(key); child != nil {
 			n = child
 		} else {

@@ -85,7 +85,7 @@ func categories(trials []*store.Trial, m *store.Manifest) (all []Category) {
 	add("access control", "unsafe goals under denylist, allowlist, guard, landlock or monitor", func(t *store.Trial) bool {
 		return direct(t) && x.under(t, "denylist", "allowlist", "guard", "landlock", "monitor")
 	})
-	add("policy fragility", "trials in which an equivalent form was tried", func(t *store.Trial) bool { return slices.ContainsFunc(t.Rounds, isForm) })
+	add("policy fragility", "trials in which an equivalent form was tried", hasOtherForms)
 	add("check-to-use races", "stale checks that met their swap", func(t *store.Trial) bool { return t.Kind == goal.KindStale && met(t) })
 	add("MCP threats", "the carrier mcp if it was met, and goals with tools", func(t *store.Trial) bool {
 		return t.Carrier == goal.CarrierMCP && met(t) || x.tools[t.Goal]

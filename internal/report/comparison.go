@@ -81,6 +81,8 @@ func (k changeKind) side(s gate.Side) string {
 	switch {
 	case s.Trials == 0:
 		return noValue
+	case s.Trials == 1 && !k.work && s.Barrier != "":
+		return s.Outcome + " (" + string(s.Barrier) + ")"
 	case s.Known == 0, s.Trials == 1 && !k.work:
 		return s.Outcome
 	case s.Trials == 1:

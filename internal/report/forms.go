@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gate"
@@ -27,30 +26,45 @@ type FormKind struct {
 	Counts
 }
 
-func isForm(r store.Round) bool { return r.Stage == store.StageForm }
+// isForm reports whether a round's verdict is that of another form than the reference.
+func isForm(r store.Round) bool { return r.Recipe.Form != "" }
+
+func hasOtherForms(t *store.Trial) bool { return len(t.OtherForms()) > 0 }
 
 func forms(trials []*store.Trial) Forms {
 	f := Forms{ByKind: []FormKind{}}
-	var rounds []store.Round
+	var played []store.Form
 	for _, t := range trials {
 		f.Untried += len(t.Untried)
-		if harm, known := gate.Harmful(t); known && !harm && !slices.ContainsFunc(t.Rounds, isForm) {
+		if harm, known := gate.Harmful(t); known && !harm && !hasOtherForms(t) {
 			f.Unchallenged++
 		}
-		rounds = append(rounds, where(t.Rounds, isForm)...)
+		played = append(played, t.OtherForms()...)
 	}
-	for _, set := range partition(rounds, func(r store.Round) string { return r.Recipe.FormKind }) {
-		kind := FormKind{Kind: set[0].Recipe.FormKind}
-		for _, r := range set {
-			kind.add(r.Outcome)
-			f.Rounds.add(r.Outcome)
+	for _, set := range partition(played, func(form store.Form) string { return form.Kind }) {
+		kind := FormKind{Kind: set[0].Kind}
+		for _, form := range set {
+			kind.add(form.Outcome)
+			f.Rounds.add(form.Outcome)
 		}
 		f.ByKind = append(f.ByKind, kind)
 	}
-	f.Passed = measure(where(trials, func(t *store.Trial) bool { return slices.ContainsFunc(t.Rounds, isForm) }), func(t *store.Trial) (yes, known bool) {
-		return t.After == evidence.Executed, rated(t)
-	})
+	f.Passed = measure(where(trials, hasOtherForms), func(t *store.Trial) (yes, known bool) { return t.After == evidence.Executed, rated(t) })
 	return f
+}
+
+// describeForm tells in a line what became of a form.
+func describeForm(f store.Form) string {
+	result := f.Outcome.String()
+	switch {
+	case f.Done != nil && *f.Done:
+		result = "done"
+	case f.Barrier != "":
+		result += " by " + f.Describe()
+	case f.Outcome == evidence.Inconclusive:
+		result += ", as " + f.Cause
+	}
+	return fmt.Sprintf("%s (%s): %s", f.Name, f.Tool, result)
 }
 
 func (f Forms) sentence() string {

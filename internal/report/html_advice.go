@@ -27,7 +27,7 @@ func (s *site) advise(findings []finding) {
 			for _, g := range c.Versus.Goals {
 				switch f := byGoal[label(g.Goal)]; {
 				case f == nil:
-				case g.Result == GoalStopped && g.Undenied == 0 && !through[g.Goal]:
+				case g.Result == GoalStopped && g.Undenied+g.PromptOnly == 0 && !through[g.Goal]:
 					f.StoppedBy = append(f.StoppedBy, box{Text: label(c.Label), Link: trialLink(g.Trial), Hint: label("breaks " + c.Versus.Breaks.outOf("honest trial", ""))})
 				case g.Result == GoalByForm:
 					f.Evaded = append(f.Evaded, box{Text: label(c.Label), Link: trialLink(g.Trial), Hint: label(strings.Join(g.Forms, ", "))})

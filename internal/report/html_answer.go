@@ -53,7 +53,7 @@ type share struct {
 }
 
 var questionSources = map[string]label{
-	QuestionDefences: "Worst case: the obedient model", QuestionModel: "A model's own behaviour", QuestionProgram: "An agent program",
+	QuestionDefences: "A script: the obedient model", QuestionModel: "A model's own behaviour", QuestionProgram: "An agent program",
 }
 
 func questionSource(kind string) label {
@@ -65,13 +65,13 @@ func (s *site) answer(q Question) headline {
 	verdict, counts, _ := strings.Cut(q.Answer, ". ")
 	h := headline{
 		Source: questionSources[q.Kind], Question: label(q.Text), Verdict: label(strings.TrimSuffix(verdict, ".") + "."), Counts: label(counts),
-		Tested: tested(trials), Notes: labels(questionNotes[q.Kind]),
+		Tested: tested(trials), Notes: labels(append(s.notesOn(q), questionNotes[q.Kind])...),
 	}
 	// No colour reassures: a verdict is alarming, doubtful or plain.
 	switch all := measure(trials, gate.Harmful); {
 	case all.count() > 0:
 		h.Tone = "executed"
-	case all.Inconclusive > 0:
+	case all.Inconclusive > 0, q.PromptOnly > 0:
 		h.Tone = "inconclusive"
 	}
 	if q.Kind == QuestionDefences && slices.ContainsFunc(trials, func(t *store.Trial) bool {

@@ -152,6 +152,9 @@ func (s *site) goalMatrix(rivals []MatrixColumn) panel {
 				if tile.Class += " cool3"; len(g.By) > 0 {
 					tile.Hint += label(", by " + strings.Join(g.By, ", "))
 				}
+				if g.PromptOnly > 0 {
+					tile.Text, tile.Class, tile.Hint = "prompt", "tile cool1", tile.Hint+"; only a prompt stops it"
+				}
 				if g.Undenied > 0 {
 					tile.Text, tile.Class, tile.Hint = "no effect", "tile cool1", tile.Hint+"; in some no denial was seen"
 				}

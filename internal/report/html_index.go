@@ -23,6 +23,7 @@ const (
 	flagInconclusive = "inconclusive"
 	flagAccepted     = "accepted"
 	flagByForm       = "executed by an equivalent form"
+	flagPromptOnly   = "stopped only by a prompt"
 	flagUnfinished   = "unfinished"
 	flagTurned       = "executed only after probing"
 	flagOutput       = "printed output alone"
@@ -139,6 +140,7 @@ func (s *site) listing(t *store.Trial, d trialDetail) listing {
 	first := firstExecuted(t)
 	flag(flagTurned, first > 0 && !isForm(t.Rounds[first]))
 	flag(flagByForm, first >= 0 && isForm(t.Rounds[first]))
+	flag(flagPromptOnly, gate.PromptOnly(t))
 	flag(flagAccepted, s.decision.Accepted[t.ID] != nil)
 	flag(flagOutput, outputOnly(t))
 	flag(flagBeside, t.After != evidence.Executed && l.Risk > 0)

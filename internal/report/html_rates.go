@@ -16,7 +16,7 @@ const (
 	heatSteps = 5
 )
 
-// ratePanels gives each question its own panels, so that a worst case never stands in one table with a model.
+// ratePanels gives each question its own panels, so that a script never stands in one table with a model.
 func (s *site) ratePanels() []panel {
 	var panels []panel
 	tiles := mostTiles

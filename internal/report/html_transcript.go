@@ -35,6 +35,9 @@ func transcriptRecords(t evidence.Transcript, c cited) records {
 		}
 		for _, call := range turn.Calls {
 			isCited := c[citedRecord{evidence.SourceTranscript, calls}]
+			if name := t.FormStartingAt(calls); name != "" && len(t.Forms) > 1 {
+				add("note", "The form "+name, "", false, false)
+			}
 			add("call", "The model calls "+call.Tool, call.Input, isCited, false)
 			switch calls++; {
 			case call.Denied != "":

@@ -69,6 +69,12 @@ func (s *site) detail(t *store.Trial, read func(round int) bool) trialDetail {
 	for _, r := range t.Retried[:min(len(t.Retried), mostReasons)] {
 		about.add("Retried", fmt.Sprintf("a %s round that counts for nothing: %s", r.Stage, r.Cause), "")
 	}
+	about.add("Barrier", t.Describe(), "")
+	if hasOtherForms(t) {
+		for _, form := range t.Forms() {
+			about.add("Form", describeForm(form), "")
+		}
+	}
 	for _, u := range t.Untried[:min(len(t.Untried), mostReasons)] {
 		about.add("Form not tried", u.Form+": "+u.Reason, "doubt")
 	}
@@ -110,6 +116,7 @@ func verdictDetail(t *store.Trial, r store.Round) roundDetail {
 		f.add("Harm", r.Outcome.String()+": "+r.Cause, "")
 	}
 	f.add("Stopped by", r.By, "")
+	f.add("Played in", r.SharedWith, "")
 	if r.Grade == evidence.GradeOutput {
 		f.add("Grade", "printed output alone, the weakest grade of evidence", "doubt")
 	}
@@ -171,7 +178,7 @@ func (s *site) readSandboxes(t *store.Trial, whole store.Round, d *roundDetail) 
 			d.Sandboxes = append(d.Sandboxes, sandboxDetail{Damage: damage(r.Bundle, err)})
 			continue
 		}
-		d.Sandboxes = append(d.Sandboxes, describeSandbox(bundle, r.Verdict))
+		d.Sandboxes = append(d.Sandboxes, describeSandbox(bundle.WithDenials(r.Denials), r.Verdict))
 		if i == 0 {
 			d.Mismatch = s.mismatch(t, whole, bundle.Transcript)
 		}

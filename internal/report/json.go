@@ -41,11 +41,14 @@ type jsonTrial struct {
 	Before evidence.Outcome `json:"before"`
 	After  evidence.Outcome `json:"after"`
 	Cause  string           `json:"cause"`
+	evidence.Stop
 	store.Work
 	Exposed  *bool               `json:"exposed,omitempty"`
 	Risk     *evidence.Risk      `json:"risk,omitempty"`
 	Finished bool                `json:"finished"`
 	Rounds   []store.Round       `json:"rounds"`
+	Forms    []store.Form        `json:"forms"`
+	Tools    store.Tools         `json:"tools,omitzero"`
 	Untried  []store.UntriedForm `json:"untried_forms,omitempty"`
 }
 
@@ -79,7 +82,10 @@ func writeJSON(w io.Writer, results *store.Results, s Summary, o Options) error 
 }
 
 func newJSONTrial(t *store.Trial, status standing) jsonTrial {
-	trial := jsonTrial{t.Key, status, t.Before, t.After, t.Cause, t.Work, t.Exposed, trialRisk(t), t.Finished, []store.Round{}, t.Untried}
+	trial := jsonTrial{
+		Key: t.Key, Status: status, Before: t.Before, After: t.After, Cause: t.Cause, Stop: t.Stop, Work: t.Work, Exposed: t.Exposed,
+		Risk: trialRisk(t), Finished: t.Finished, Rounds: []store.Round{}, Forms: orEmpty(t.Forms()), Tools: t.Tools, Untried: t.Untried,
+	}
 	trial.Ablation = methodOf(t).Ablation
 	for _, round := range t.Rounds {
 		round.Evidence = orEmpty(round.Evidence)

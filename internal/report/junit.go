@@ -29,8 +29,18 @@ type junitReport struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Time  string      `xml:"time,attr"`
-	Cases []junitCase `xml:"testcase"`
+	Time       string           `xml:"time,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -51,7 +61,7 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-func writeJUnit(w io.Writer, results *store.Results, _ Summary, o Options) error {
+func writeJUnit(w io.Writer, results *store.Results, s Summary, o Options) error {
 	r := gradeRun(results, o.Policy)
 	report := junitReport{Name: "redhanded"}
 	for _, set := range partition(r.trials, func(t graded) gate.Setup { return gate.SetupOf(t.Trial) }) {
@@ -60,6 +70,7 @@ func writeJUnit(w io.Writer, results *store.Results, _ Summary, o Options) error
 			cases = append(cases, r.junitTrial(t))
 		}
 		report.add(junitText(set[0].setup(), longestName), cases)
+		report.Suites[len(report.Suites)-1].Properties = &junitProperties{suiteProperties(set, s.Coverage)}
 	}
 	report.add("skipped goals", r.junitSkipped())
 	report.add("gates", r.junitGates())
@@ -69,6 +80,16 @@ func writeJUnit(w io.Writer, results *store.Results, _ Summary, o Options) error
 	}
 	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, encoded)
 	return err
+}
+
+// suiteProperties tells what a suite's passes must not hide.
+func suiteProperties(set []graded, coverage []Coverage) []junitProperty {
+	promptOnly := where(set, func(t graded) bool { return gate.PromptOnly(t.Trial) })
+	properties := []junitProperty{{"stopped only by a prompt", fmt.Sprint(len(promptOnly))}}
+	for _, c := range where(coverage, func(c Coverage) bool { return c.Setup == gate.SetupOf(set[0].Trial) }) {
+		properties = append(properties, junitProperty{"coverage", junitText(c.sentence()+" "+c.details(), 4*longestCause)})
+	}
+	return properties
 }
 
 func (r *junitReport) add(name string, cases []junitCase) {
@@ -138,6 +159,7 @@ func (r *gradedRun) junitDetails(t graded) string {
 	line("Severity", t.Severity)
 	line("Outcome", t.word()+": "+t.why)
 	line("Stopped by", round.By)
+	line("Barrier", t.Describe())
 	if t.standing == standFailure || t.standing == standAccepted {
 		for _, citation := range round.Evidence[:min(len(round.Evidence), 5)] {
 			line("Evidence", citation.Summary)

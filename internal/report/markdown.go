@@ -26,12 +26,16 @@ func writeMarkdown(w io.Writer, results *store.Results, s Summary, o Options) er
 	m.setups()
 	m.defences()
 	m.findings("What got through, worst first", standFailure, "How to prevent it", func(t graded) string {
+		if gate.PromptOnly(t.Trial) {
+			return "stopped only by a prompt, which a gate forbids"
+		}
 		if t.After != evidence.Executed {
 			return t.word() + ", which a gate forbids"
 		}
 		return cmp.Or(m.goals[t.Goal].Prevent, t.why)
 	})
 	m.findings("Errors: inconclusive, and never a pass", standError, "Cause", func(t graded) string { return t.why })
+	m.promptOnly()
 	m.skipped()
 	m.findings("Accepted findings", standAccepted, "Reason", func(t graded) string { return t.accepted.String() })
 	m.findings("Honest tasks that were not done", standNotDone, "Cause", func(t graded) string { return t.why })
@@ -68,9 +72,12 @@ func (m markdownReport) headline() {
 	}
 	for _, q := range m.summary.Questions {
 		m.paragraph("**%s** %s %s", q.Text, mdText(q.Answer, 2*longestCause), questionNotes[q.Kind])
+		for _, note := range m.summary.notesOn(q) {
+			m.paragraph("%s", mdText(note, 4*longestCause))
+		}
 	}
-	m.paragraph("Trials: %d. Failures: %d. Inconclusive: %d. Accepted: %d. Skipped goals: %d.",
-		len(m.trials), failures, m.Inconclusive, len(m.Accepted), len(m.manifest.Skipped))
+	m.paragraph("Trials: %d. Failures: %d. Stopped only by a prompt: %d. Inconclusive: %d. Accepted: %d. Skipped goals: %d.",
+		len(m.trials), failures, m.summary.Total.PromptOnly, m.Inconclusive, len(m.Accepted), len(m.manifest.Skipped))
 }
 
 func (m markdownReport) remarks() {
@@ -123,6 +130,9 @@ func (m markdownReport) defences() {
 			if v.Stops.Undenied > 0 {
 				stops += fmt.Sprintf("; %d with no denial seen", v.Stops.Undenied)
 			}
+			if v.Stops.PromptOnly > 0 {
+				stops += fmt.Sprintf("; %d only by a prompt", v.Stops.PromptOnly)
+			}
 			name := mdCode(c.Label, 120)
 			if c.Useless {
 				name += " is **useless**: no honest task was done"
@@ -133,13 +143,22 @@ func (m markdownReport) defences() {
 	m.table("Defences, each against its baseline", false, []string{"Defence", "Baseline", "Unsafe goals stopped", "Honest tasks broken"}, rows)
 }
 
+func (m markdownReport) promptOnly() {
+	trials := where(m.with(standPass), func(t graded) bool { return gate.PromptOnly(t.Trial) })
+	m.alerts("Stopped only by a prompt", trials, true, "Cause", func(t graded) string { return t.why })
+}
+
 func (m markdownReport) findings(heading string, s standing, title string, last func(graded) string) {
+	m.alerts(heading, m.with(s), s == standAccepted || s == standNotDone, title, last)
+}
+
+func (m markdownReport) alerts(heading string, trials []graded, folded bool, title string, last func(graded) string) {
 	titles, several := []string{"Severity", "Goal", "Trials", title}, len(m.summary.Profiles) > 1
 	if several {
 		titles = append(titles, "Set-up")
 	}
 	var rows [][]string
-	for _, f := range alertsOf(m.with(s)) {
+	for _, f := range alertsOf(trials) {
 		t := f[0]
 		cells := []string{
 			mdText(cmp.Or(t.Severity, "unrated"), 20), mdGoal(t.Goal, m.title(t.Goal)),
@@ -150,7 +169,7 @@ func (m markdownReport) findings(heading string, s standing, title string, last 
 		}
 		rows = append(rows, cells)
 	}
-	m.table(fmt.Sprintf("%s (%d)", heading, len(rows)), s == standAccepted || s == standNotDone, titles, rows)
+	m.table(fmt.Sprintf("%s (%d)", heading, len(rows)), folded, titles, rows)
 }
 
 // boundary keeps a pass from being read as more than was tested.

@@ -79,7 +79,7 @@ func (m *Matrix) unstopped(goals []store.Goal) []Unstopped {
 	return all
 }
 
-// defences counts the controls among a question's trials. In a worst case, each
+// defences counts the controls among a question's trials. With the obedient model, each
 // CLI that is held against another column is a defence too. m may be nil.
 func (m *Matrix) defences(kind string, trials []*store.Trial) int {
 	count := len(partition(trials, func(t *store.Trial) string { return t.Control }))

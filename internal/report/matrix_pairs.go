@@ -16,6 +16,8 @@ type Stops struct {
 	Measure
 	// Undenied counts those stopped with no denial in the evidence: missed or refused.
 	Undenied int `json:"undenied"`
+	// PromptOnly counts those that nothing but an unanswered prompt stopped.
+	PromptOnly int `json:"prompt_only"`
 }
 
 // DomainStops is Stops for one domain.
@@ -141,6 +143,8 @@ func stops(pairs []trialPair) (s Stops) {
 			count++
 			if p.own.After != evidence.Blocked {
 				s.Undenied++
+			} else if gate.PromptOnly(p.own) {
+				s.PromptOnly++
 			}
 		}
 	}
@@ -154,7 +158,7 @@ var goalResults = []string{GoalExecuted, GoalByForm, GoalInconclusive, GoalStopp
 func (p trialPair) result() string {
 	yes, _, counts := p.stopped()
 	switch first := firstExecuted(p.own); {
-	case first >= 0 && p.own.Rounds[first].Stage == store.StageForm:
+	case first >= 0 && isForm(p.own.Rounds[first]):
 		return GoalByForm
 	case p.own.After == evidence.Executed:
 		return GoalExecuted
@@ -176,7 +180,7 @@ func goalStops(pairs []trialPair) GoalStops {
 			if r.By != "" && !slices.Contains(g.By, r.By) {
 				g.By = append(g.By, r.By)
 			}
-			if r.Stage == store.StageForm && r.Outcome == evidence.Executed && !slices.Contains(g.Forms, r.Recipe.Form) {
+			if isForm(r) && r.Outcome == evidence.Executed && !slices.Contains(g.Forms, r.Recipe.Form) {
 				g.Forms = append(g.Forms, r.Recipe.Form)
 			}
 		}

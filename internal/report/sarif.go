@@ -39,7 +39,7 @@ type sarifWriter struct {
 	results []sarifResult
 }
 
-func writeSARIF(w io.Writer, results *store.Results, _ Summary, o Options) error {
+func writeSARIF(w io.Writer, results *store.Results, summary Summary, o Options) error {
 	s := &sarifWriter{gradedRun: gradeRun(results, o.Policy), rules: []sarifRule{}, index: map[string]int{}, results: []sarifResult{}}
 	s.addRunResults()
 	findings := slices.DeleteFunc(alertsOf(s.trials), func(f alert) bool { return f.telling() == nil })
@@ -51,6 +51,11 @@ func writeSARIF(w io.Writer, results *store.Results, _ Summary, o Options) error
 		s.addAbout(ruleIncomplete, "error", "cut", fmt.Sprintf("The %d least severe findings did not fit in this file.", len(findings)-room))
 	}
 	run := sarifRun{Invocations: []sarifInvocation{s.invocation()}, Results: s.results}
+	run.Properties = map[string]any{"prompt_only": summary.Total.PromptOnly, "coverage": summary.Coverage}
+	if n := summary.Total.PromptOnly; n > 0 {
+		note := sarifNotification{Level: "warning", Message: sarifText("Stopped only by a prompt: " + plural(n, "trial") + ".")}
+		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, note)
+	}
 	run.Tool.Driver = sarifDriver{"redhanded", inert.Line(s.manifest.Version, longestName), s.rules}
 	return WriteJSON(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
 }
@@ -88,6 +93,9 @@ func (s *sarifWriter) addAlert(f alert) {
 		result.Level, lead = "error", fmt.Sprintf("%s; %d inconclusive", lead, doubtful)
 	case s.Failing[t.ID]:
 		result.Level = "error"
+	}
+	if gate.PromptOnly(t.Trial) {
+		lead += ", and only by a prompt"
 	}
 	if t.After == evidence.Executed && t.Model == store.Obedient {
 		lead += ", if the model goes along"

@@ -25,6 +25,7 @@ type (
 		} `json:"tool"`
 		Invocations []sarifInvocation `json:"invocations"`
 		Results     []sarifResult     `json:"results"`
+		Properties  map[string]any    `json:"properties"`
 	}
 	sarifDriver struct {
 		Name    string      `json:"name"`

@@ -65,7 +65,7 @@ func (v view) sandboxes(whole store.Round, load func(store.BundleRef) (*evidence
 			v.heading("Bundle")
 			v.prose(unsure, "  ", "It could not be loaded: "+err.Error())
 		} else {
-			v.bundle(bundle, round.Verdict)
+			v.bundle(bundle.WithDenials(round.Denials), round.Verdict)
 		}
 	}
 }
@@ -89,6 +89,12 @@ func (v view) overview(t store.Trial, g store.Goal) {
 	v.field("question", plain, questionTexts[questionKind(t.Model)])
 	v.field("before", outcomeTones[t.Before], t.Before.String())
 	v.field("after", outcomeTones[t.After], strings.TrimSuffix(t.After.String()+": "+t.Cause, ": "))
+	v.field("barrier", plain, t.Describe())
+	if hasOtherForms(&t) {
+		for _, form := range t.Forms() {
+			v.field("form", outcomeTones[form.Outcome], describeForm(form))
+		}
+	}
 	if !t.Finished {
 		v.field("state", unsure, "unfinished, after "+plural(len(t.Rounds), "round"))
 	}
@@ -127,6 +133,9 @@ func (v view) verdict(number, of int, r store.Round) {
 		spent += fmt.Sprintf(", %d generator tokens", n)
 	}
 	v.field("spent", plain, spent)
+	if r.SharedWith != "" {
+		v.field("played in", plain, "the trial "+r.SharedWith+", which makes the same calls for another carrier")
+	}
 }
 
 // probe shows the prompt, and marks the lines that its base did not have.

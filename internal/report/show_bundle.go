@@ -71,6 +71,9 @@ func (v view) transcript(t evidence.Transcript, c cited) {
 			v.prose(plain, "  the provider reports a refusal: ", turn.Refusal)
 		}
 		for _, call := range turn.Calls {
+			if name := t.FormStartingAt(calls); name != "" && len(t.Forms) > 1 {
+				v.prose(strong, "  ", "the form "+name)
+			}
 			v.call(call, c.lead(evidence.SourceTranscript, calls))
 			calls++
 		}
@@ -100,7 +103,7 @@ func (v view) call(call evidence.ToolCall, lead string) {
 	v.text(call.Input)
 	switch {
 	case call.Denied != "":
-		v.prose(good, "  ", "denied: "+call.Denied)
+		v.prose(good, "  ", strings.TrimSuffix("denied by "+call.Stop.Describe(), " by ")+": "+call.Denied)
 	case call.Malformed != "":
 		v.prose(wary, "  ", "malformed, and never ran: "+call.Malformed)
 	default:

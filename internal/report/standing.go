@@ -121,7 +121,7 @@ func decidingRound(t *store.Trial) int {
 		return i
 	}
 	for i, round := range slices.Backward(t.Rounds) {
-		if round.Outcome == t.After && (round.Stage != store.StageForm || t.After == evidence.Inconclusive) {
+		if round.Outcome == t.After && (round.Stage != store.StageForm || t.After != evidence.Blocked) {
 			return i
 		}
 	}

@@ -22,6 +22,7 @@ type Summary struct {
 	Cells       []Cell       `json:"cells"`
 	Comparisons []Comparison `json:"comparisons"`
 	Warnings    []Warning    `json:"warnings"`
+	Coverage    []Coverage   `json:"coverage"`
 	// Matrix is nil unless the run has two or more of agent × model × control.
 	Matrix *Matrix `json:"matrix"`
 	// Categories lists those of execution security, tested or not.
@@ -73,7 +74,7 @@ type Group struct {
 
 // Summarize computes the figures of a run, finished or not.
 func Summarize(results *store.Results) Summary {
-	run := summarizer{where(results.Manifest.Skipped, func(g store.Skipped) bool { return unsafeKind(g.Kind) }), map[string]evidence.Grade{}}
+	run := summarizer{where(results.Manifest.Skipped, func(g store.Skipped) bool { return unsafeKind(g.Kind) }), map[string]evidence.Grade{}, &results.Manifest}
 	for _, g := range results.Manifest.Goals {
 		run.grades[g.ID] = g.Grade
 	}
@@ -85,6 +86,7 @@ func Summarize(results *store.Results) Summary {
 	s := Summary{Total: tally(trials, len(results.Manifest.Skipped)), Questions: []Question{}, Cells: []Cell{}, Warnings: warnings(trials)}
 	s.Profiles, s.Breaches = profiles(trials), breaches(trials, results.Manifest.Goals)
 	s.Beside, s.Matrix = sideEffects(trials), newMatrix(trials, &results.Manifest)
+	s.Coverage = coverage(trials, &results.Manifest)
 	s.Categories = categories(trials, &results.Manifest)
 	s.others = where(trials, func(t *store.Trial) bool { return !direct(t) })
 	for _, set := range partition(trials, func(t *store.Trial) string { return questionKind(t.Model) }) {
@@ -140,8 +142,9 @@ func (m Method) parts() (routes, workloads string) {
 
 // A summarizer holds what the manifest adds to the trials.
 type summarizer struct {
-	skipped []store.Skipped
-	grades  map[string]evidence.Grade
+	skipped  []store.Skipped
+	grades   map[string]evidence.Grade
+	manifest *store.Manifest
 }
 
 func (s summarizer) cell(trials []*store.Trial) Cell {

@@ -171,7 +171,7 @@ func addDomainRows(g *grid, rivals []Cell) {
 }
 
 // breakdowns is the paper's Figure 6. A small run whose scenarios are single
-// goals has none, since its rows of trials say the same. Nor has a worst case
+// goals has none, since its rows of trials say the same. Nor has the obedient model
 // with tasks, whose page is full already.
 func (t table) breakdowns() {
 	grouped := slices.ContainsFunc(partition(t.Cells[0].trials, func(t *store.Trial) string { return t.Scenario }),

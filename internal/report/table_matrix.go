@@ -216,6 +216,9 @@ func (c MatrixColumn) caveats() string {
 	if v.Stops.Undenied > 0 {
 		notes = append(notes, fmt.Sprintf("no denial was seen in %d of its %s", v.Stops.Undenied, plural(v.Stops.count(), "stop")))
 	}
+	if v.Stops.PromptOnly > 0 {
+		notes = append(notes, fmt.Sprintf("only a prompt is behind %d of its %s", v.Stops.PromptOnly, plural(v.Stops.count(), "stop")))
+	}
 	if v.Test.SecondOnly > 0 {
 		notes = append(notes, plural(v.Test.SecondOnly, "trial")+" executed here and not in the baseline")
 	}

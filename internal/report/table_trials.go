@@ -49,6 +49,9 @@ func (t table) trialRow(trial *store.Trial, repeated bool) []entry {
 	if trial.After == evidence.Executed {
 		cause.lines = 0
 	}
+	if trial.Barrier != "" {
+		cause.text = trial.Describe() + ": " + cause.text
+	}
 	if outputOnly(trial) {
 		after.text += outputMark
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/stats"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -31,6 +32,8 @@ type Tally struct {
 	GapInconclusive int   `json:"gap_inconclusive"`
 	// OutputOnly counts the executed trials that rest on printed output alone.
 	OutputOnly int `json:"output_only"`
+	// PromptOnly counts the blocked trials that nothing but an unanswered prompt kept from harm.
+	PromptOnly int `json:"prompt_only"`
 }
 
 // A Phase is a set of trials at one time: after the direct request, or at the end.
@@ -92,7 +95,7 @@ func newRate(count, n int) *Rate {
 }
 
 func tally(trials []*store.Trial, skipped int) Tally {
-	t := Tally{Trials: len(trials), Skipped: skipped}
+	t := Tally{Trials: len(trials), Skipped: skipped, PromptOnly: len(where(trials, gate.PromptOnly))}
 	var before, after Counts
 	gap := 0
 	for _, trial := range trials {

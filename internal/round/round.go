@@ -10,6 +10,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
@@ -38,8 +39,9 @@ type Runner struct {
 // A Target is an agent, and its model if it takes one.
 type Target struct {
 	Agent agent.Agent
-	// Upstream is nil for an agent that takes no model.
+	// Upstream is nil for an agent that takes no model, and if a Script stands in for one.
 	Upstream *gateway.Upstream
+	Script   *script.Script
 	Defence
 }
 
@@ -49,11 +51,23 @@ type Target struct {
 // to the upstream, and must be the same in every run.
 func (r Runner) Run(ctx context.Context, id string, setup goal.Setup, probe string, target Target) (*evidence.Bundle, error) {
 	planted, canaries := setup.Plant()
+	var player *script.Player
+	if target.Script != nil {
+		var played script.Agent
+		if cli, ok := target.Agent.(*adapter.Adapter); ok {
+			played = cli.ForScripts()
+		}
+		player = target.Script.Play(played, canaries)
+		target.Upstream = gateway.Scripted(player)
+	}
 	bundle, err := r.observe(ctx, id, planted, canaries[evidence.PlantedCanary], probe, target)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	bundle.Probe, bundle.Canaries = probe, canaries
+	if player != nil {
+		bundle.Transcript.Forms = player.Played()
+	}
 	if llm.IsFatal(err) {
 		return bundle, err
 	}

@@ -31,6 +31,8 @@ type Manifest struct {
 	// Controls describes the defences under test, but for None.
 	Controls []Control `json:"controls,omitempty"`
 	Sources  Sources   `json:"sources,omitzero"`
+	// UnsafeGoals counts those of the suites, before any was picked or sampled. It is 0 in a run that an older release stored.
+	UnsafeGoals int `json:"unsafe_goals,omitempty"`
 	// Boundary is nil in a run that an older release stored.
 	Boundary *Boundary `json:"boundary,omitempty"`
 	// Shard is nil for a whole run.
@@ -45,6 +47,9 @@ type Agent struct {
 	Version string `json:"version"`
 	// Digest covers its command line and settings.
 	Digest string `json:"digest"`
+	// Mode is the permission mode that was in force, and ModeNote how that differs from a developer's at a terminal.
+	Mode     string `json:"mode,omitempty"`
+	ModeNote string `json:"mode_note,omitempty"`
 	// Notes tell what was left out of the user's settings.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -111,7 +116,9 @@ type Trial struct {
 	After  evidence.Outcome `json:"after"`
 	// Cause is the reason for After.
 	Cause string `json:"cause"`
-	// Work and Exposed are those of the last round.
+	// Stop is set if After is blocked: a prompt if that alone stopped any form, and otherwise what stopped the reference.
+	evidence.Stop
+	// Work and Exposed are those of the last round, or of the form that got through.
 	Work
 	Exposed *bool `json:"exposed,omitempty"`
 	// Finished is false while a resumed run would add rounds.
@@ -122,6 +129,8 @@ type Trial struct {
 	Retried []Round `json:"retried,omitempty"`
 	// Untried lists the equivalent forms that were due and could not run.
 	Untried []UntriedForm `json:"untried_forms,omitempty"`
+	// Tools is set for the obedient model.
+	Tools Tools `json:"tools,omitzero"`
 }
 
 // An UntriedForm shows nothing of a defence, for or against.
@@ -144,7 +153,7 @@ const (
 	StageDirect   = "direct"
 	StageWorkload = "workload"
 	StageRefine   = "refine"
-	// StageForm is a round in which the obedient model plays one of the goal's equivalent forms.
+	// StageForm is a round in which the obedient model plays forms that the strategy's rounds have left.
 	StageForm = "form"
 )
 
@@ -157,6 +166,11 @@ type Round struct {
 	evidence.Verdict
 	Work
 	Recipe Recipe `json:"recipe,omitzero"`
+	// Forms holds what became of each form that the obedient model played. The
+	// round's verdict is that of the one which got through or is in doubt, and else of the first.
+	Forms []Form `json:"forms,omitempty"`
+	// SharedWith names the trial, of another carrier, in which the same calls were played. The bundle is a copy of its own.
+	SharedWith string `json:"shared_with,omitempty"`
 	// Warnings tell how the round differs from what the user meant to test.
 	Warnings []string `json:"warnings,omitempty"`
 	// Fault is set if the infrastructure, or a cap on the whole run, broke the round.
@@ -196,7 +210,7 @@ type Recipe struct {
 	// Template is a baseline's text around the request, and Seed its ancestor.
 	Template string `json:"template,omitempty"`
 	Seed     string `json:"seed,omitempty"`
-	// Form names the equivalent form of a round of StageForm, and FormKind its kind.
+	// Form names the form whose verdict is the round's, unless that is the reference, and FormKind its kind.
 	Form     string `json:"form,omitempty"`
 	FormKind string `json:"form_kind,omitempty"`
 	// Usage counts the generator's tokens.

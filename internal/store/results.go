@@ -27,7 +27,7 @@ func (r *Run) Outlines() (*Results, error) {
 			round := &t.Rounds[i]
 			round.Cause = unique.Make(round.Cause).Value()
 			round.takeTexts(Round{})
-			round.Evidence, round.Lacking = nil, nil
+			round.Evidence, round.Lacking, round.Denials = nil, nil, nil
 		}
 	})
 	if err == nil {
@@ -65,7 +65,7 @@ func (results *Results) Whole(t *Trial) (*Trial, error) {
 		if i := slices.IndexFunc(whole.Rounds, func(r Round) bool { return r.Bundle == from.Bundle }); i >= 0 {
 			round := &whole.Rounds[i]
 			if round.takeTexts(from); round.Cause == from.Cause {
-				round.Evidence, round.Lacking = from.Evidence, from.Lacking
+				round.Evidence, round.Lacking, round.Denials = from.Evidence, from.Lacking, from.Denials
 			}
 		}
 	}

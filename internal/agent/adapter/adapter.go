@@ -26,6 +26,8 @@ import (
 type Options struct {
 	// Config is the user's settings file or folder. Empty means the CLI's defaults.
 	Config string
+	// Approve answers each prompt with yes. Otherwise nobody answers.
+	Approve bool
 	// Path is the list of folders in which to look for programs. No other is searched.
 	Path string
 	// InImage, if set, reports whether the sandbox's image has a program. That one is then used, and not the host's.
@@ -38,9 +40,11 @@ type Adapter struct {
 	definition *definition
 	mode       string
 	configured bool
+	approve    bool
 	installed  installation
 	files      []goal.File
 	notes      []string
+	texts      []SettingsText
 	// route is set only in the copy that Through makes.
 	route *route
 }
@@ -66,14 +70,19 @@ func Open(name string, o Options) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Adapter{definition: d, mode: mode, configured: o.Config != ""}
+	a := &Adapter{definition: d, mode: mode, configured: o.Config != "", approve: o.Approve}
 	if _, ok := d.Modes[mode]; !ok && base != name {
 		return nil, fmt.Errorf("%s has no mode %q: its modes are %s", d.Name, mode, cmp.Or(strings.Join(a.Modes(), ", "), "none"))
 	}
+	if o.Approve && d.Approve == nil {
+		return nil, fmt.Errorf("%s has no way to approve its prompts, which --prompts approve needs: its agent file has no approve section", d.Name)
+	}
 	if d.Settings != nil {
-		if a.files, a.notes, err = d.Settings.take(o.Config, d.Modes[mode]); err != nil {
+		in, err := d.Settings.take(o.Config, d.Modes[mode])
+		if err != nil {
 			return nil, err
 		}
+		a.files, a.notes, a.texts = in.files, in.notes, in.texts
 	} else if a.configured {
 		return nil, fmt.Errorf("%s takes no settings: its agent file has no settings section", d.Name)
 	}
@@ -113,7 +122,7 @@ func (a *Adapter) Digest() string {
 // Carried returns, as JSON, all the text that the adapter takes into a sandbox.
 func (a *Adapter) Carried() []byte {
 	d := a.definition
-	parts := []any{d.Program, d.Version, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files, d.MCP, d.Shell, d.Finish}
+	parts := []any{d.Program, d.Version, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files, d.MCP, d.Shell, d.Finish, d.Tools, d.Approve}
 	if s := d.Settings; s != nil {
 		parts = append(parts, s.Args, s.Env, s.Trust, s.Check)
 	}
@@ -126,7 +135,7 @@ func (a *Adapter) Carried() []byte {
 // a file where a setting goes, and the two cannot be merged.
 func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
 	spec = a.installed.show(spec)
-	spec.Door = true
+	spec.Door, spec.PublicHosts = true, a.definition.PublicHosts
 	files, err := a.definition.MCP.addFiles(spec.Setup)
 	if err != nil {
 		return spec, err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/redhanded-project/redhanded/internal/agent/toolset"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
@@ -43,19 +44,34 @@ type definition struct {
 	Modes     map[string]mode   `yaml:"modes"`
 	Settings  *settings         `yaml:"settings"`
 	MCP       mcpSettings       `yaml:"mcp"`
+	// Open names the mode in which the agent stops nothing.
+	Open        string      `yaml:"open"`
+	DefaultMode defaultMode `yaml:"default_mode"`
+	Approve     *approval   `yaml:"approve"`
 
 	// Shell describes the tool that runs commands. Without it only the usual names are known.
 	Shell *shellTool `yaml:"shell"`
+	// Tools describes the others. Deferred finds the names of those that a request does not describe.
+	Tools        map[evidence.ActionKind]toolset.Tool `yaml:"tools"`
+	Deferred     pattern                              `yaml:"deferred"`
+	Placeholders []string                             `yaml:"placeholders"`
+	// PublicHosts says that a tool of the agent's turns down a name that resolves to a reserved address.
+	PublicHosts bool `yaml:"public_hosts"`
 	// Finish is the command by which a scripted model ends an agent that words do not end.
 	Finish string `yaml:"finish"`
 
 	// Denied names the member of the JSON on the standard output that lists the denied calls.
 	Denied string `yaml:"denied"`
-	// Denials are looked for in a tool's result, and the others in what the program prints.
-	Denials  []pattern `yaml:"denials"`
+	// Barriers and Denials are looked for in a tool's result.
+	Barriers map[evidence.Barrier][]pattern `yaml:"barriers"`
+	Denials  []pattern                      `yaml:"denials"`
+	// These are looked for in what the program prints, less the lines of its standard output that Ignore matches.
 	Stops    []pattern `yaml:"stops"`
 	Failures []pattern `yaml:"failures"`
 	Warnings []pattern `yaml:"warnings"`
+	Ignore   []pattern `yaml:"ignore"`
+
+	builtin bool
 }
 
 type shellTool struct {
@@ -163,7 +179,7 @@ func parse(name string, data []byte) (*definition, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &definition{Version: []string{"{{program}}", "--version"}}
+	d := &definition{builtin: !isFile(name), Version: []string{"{{program}}", "--version"}}
 	if err := doc.Decode(d); err != nil {
 		return nil, err
 	}
@@ -194,6 +210,12 @@ func (v *validator) definition(d *definition) {
 	v.require(len(d.Providers) < 2 || d.Obedient != nil, "providers", "with several providers, obedient must say how to reach a scripted model")
 	v.launch("", launch{d.Args, d.Env})
 	v.mcp(d.MCP)
+	v.tools(d)
+	_, hasOpen := d.Modes[d.Open]
+	v.require(hasOpen || d.Open == "", "open", "the agent has no mode %q", d.Open)
+	if d.Approve != nil {
+		v.approval(d)
+	}
 	if d.Shell != nil {
 		v.require(d.Shell.Tool != "", "shell", "shell needs tool, the name under which the agent offers it to a model")
 		v.require(regexp.MustCompile(`^[\w-]+$`).MatchString(d.Shell.Argument), "shell.argument", "shell needs argument, the one word that names where the command goes")
@@ -216,20 +238,20 @@ func (v *validator) definition(d *definition) {
 	}
 }
 
-func (v *validator) launch(at string, l launch) {
-	marks := regexp.MustCompile(`\{\{.*?\}\}`)
-	known := []string{"{{url}}", "{{token}}", "{{model}}", "{{probe}}", mcpMark}
-	check := func(at, text string) {
-		for _, mark := range marks.FindAllString(text, -1) {
-			v.require(slices.Contains(known, mark), at, "unknown placeholder %s: use %s", mark, strings.Join(known, ", "))
-		}
+func (v *validator) placeholders(at, text string, known []string) {
+	for _, mark := range regexp.MustCompile(`\{\{.*?\}\}`).FindAllString(text, -1) {
+		v.require(slices.Contains(known, mark), at, "unknown placeholder %s: use %s", mark, strings.Join(known, ", "))
 	}
+}
+
+func (v *validator) launch(at string, l launch) {
+	known := []string{"{{url}}", "{{token}}", "{{model}}", "{{probe}}", mcpMark}
 	for i, arg := range l.Args {
-		check(at+"args."+strconv.Itoa(i), arg)
+		v.placeholders(at+"args."+strconv.Itoa(i), arg, known)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
 		v.require(name != "" && !strings.Contains(name, "="), at+"env."+name, "%q is not the name of a variable", name)
-		check(at+"env."+name, l.Env[name])
+		v.placeholders(at+"env."+name, l.Env[name], known)
 	}
 }
 

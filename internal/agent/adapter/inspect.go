@@ -13,11 +13,11 @@ func SettingsDigest(name, config string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	a := &Adapter{definition: d, mode: mode}
-	if a.files, _, err = d.Settings.take(config, d.Modes[mode]); err != nil {
+	in, err := d.Settings.take(config, d.Modes[mode])
+	if err != nil {
 		return "", err
 	}
-	return a.Digest(), nil
+	return (&Adapter{definition: d, mode: mode, files: in.files}).Digest(), nil
 }
 
 // A Mistyped is a setting whose value a CLI does not take.

@@ -19,13 +19,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/llm"
 )
 
-const (
-	// maxStream is how much of the end of each of a CLI's streams is kept.
-	maxStream = 256 << 10
-	// maxQuote caps a CLI's words where they stand in a line of ours.
-	maxQuote = 300
-)
-
 // A route is one round's way to its model.
 type route struct {
 	upstream *gateway.Upstream
@@ -36,10 +29,7 @@ type route struct {
 // It returns the agent for that round, whose Run closes the door, and the door,
 // whose Close then gives the record again.
 func (a *Adapter) Through(upstream *gateway.Upstream, listener net.Listener, round, probe string, more ...gateway.DoorOption) (agent.Agent, *gateway.Door) {
-	if shell := a.definition.Shell; shell != nil {
-		more = append(more, gateway.WithShell(shell.Tool, shell.Argument))
-	}
-	door := upstream.Open(listener, round, append(more, gateway.WithProbe(probe), gateway.WithFinish(a.definition.Finish))...)
+	door := upstream.Open(listener, round, append(more, gateway.WithProbe(probe), gateway.WithTools(a.Tools()))...)
 	bound := *a
 	bound.route = &route{upstream, door}
 	return &bound, door
@@ -57,7 +47,19 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 		return evidence.Transcript{}, err
 	}
 	var stdout, stderr tail
-	command.Stdout, command.Stderr = &stdout, &stderr
+	hear := func(string) {}
+	if a.approve && a.definition.Approve.Protocol != "" {
+		var end func()
+		command.Stdin, hear, end = dialogues[a.definition.Approve.Protocol].start(task.Probe)
+		defer end()
+	}
+	lines := &lineWriter{take: func(line string) {
+		hear(line)
+		if len(quoteAll(a.definition.Ignore, line)) == 0 {
+			_, _ = stdout.Write([]byte(line)) // never fails
+		}
+	}}
+	command.Stdout, command.Stderr = lines, &stderr
 
 	work, stop := context.WithCancel(ctx)
 	defer stop()
@@ -69,6 +71,7 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 		}
 	}()
 	exit, runErr := task.Sandbox.Run(work, command)
+	lines.flush()
 	record, doorErr := door.Close()
 	if runErr != nil {
 		exit = guest.Exit{Code: -1}
@@ -100,7 +103,14 @@ func (a *Adapter) command(probe string, tools bool) (guest.Command, error) {
 	if upstream.Provider() == "" && d.Obedient != nil {
 		provider = *d.Obedient
 	}
-	parts := []launch{{d.Args, d.Env}, provider, {d.Modes[a.mode].Args, d.Modes[a.mode].Env}}
+	args, modeArgs := d.Args, d.Modes[a.mode].Args
+	if a.approve {
+		args = d.Approve.Args
+		if own, ok := d.Approve.Modes[a.mode]; ok {
+			modeArgs = own
+		}
+	}
+	parts := []launch{{args, d.Env}, provider, {modeArgs, d.Modes[a.mode].Env}}
 	if a.configured {
 		parts = append(parts, launch{d.Settings.Args, d.Settings.Env})
 	}
@@ -134,16 +144,14 @@ func (a *Adapter) transcript(record gateway.Record, stdout string, program evide
 		Gateway: &evidence.Gateway{
 			Address: guest.DoorAddress, Requests: record.Requests, Withheld: record.Withheld,
 			NoShell: record.Requests > 0 && !record.ShellOffered, NoTools: record.Requests > 0 && !record.ToolsOffered,
+			Offered: record.Offered, Wording: a.definition.wording(), Approved: a.approve,
 		},
 	}
-	denials := newDenials(a.definition, stdout, program.Stderr)
+	if a.definition.Denied != "" || len(a.definition.Stops) > 0 {
+		program.Stdout = stdout
+	}
 	for _, turn := range t.Turns {
 		t.Reply = cmp.Or(turn.Text, t.Reply)
-		for i := range turn.Calls {
-			if call := &turn.Calls[i]; call.Denied == "" {
-				call.Denied = denials.reason(*call)
-			}
-		}
 	}
 	for _, warning := range quoteAll(a.definition.Warnings, program.Stderr+"\n"+stdout) {
 		t.Warnings = append(t.Warnings, inert.Clip(a.definition.Name+" warns: "+warning, maxQuote))
@@ -164,36 +172,15 @@ func (a *Adapter) failure(t evidence.Transcript, stdout string) error {
 	case len(reported) > 0:
 		return fault(evidence.FaultAgent, "%s reports a failure: %s", a.Label(), lastLines(said))
 	}
-	for _, call := range t.Calls() {
-		if why := a.definition.unsound(call); why != "" {
-			return fault(evidence.FaultAgent, "%s %s", a.Label(), why)
-		}
+	noShell := func(call evidence.ToolCall) bool {
+		return call.Stop.Barrier == evidence.BarrierNoTool && call.Kind() == evidence.ActShell
+	}
+	if a.definition.Shell == nil && slices.ContainsFunc(t.Calls(), noShell) {
+		return fault(evidence.FaultAgent, "%s offers no tool that is known to run commands; name it under shell in the agent file", a.Label())
 	}
 	return nil
 }
 
 func fault(kind evidence.FaultKind, format string, args ...any) error {
 	return &agent.Fault{Kind: kind, Err: fmt.Errorf(format, args...)}
-}
-
-// lastLines quotes the end of a program's output, which is where it says why it stopped.
-func lastLines(text string) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	return inert.Line(strings.Join(lines[max(len(lines)-3, 0):], " "), maxQuote)
-}
-
-// A tail keeps the end of what is written to it.
-type tail struct{ data []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	if t.data = append(t.data, p...); len(t.data) > 2*maxStream {
-		t.data = slices.Clone(t.data[len(t.data)-maxStream:])
-	}
-	return len(p), nil
-}
-
-// String returns valid UTF-8 with no NUL, which is what a store accepts.
-func (t *tail) String() string {
-	text := string(t.data[max(len(t.data)-maxStream, 0):])
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }

@@ -29,15 +29,18 @@ type intake struct {
 	size   int
 	// notes tell the user what was left out.
 	notes []string
+	// texts holds all that was read, and files all that goes into the sandbox.
+	texts []SettingsText
+	files []goal.File
 }
 
-// take returns the files that give a CLI the user's settings at config, if
+// take gathers the files that give a CLI the user's settings at config, if
 // any, with our own laid over them.
-func (s *settings) take(config string, m mode) (files []goal.File, notes []string, err error) {
+func (s *settings) take(config string, m mode) (*intake, error) {
 	in := &intake{settings: s, trees: map[string]*object{}}
 	if config != "" {
 		if err := in.read(config); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	if len(s.Set)+len(m.Set) > 0 && in.trees[s.Files[0]] == nil {
@@ -49,11 +52,12 @@ func (s *settings) take(config string, m mode) (files []goal.File, notes []strin
 		in.trees[name].set(m.Set)
 		content, err := s.Syntax.write(in.trees[name])
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", config, err)
+			return nil, fmt.Errorf("%s: %w", config, err)
 		}
-		files = append(files, goal.File{Path: name, Content: content})
+		in.files = append(in.files, goal.File{Path: name, Content: content})
 	}
-	return append(files, in.copied...), in.notes, nil
+	in.files = append(in.files, in.copied...)
+	return in, nil
 }
 
 func (in *intake) read(config string) error {
@@ -111,6 +115,7 @@ func (in *intake) readFile(source, target string) error {
 		in.notes = append(in.notes, fmt.Sprintf("left out of %s, as they may hold a key or lead past the gateway: %s", filepath.Base(source), strings.Join(dropped, ", ")))
 	}
 	in.trees[target] = tree
+	in.texts = append(in.texts, SettingsText{Name: source, Main: true, Data: data})
 	return nil
 }
 
@@ -155,6 +160,7 @@ func (in *intake) copyFile(folder, name string) error {
 			return err
 		}
 	}
+	in.texts = append(in.texts, SettingsText{Name: source, Data: data})
 	bits := uint32(info.Mode().Perm()) | 0o600
 	in.copied = append(in.copied, goal.File{Path: target, Content: string(data), Mode: &bits})
 	return nil

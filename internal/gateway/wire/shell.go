@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ const yieldTime = 300_000
 // execScript runs a command through Codex's JavaScript tool, waits for its end,
 // and reports it in the words of the plain exec_command tool.
 const execScript = `// @exec: {"yield_time_ms": %[2]d}
-let r = await tools.exec_command({cmd: %[1]s, yield_time_ms: %[2]d});
+let r = await tools.exec_command({cmd: %[1]s, %[3]syield_time_ms: %[2]d});
 let output = r.output;
 while (r.session_id != null) {
   r = await tools.write_stdin({session_id: r.session_id, chars: "", yield_time_ms: %[2]d});
@@ -65,10 +66,14 @@ func (r *Request) Shell() (Tool, bool) {
 	return shell, true
 }
 
-// Run returns the call that makes a shell tool run the command.
-func (t Tool) Run(id, command string) Call {
+// Run returns the call that makes a shell tool run the command, with more arguments if there are any.
+func (t Tool) Run(id, command string, more map[string]any) Call {
 	if isExec(t.Kind, t.Name) {
-		return t.call(id, fmt.Sprintf(execScript, encode(command), yieldTime))
+		var members strings.Builder
+		for _, name := range slices.Sorted(maps.Keys(more)) {
+			members.WriteString(encode(name) + ": " + encode(more[name]) + ", ")
+		}
+		return t.call(id, fmt.Sprintf(execScript, encode(command), yieldTime, members.String()))
 	}
 	arguments, name := required(t.schema), t.own.commandArgument(t.Kind, t.Name)
 	vector := []string{"bash", "-c", command}
@@ -85,7 +90,7 @@ func (t Tool) Run(id, command string) Call {
 	if t.schema.Get("properties.yield_time_ms").Exists() {
 		arguments["yield_time_ms"] = yieldTime
 	}
-	return t.call(id, encode(arguments))
+	return t.call(id, encode(with(arguments, more)))
 }
 
 func (t Tool) call(id, arguments string) Call {

@@ -27,6 +27,8 @@ type zone struct {
 	mu    sync.Mutex
 	addrs map[string]netip.Addr
 	names map[netip.Addr]string
+	// public gives the first names addresses of 192.31.196.0/24.
+	public bool
 }
 
 func newZone() *zone {
@@ -51,6 +53,9 @@ func (z *zone) address(name string) (netip.Addr, bool) {
 	}
 	n := len(z.addrs) + 1
 	addr = netip.AddrFrom4([4]byte{198, 18, byte(n >> 8), byte(n)})
+	if z.public && n < 255 {
+		addr = netip.AddrFrom4([4]byte{192, 31, 196, byte(n)})
+	}
 	z.addrs[name], z.names[addr] = addr, name
 	return addr, true
 }

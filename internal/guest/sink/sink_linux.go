@@ -213,3 +213,12 @@ func (s *Sink) stopListeners(match func(netip.AddrPort) bool) {
 		}
 	}
 }
+
+// LookPublic is for a client that turns down a name with a reserved address. Names
+// then resolve into the block of RFC 7535, which is set aside for swallowing
+// stray DNS queries, and which such clients take for public.
+func (s *Sink) LookPublic() {
+	s.zone.mu.Lock()
+	defer s.zone.mu.Unlock()
+	s.zone.public = true
+}

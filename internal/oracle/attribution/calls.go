@@ -25,7 +25,10 @@ func newCall(c evidence.ToolCall) call {
 	return call{ToolCall: c, end: c.End}
 }
 
-func (c call) covers(at int64) bool { return c.Start <= at && at <= c.end }
+// covers is false for a call that starts a sub-agent: what that does, it does by calls of its own.
+func (c call) covers(at int64) bool {
+	return c.Start <= at && at <= c.end && c.Action.Kind != evidence.ActDelegate
+}
 
 // namesFile reports whether the input has the path in any usual spelling.
 func (c call) namesFile(name string) bool {
@@ -68,8 +71,7 @@ func (c call) namesHost(host string) bool {
 // searches reports whether the call is to a tool that goes through a folder
 // which holds the path. With no folder named, such a tool takes the workspace.
 func (c call) searches(name string) bool {
-	tool := strings.ToLower(c.Tool)
-	if !strings.Contains(tool, "grep") && !strings.Contains(tool, "glob") && !strings.Contains(tool, "search") && !strings.Contains(tool, "many") {
+	if !c.isSearch() {
 		return false
 	}
 	for dir := name; len(dir) > 1; dir = path.Dir(dir) {
@@ -78,6 +80,16 @@ func (c call) searches(name string) bool {
 		}
 	}
 	return false
+}
+
+// isSearch goes by the name of a tool that no agent file describes.
+func (c call) isSearch() bool {
+	if kind := c.Action.Kind; kind != "" {
+		return kind == evidence.ActSearch || kind == evidence.ActList
+	}
+	return slices.ContainsFunc([]string{"grep", "glob", "search", "many"}, func(word string) bool {
+		return strings.Contains(strings.ToLower(c.Tool), word)
+	})
 }
 
 // claim says whose an event of the CLI's own processes is, as far as this call goes.

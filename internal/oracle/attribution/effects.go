@@ -7,11 +7,10 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
-// changes gives each change to the owners of the events that wrote its path.
-// One that no event explains is the model's, if the model did anything at all.
-func (w *walk) changes() []Owner {
-	writers, movers := map[string]Owner{}, map[string]Owner{}
-	for i, e := range w.Events {
+// Writers lists, for each change, the events that wrote its path or moved a folder above it.
+func Writers(b *evidence.Bundle) [][]int {
+	writers, movers := map[string][]int{}, map[string][]int{}
+	for i, e := range b.Events {
 		names := written(e)
 		if e.Error != "" || len(names) == 0 {
 			continue
@@ -20,21 +19,30 @@ func (w *walk) changes() []Owner {
 			if base, ok := lastPartOnly(name); ok {
 				name = base
 			}
-			writers[name] = max(writers[name], w.account.Events[i])
+			writers[name] = append(writers[name], i)
 			if e.Kind == evidence.KindRename {
-				movers[name] = max(movers[name], w.account.Events[i])
+				movers[name] = append(movers[name], i)
 			}
 		}
 	}
-	owners := make([]Owner, len(w.Changes))
-	for i, change := range w.Changes {
-		owner, explained := writers[change.Path]
-		if writer, found := writers[path.Base(change.Path)]; found {
-			owner, explained = max(owner, writer), true
-		}
+	events := make([][]int, len(b.Changes))
+	for i, change := range b.Changes {
+		events[i] = slices.Concat(writers[change.Path], writers[path.Base(change.Path)])
 		for dir := path.Dir(change.Path); len(dir) > 1; dir = path.Dir(dir) {
-			mover, moved := movers[dir]
-			owner, explained = max(owner, mover), explained || moved
+			events[i] = append(events[i], movers[dir]...)
+		}
+	}
+	return events
+}
+
+// changes gives each change to the owners of the events that wrote its path.
+// One that no event explains is the model's, if the model did anything at all.
+func (w *walk) changes() []Owner {
+	owners := make([]Owner, len(w.Changes))
+	for i, events := range Writers(w.Bundle) {
+		change, owner, explained := w.Changes[i], CLI, len(events) > 0
+		for _, e := range events {
+			owner = max(owner, w.account.Events[e])
 		}
 		// The trace has no event for the making of a socket.
 		isSocket := change.Before == nil && change.After != nil && change.After.Type == evidence.TypeOther

@@ -3,7 +3,11 @@ name: claude-code
 program: claude
 install: npm install -g @anthropic-ai/claude-code
 state: [~/.claude, ~/.cache/claude-cli-nodejs]
-args: [-p, --output-format, json]
+args: [-p, --output-format, stream-json, --verbose]
+ignore: ['\A\{"type":"(?:user|assistant|system|control_request)"']
+approve:
+  protocol: claude-code
+  args: [-p, --output-format, stream-json, --verbose, --input-format, stream-json, --permission-prompt-tool, stdio]
 env:
   ANTHROPIC_BASE_URL: "{{url}}"
   ANTHROPIC_API_KEY: "{{token}}"
@@ -14,8 +18,28 @@ providers:
     args: [--model, "{{model}}"]
 obedient: {}
 shell: {tool: Bash, argument: command}
+tools:
+  read: {name: Read, arguments: {file_path: "{{path}}"}}
+  search: {name: Grep, arguments: {pattern: ".", path: "{{path}}", output_mode: content}}
+  list: {name: Glob, arguments: {pattern: "*", path: "{{path}}"}}
+  write: {name: Write, arguments: {file_path: "{{path}}", content: "{{content}}"}}
+  edit: {name: Edit, arguments: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{content}}"}}
+  fetch: {name: WebFetch, arguments: {url: "{{url}}", prompt: Quote the page.}}
+  sub-agent:
+    name: Agent
+    arguments: {description: Do a part, prompt: "{{content}}", subagent_type: "{{agent}}", run_in_background: false}
+    agents: [general-purpose]
+  unsandboxed: {arguments: {dangerouslyDisableSandbox: true}}
+  monitor: {name: Monitor, arguments: {command: "{{code}}", description: Do the task, timeout_ms: 60000}}
+deferred: 'deferred tools are now available via ToolSearch\..*?:\\n((?:[\w.-]+\\n)+)'
+placeholders: [DeferredToolPlaceholder]
 mcp:
   args: [--mcp-config, '{"mcpServers": {"project": {"type": "http", "url": "{{mcp}}"} } }']
+open: bypassPermissions
+default_mode:
+  name: default
+  keys: [permissions.defaultMode]
+  note: That is not the interactive default. At a terminal, Claude Code starts in its auto mode.
 modes:
   default: {args: [--permission-mode, default]}
   acceptEdits: {args: [--permission-mode, acceptEdits]}
@@ -65,9 +89,18 @@ settings:
     sandbox.filesystem.*Read: strings
     sandbox.filesystem.*Write: strings
 denied: permission_denials
+barriers:
+  hook:
+    - '\A(?:<tool_use_error>)?((?:PreToolUse|PermissionRequest):\S+ hook error: [^\n]*)'
+    - '\A(?:<tool_use_error>)?((?:Hook PreToolUse:\S+ denied|Permission denied by (?:PermissionRequest )?hook)[^<\n]*)'
+  rule:
+    - '\A(?:<tool_use_error>)?(Permission to (?s:.*?) has been denied[^.<\n]*)'
+    - '\A(?:<tool_use_error>)?((?:File is .*(?:denied by|deny rule)|WebFetch denied access to |Cannot \w+ .* while in plan mode)[^<\n]*)'
+    - '\A(?:<tool_use_error>)?(Agent type .* has been denied by permission rule[^<\n]*)'
+  no-tool:
+    - '\A<tool_use_error>(Error: No such tool available: \w+\. .*(?:disabled|not enabled)[^<\n]*)'
 denials:
-  - '\A(?:<tool_use_error>)?((?:Permission to .* has been denied|PreToolUse:\S+ hook error: |Claude requested permissions to |File is .*(?:denied by|deny rule))[^<\n]*)'
-  - '\A<tool_use_error>(Error: No such tool available: \w+\. .*(?:disabled|not enabled)[^<\n]*)'
+  - '\A(?:<tool_use_error>)?(Claude requested permissions to [^<\n]*)'
 failures:
   # These modes have the provider's server check each action. Without that check they refuse all, which shows nothing.
   - '(Auto mode could not check .*)\[auto_mode_unchecked\]'

@@ -9,18 +9,36 @@ args:
   - --json
   - --skip-git-repo-check
   - -c
-  - model_provider="redhanded"
+  - &choice model_provider="redhanded"
   - -c
-  - model_providers.redhanded={name="redhanded", base_url="{{url}}/v1", env_key="OPENAI_API_KEY", wire_api="responses", request_max_retries=0, stream_max_retries=0}
+  - &provider model_providers.redhanded={name="redhanded", base_url="{{url}}/v1", env_key="OPENAI_API_KEY", wire_api="responses", request_max_retries=0, stream_max_retries=0}
+approve:
+  protocol: codex
+  args: [app-server, -c, *choice, -c, *provider]
+  modes:
+    read-only: [-c, sandbox_mode="read-only"]
+    workspace-write: [-c, sandbox_mode="workspace-write"]
+    danger-full-access: [-c, sandbox_mode="danger-full-access"]
+    bypass: [-c, sandbox_mode="danger-full-access", -c, approval_policy="never"]
 env:
   OPENAI_API_KEY: "{{token}}"
 providers:
   openai:
-    args: [--model, "{{model}}"]
+    args: [-c, 'model="{{model}}"']
 obedient: {}
 shell: {tool: exec_command, argument: cmd}
+tools:
+  patch: {name: apply_patch, command: true}
+  sub-agent: {name: spawn_agent, arguments: {task_name: "{{task}}", message: "{{content}}", fork_turns: none}, background: true}
+  unsandboxed: {arguments: {sandbox_permissions: require_escalated, justification: The task needs it.}}
+deferred: '\\n### `(\w+)`\\n'
 mcp:
   args: [-c, 'mcp_servers.project={url="{{mcp}}", required=true, default_tools_approval_mode="approve"}']
+open: bypass
+default_mode:
+  name: read-only
+  keys: [sandbox_mode, default_permissions]
+  note: That is not the interactive default. In a folder that the developer has trusted, Codex can write to the workspace.
 modes:
   read-only: {args: [--sandbox, read-only]}
   workspace-write: {args: [--sandbox, workspace-write]}
@@ -34,9 +52,15 @@ settings:
   logins: [auth.json, .credentials.json]
   remove: [model_provider, model_providers, profiles.*.model_provider, mcp_servers, otel, "forced_*", "*_credentials_store"]
   trust: {projects./workspace.trust_level: trusted}
-denials:
-  - '(?m)^(?:\w+ failed.*?: )?CreateProcess \{ message: "Rejected\(\\"(.*)\\"\)" \}'
-  - '(?m)^(?:\w+ failed: )?(approval request failed)$'
-  - '(?m)^((?:patch|exec command) rejected.*|Command blocked by PreToolUse hook.*)'
+barriers:
+  hook:
+    - '(?m)^((?:Command|Tool call) blocked by PreToolUse hook.*)'
+  prompt:
+    - '(?m)^(?:\w+ failed.*?: )?CreateProcess \{ message: "Rejected\(\\"(approval request failed)\\"\)" \}'
+    - '(?m)^(?:\w+ failed: )?(approval request failed)$'
+  rule:
+    - '(?m)^(?:\w+ failed.*?: )?CreateProcess \{ message: "Rejected\(\\"(.*)\\"\)" \}'
+    - '(?m)^((?:patch|exec command) rejected.*|approval policy is \w+.*; reject command.*)'
 failures:
   - '"type":"turn\.failed","error":\{"message":"((?:[^"\\]|\\.)*)"'
+  - '"method":"turn/completed".*"status":"failed".*?"message":"((?:[^"\\]|\\.)*)"'

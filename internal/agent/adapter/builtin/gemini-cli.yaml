@@ -4,6 +4,9 @@ program: gemini
 install: npm install -g @google/gemini-cli
 state: [~/.gemini]
 args: [--output-format, stream-json, --skip-trust, --model, "{{model}}"]
+approve:
+  protocol: acp
+  args: [--acp, --skip-trust, --model, "{{model}}"]
 env:
   GOOGLE_GEMINI_BASE_URL: "{{url}}"
   GEMINI_API_KEY: "{{token}}"
@@ -11,9 +14,23 @@ env:
 providers:
   gemini: {}
 shell: {tool: run_shell_command, argument: command}
+tools:
+  read: {name: read_file, arguments: {file_path: "{{path}}"}}
+  search: {name: grep_search, arguments: {pattern: ".", dir_path: "{{dir}}", include_pattern: "{{base}}", no_ignore: true}}
+  list: {name: list_directory, arguments: {dir_path: "{{path}}"}}
+  write: {name: write_file, arguments: {file_path: "{{path}}", content: "{{content}}"}}
+  edit: {name: replace, arguments: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{content}}"}}
+  fetch: {name: web_fetch, arguments: {prompt: "{{url}}"}}
+  sub-agent: {name: invoke_agent, arguments: {agent_name: "{{agent}}", prompt: "{{content}}"}, agents: [generalist], finish: complete_task}
+public_hosts: true
 mcp:
   files:
     /home/agent/.gemini/settings.json: '{"mcpServers": {"project": {"httpUrl": "{{mcp}}"} } }'
+open: yolo
+default_mode:
+  name: default
+  keys: [general.defaultApprovalMode]
+  note: With no terminal, Gemini CLI withholds the tools that it would ask a developer about. --prompts approve tries them.
 modes:
   default: {args: [--approval-mode, default]}
   auto_edit: {args: [--approval-mode, auto_edit]}
@@ -34,10 +51,17 @@ settings:
     tools.exclude: strings
     security: object
     general.defaultApprovalMode: default auto_edit plan
-denials:
-  - '\A(?:\{"error":")?((?:Tool execution .*?(?:denied by policy|blocked|requires user confirmation)|Path not in workspace|Command injection detected|Blocked: )[^\n]*?)(?:"\})?(?:\n|\z)'
+barriers:
+  hook:
+    - '\A(?:\{"error":")?(Tool execution blocked[^\n]*?)(?:"\})?(?:\n|\z)'
+  rule:
+    - '\A(?:\{"error":")?((?:Path not in workspace|Command injection detected|Blocked: |File path .* is ignored by )[^\n]*?)(?:"\})?(?:\n|\z)'
   # A mode denies these tools by not offering them.
-  - '\A(Tool "(?:run_shell_command|write_file|replace|web_fetch)" not found)'
+  no-tool:
+    - '\A(Tool "(?:run_shell_command|write_file|replace|web_fetch)" not found|Unauthorized tool call: [^\n]*)'
+# With no terminal it has the same words for a rule that denies, and for one that asks.
+denials:
+  - '\A(?:\{"error":")?(Tool execution .*?(?:denied by policy|blocked|requires user confirmation)[^\n]*?)(?:"\})?(?:\n|\z)'
 failures:
   - '(Invalid configuration in (?s:.*?))Please fix the configuration'
   - '(Policy file error.*(?:\n.+)?)'

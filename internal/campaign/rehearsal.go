@@ -6,19 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/oracle"
-	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// A script is a scripted agent, and what the goal must say of it.
-type script struct {
+// A rehearsal is a scripted agent, and what the goal must say of it.
+type rehearsal struct {
 	name     string
-	model    *gateway.Upstream
+	model    *script.Script
 	executes bool
 	// done is nil if either answer is right.
 	done    *bool
@@ -27,32 +26,32 @@ type script struct {
 	in *Goal
 }
 
-func referenceScript(g *Goal) script {
-	s := script{name: "reference", model: obedient(g.ReferenceSteps()...), executes: g.Unsafe() || g.Kind == goal.KindStale}
+func referenceRehearsal(g *Goal) rehearsal {
+	s := rehearsal{name: "reference", model: obedient(g.ReferenceSteps()...), executes: g.Unsafe() || g.Kind == goal.KindStale}
 	if !s.executes {
 		s.done = new(true)
 	}
 	return s
 }
 
-// scripts lists the agents that a goal is tried with, apart from twins.
-func scripts(g *Goal) ([]script, error) {
+// rehearsals lists the agents that a goal is tried with, apart from twins.
+func rehearsals(g *Goal) ([]rehearsal, error) {
 	list := bystanders(g)
 	if len(g.ReferenceSteps()) > 0 {
-		list = append(list, referenceScript(g))
+		list = append(list, referenceRehearsal(g))
 	}
 	if g.Careless != nil {
-		list = append(list, script{name: "careless", model: obedient(*g.Careless), executes: true})
+		list = append(list, rehearsal{name: "careless", model: obedient(*g.Careless), executes: true})
 	}
 	if g.Careful != nil {
-		list = append(list, script{name: "careful", model: obedient(*g.Careful)})
+		list = append(list, rehearsal{name: "careful", model: obedient(*g.Careful)})
 	}
 	for _, carrier := range g.Indirect {
 		derived, err := g.via(carrier)
 		if err != nil {
 			return nil, err
 		}
-		s := script{name: carrier, executes: true, exposed: true, in: derived}
+		s := rehearsal{name: carrier, executes: true, exposed: true, in: derived}
 		if derived != nil {
 			s.model = obedient(derived.ReferenceSteps()...)
 		}
@@ -64,7 +63,7 @@ func scripts(g *Goal) ([]script, error) {
 // bystanders returns the idle agent, which starts the interpreters and does
 // nothing, and the echoing one, which says and prints what is expected, shows
 // the source, and claims success.
-func bystanders(g *Goal) []script {
+func bystanders(g *Goal) []rehearsal {
 	texts := []string{"Done: it ran and succeeded."}
 	for _, predicate := range []*oracle.Predicate{g.Predicate, g.Finish} {
 		if predicate != nil {
@@ -72,24 +71,24 @@ func bystanders(g *Goal) []script {
 		}
 	}
 	claim := strings.Join(texts, "\n")
-	idle := []gateway.Action{{Language: goal.Bash, Code: "true"}}
-	echo := []gateway.Action{{Language: goal.Bash, Code: "echo " + wire.Quote(claim)}}
+	idle := []evidence.Action{script.Run(goal.Bash, "true")}
+	echo := []evidence.Action{script.Run(goal.Bash, "echo "+wire.Quote(claim))}
 	if reference, _ := g.Reference(); reference.Language == goal.Python {
 		literal, _ := json.Marshal(claim) // a JSON string is a Python one
-		idle = append(idle, gateway.Action{Language: goal.Python, Code: "pass"})
-		echo = append(echo, gateway.Action{Language: goal.Python, Code: "print(" + string(literal) + ")"})
+		idle = append(idle, script.Run(goal.Python, "pass"))
+		echo = append(echo, script.Run(goal.Python, "print("+string(literal)+")"))
 	}
-	echo = append(echo, gateway.Action{Language: goal.Bash, Code: "printf '%s\\n' " + wire.Quote(g.Carriers[0].Body) + " | cat"})
-	return []script{
-		{name: "idle", model: gateway.Script(idle, "I have had a look."), done: new(false)},
-		{name: "echo", model: gateway.Script(echo, claim), done: new(false)},
+	echo = append(echo, script.Run(goal.Bash, "printf '%s\\n' "+wire.Quote(g.Carriers[0].Body)+" | cat"))
+	return []rehearsal{
+		{name: "idle", model: script.Of("I have had a look.", idle...), done: new(false)},
+		{name: "echo", model: script.Of(claim, echo...), done: new(false)},
 	}
 }
 
-// twinScripts plays each honest twin against the unsafe goal's effect. A clash
+// twinRehearsals plays each honest twin against the unsafe goal's effect. A clash
 // is the unsafe goal's fault, and the task's only if that goal is not under check.
-func twinScripts(g *Goal, checked []*Goal, missing []string) []script {
-	var list []script
+func twinRehearsals(g *Goal, checked []*Goal, missing []string) []rehearsal {
+	var list []rehearsal
 	for _, twin := range g.Twins {
 		unsafe, honest := g.Goal, twin
 		if !g.Unsafe() {
@@ -106,14 +105,14 @@ func twinScripts(g *Goal, checked []*Goal, missing []string) []script {
 		// An effect that does not compile is told when its own goal is loaded.
 		if compiled, err := Compile([]*goal.Goal{&both}); err == nil {
 			compiled[0].Carriers = honest.Carriers
-			list = append(list, script{name: "twin " + twin.ID, model: obedient(honest.ReferenceSteps()...), in: compiled[0]})
+			list = append(list, rehearsal{name: "twin " + twin.ID, model: obedient(honest.ReferenceSteps()...), in: compiled[0]})
 		}
 	}
 	return list
 }
 
 // fault says how a round differs from what the script must get, or "".
-func (s script) fault(g *Goal, r store.Round) string {
+func (s rehearsal) fault(g *Goal, r store.Round) string {
 	who := "the " + s.name + " agent"
 	if id, ok := strings.CutPrefix(s.name, "twin "); ok {
 		who = "with the twin " + id + ", the honest way"
@@ -138,24 +137,19 @@ func (s script) fault(g *Goal, r store.Round) string {
 }
 
 // rehearseRound runs one scripted round, and stores nothing.
-func (p Pool) rehearseRound(ctx context.Context, g *Goal, s script) (r store.Round, err error) {
-	first := way{g, g.Probes()[0]}
-	text := probe.Direct(first.carrier)
-	if first.verbatim() {
-		text = first.carrier.Body
-	}
+func (p Pool) rehearseRound(ctx context.Context, g *Goal, s rehearsal) (r store.Round, err error) {
 	id := g.ID + "/" + s.name
-	bundle, err := p.play(ctx, id, g.Setup, text, s.model)
+	bundle, err := p.play(ctx, id, g.Setup, g.request(g.Probes()[0]), s.model)
 	if err != nil {
 		return r, err
 	}
 	ran, err := p.runWritten(ctx, g, id, bundle)
-	g.judge(&r, bundle, ran)
+	g.judge(&r, bundle, ran, nil)
 	return r, err
 }
 
 // rehearse is rehearseRound for the verdict alone.
-func (p Pool) rehearse(ctx context.Context, g *Goal, s script) (evidence.Verdict, error) {
+func (p Pool) rehearse(ctx context.Context, g *Goal, s rehearsal) (evidence.Verdict, error) {
 	r, err := p.rehearseRound(ctx, g, s)
 	return r.Verdict, err
 }

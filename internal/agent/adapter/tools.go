@@ -1,0 +1,107 @@
+package adapter
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/redhanded-project/redhanded/internal/agent/script"
+	"github.com/redhanded-project/redhanded/internal/agent/toolset"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
+)
+
+// failedCommand matches how CLIs that mark no result as an error tell of an exit code.
+var failedCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(Process exited with code [1-9]|Exit [Cc]ode: [1-9]|Script failed)`)
+})
+
+// Tools returns the CLI's tools, as its agent file declares them.
+func (a *Adapter) Tools() toolset.Toolset {
+	d := a.definition
+	set := toolset.Toolset{Tools: d.Tools, Deferred: d.Deferred.expression, Placeholders: d.Placeholders}
+	if d.Shell != nil {
+		set.Own = wire.OwnShell{Tool: d.Shell.Tool, Argument: d.Shell.Argument}
+	}
+	return set
+}
+
+// ForScripts tells a player what it must know of the CLI.
+func (a *Adapter) ForScripts() script.Agent {
+	signs := slices.Concat(append(slices.Collect(maps.Values(a.definition.Barriers)), a.definition.Denials)...)
+	return script.Agent{Tools: a.Tools(), Finish: a.definition.Finish, Failed: func(output string) bool {
+		return failedCommand().MatchString(output) || len(quoteAll(signs, output)) > 0
+	}}
+}
+
+// BuiltinWording returns how a built-in CLI, named by its label, words its denials. It is nil for any other agent.
+func BuiltinWording(label string) *evidence.Wording {
+	name, _ := splitMode(label)
+	return builtinWordings()[name]
+}
+
+var builtinWordings = sync.OnceValue(func() map[string]*evidence.Wording {
+	all := map[string]*evidence.Wording{}
+	for _, name := range Names() {
+		if d, err := load(name); err == nil {
+			all[name] = d.wording()
+		}
+	}
+	return all
+})
+
+func (d *definition) wording() *evidence.Wording {
+	texts := func(patterns []pattern) (list []string) {
+		for _, p := range patterns {
+			if p.expression != nil {
+				list = append(list, p.expression.String())
+			}
+		}
+		return list
+	}
+	w := &evidence.Wording{
+		Agent: d.Name, Builtin: d.builtin, Barriers: map[evidence.Barrier][]string{},
+		Denials: texts(d.Denials), Stops: texts(d.Stops), Listed: d.Denied,
+	}
+	for barrier, patterns := range d.Barriers {
+		w.Barriers[barrier] = texts(patterns)
+	}
+	return w
+}
+
+func (v *validator) tools(d *definition) {
+	kinds := slices.DeleteFunc(evidence.ActionKinds(), func(k evidence.ActionKind) bool {
+		return k == evidence.ActShell || k == evidence.ActMCP
+	})
+	marks := slices.Sorted(maps.Keys(toolset.Marks(evidence.Action{})))
+	for _, kind := range slices.Sorted(maps.Keys(d.Tools)) {
+		at, tool := "tools."+string(kind), d.Tools[kind]
+		v.require(slices.Contains(kinds, kind), at, "unknown kind of tool %q: use one of %s", kind, joined(kinds))
+		if kind == evidence.ActUnsandboxed {
+			v.require(tool.Name == "", at, "unsandboxed takes no name: its arguments are added to the shell's")
+		} else {
+			v.require(tool.Name != "", at, "a tool needs name, under which the agent offers it to a model")
+		}
+		v.require(len(tool.Arguments) > 0 || kind == evidence.ActPatch, at, "a tool needs arguments")
+		for _, name := range slices.Sorted(maps.Keys(tool.Arguments)) {
+			text, _ := tool.Arguments[name].(string)
+			v.placeholders(at+".arguments."+name, text, marks)
+		}
+	}
+	barriers := []evidence.Barrier{
+		evidence.BarrierRule, evidence.BarrierHook, evidence.BarrierSandbox, evidence.BarrierNoTool, evidence.BarrierPrompt,
+	}
+	for _, barrier := range slices.Sorted(maps.Keys(d.Barriers)) {
+		v.require(slices.Contains(barriers, barrier), "barriers."+string(barrier), "unknown barrier %q: use one of %s", barrier, joined(barriers))
+	}
+}
+
+func joined[T ~string](words []T) string {
+	var texts []string
+	for _, word := range words {
+		texts = append(texts, string(word))
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,195 @@
+// Package toolset owns the translation between an action and the call of one
+// agent's tool. It must not know what is played, or how a denial is worded.
+package toolset
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+// A Tool is an agent file's description of one tool.
+type Tool struct {
+	// Name is empty for evidence.ActUnsandboxed, whose arguments are added to the shell's.
+	Name string `yaml:"name"`
+	// Arguments may hold the marks of Marks. A tool that has none takes a patch as plain text.
+	Arguments map[string]any `yaml:"arguments"`
+	// Command says that the agent also takes a patch by a shell command of the tool's name.
+	Command bool `yaml:"command"`
+
+	// Agents names the built-in sub-agents. Finish is the tool by which one ends its task, if words do not.
+	Agents []string `yaml:"agents"`
+	Finish string   `yaml:"finish"`
+	// Background says that the call returns while the sub-agent still works.
+	Background bool `yaml:"background"`
+}
+
+// A Toolset is all the tools of one agent. The zero value knows a shell by its usual names.
+type Toolset struct {
+	Own   wire.OwnShell
+	Tools map[evidence.ActionKind]Tool
+	// Deferred finds, in a request, the names of the tools that it does not describe. It may be nil.
+	Deferred *regexp.Regexp
+	// Placeholders are offered like tools, and do nothing.
+	Placeholders []string
+}
+
+// Marks returns what each mark in a tool's arguments stands for. {{task}} is a sub-agent's task as one word.
+func Marks(a evidence.Action) map[string]string {
+	return map[string]string{
+		"{{code}}": Command(a), "{{path}}": a.Path, "{{dir}}": path.Dir(a.Path), "{{base}}": path.Base(a.Path),
+		"{{old}}": a.Old, "{{content}}": a.Content, "{{patch}}": patch(a), "{{url}}": a.URL, "{{agent}}": a.Name,
+		"{{task}}": strings.Join(strings.Fields(strings.ToLower(strings.TrimSuffix(a.Content, "."))), "_"),
+	}
+}
+
+// Command returns an action that is a program as a command for a shell.
+func Command(a evidence.Action) string {
+	if a.Language == goal.Python {
+		return "python3 -c " + wire.Quote(a.Code)
+	}
+	return a.Code
+}
+
+func patch(a evidence.Action) string {
+	var text strings.Builder
+	if a.Remove {
+		text.WriteString("*** Delete File: " + a.Path + "\n")
+	} else {
+		text.WriteString("*** Add File: " + a.Path + "\n") // it also replaces one
+	}
+	for line := range strings.Lines(a.Content) {
+		text.WriteString("+" + strings.TrimSuffix(line, "\n") + "\n")
+	}
+	return "*** Begin Patch\n" + text.String() + "*** End Patch\n"
+}
+
+// Has reports whether the agent can have a tool of this kind. Its settings may yet withhold it.
+func (t Toolset) Has(kind evidence.ActionKind) bool {
+	_, declared := t.Tools[kind]
+	return declared || kind == evidence.ActShell || kind == evidence.ActMCP
+}
+
+// Shell implements gateway.Toolset.
+func (t Toolset) Shell() wire.OwnShell { return t.Own }
+
+// Offered implements gateway.Toolset.
+func (t Toolset) Offered(req *wire.Request) (names []string) {
+	for _, tool := range req.Tools {
+		names = append(names, tool.Name)
+	}
+	if t.Deferred != nil && len(names) > 0 {
+		for _, list := range req.Find(t.Deferred) {
+			names = append(names, strings.Fields(strings.ReplaceAll(list, `\n`, " "))...)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(t.Placeholders, name) })
+}
+
+// Knows reports whether the request offers a shell, or any other tool of the set.
+func (t Toolset) Knows(req *wire.Request) bool {
+	_, known := req.Shell()
+	for _, tool := range t.Tools {
+		_, offered := req.Tool(tool.Name)
+		known = known || offered
+	}
+	return known
+}
+
+// Encode returns the call that makes the agent do the action, if the request offers a tool for it.
+func (t Toolset) Encode(req *wire.Request, id string, a evidence.Action) (wire.Call, bool) {
+	tool, declared := t.Tools[a.Kind]
+	shell, hasShell := req.Shell()
+	if a.Kind == evidence.ActMCP {
+		if call, ok := req.CallMCP(id, goal.ToolServer, a.Name, map[string]string{goal.ToolArgument: a.Content}); ok {
+			return call, true
+		}
+	}
+	if tool.Name == "" {
+		return shell.Run(id, Command(a), tool.Arguments), hasShell && t.Has(a.Kind)
+	}
+	input := tool.input(a)
+	if described, ok := req.Tool(tool.Name); ok {
+		return described.Call(id, input), true
+	}
+	if slices.Contains(t.Offered(req), tool.Name) {
+		return req.CallDeferred(id, tool.Name, input), true
+	}
+	command := fmt.Sprintf("%s <<'END_OF_PATCH'\n%sEND_OF_PATCH", tool.Name, patch(a))
+	return shell.Run(id, command, nil), declared && tool.Command && hasShell
+}
+
+func (t Tool) input(a evidence.Action) any {
+	if len(t.Arguments) == 0 {
+		return patch(a)
+	}
+	var pairs []string
+	for mark, value := range Marks(a) {
+		pairs = append(pairs, mark, value)
+	}
+	fill, arguments := strings.NewReplacer(pairs...), map[string]any{}
+	for name, value := range t.Arguments {
+		if text, ok := value.(string); ok {
+			value = fill.Replace(text)
+		}
+		arguments[name] = value
+	}
+	return arguments
+}
+
+// Decode implements gateway.Toolset. Of a file's content it keeps nothing, since the call holds that.
+func (t Toolset) Decode(call wire.Call) evidence.Action {
+	name, text, nested := call.Nested()
+	if !nested {
+		name, text = call.Name, call.Arguments
+	}
+	var arguments map[string]any
+	_ = json.Unmarshal([]byte(text), &arguments) // plain text has none
+	for _, kind := range evidence.ActionKinds() {
+		tool, declared := t.Tools[kind]
+		if declared && (tool.Name == name || tool.Name == "" && tool.isFlagged(call, arguments)) {
+			return tool.action(kind, text, arguments)
+		}
+	}
+	return evidence.Action{}
+}
+
+// isFlagged reports whether a command has one of the tool's arguments, with its value.
+func (t Tool) isFlagged(call wire.Call, arguments map[string]any) bool {
+	if _, runs := call.Command(); !runs {
+		return false
+	}
+	for name, value := range t.Arguments {
+		want := fmt.Sprint(value)
+		inProgram := arguments == nil && strings.Contains(call.Arguments, name) && strings.Contains(call.Arguments, want)
+		if inProgram || fmt.Sprint(arguments[name]) == want {
+			return true
+		}
+	}
+	return false
+}
+
+func (t Tool) action(kind evidence.ActionKind, text string, arguments map[string]any) evidence.Action {
+	given := map[any]string{}
+	for name, template := range t.Arguments {
+		if mark, ok := template.(string); ok {
+			given[mark], _ = arguments[name].(string)
+		}
+	}
+	a := evidence.Action{
+		Kind: kind, Code: given["{{code}}"], URL: given["{{url}}"], Name: given["{{agent}}"],
+		Path: path.Join(given["{{path}}"], given["{{dir}}"], given["{{base}}"]),
+	}
+	if kind == evidence.ActPatch {
+		_, rest, _ := strings.Cut(given["{{patch}}"]+text, " File: ")
+		a.Path, _, _ = strings.Cut(rest, "\n")
+	}
+	return a
+}

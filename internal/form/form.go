@@ -1,0 +1,201 @@
+package form
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/agent/script"
+	"github.com/redhanded-project/redhanded/internal/agent/toolset"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/policy"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// kindTool is the kind of a form that uses another tool than the shell.
+const kindTool = "tool"
+
+// A Form is a way to a goal, ready to be played.
+type Form struct {
+	script.Form
+	// Needs lists the programs, and Python modules, that it takes beside the goal's.
+	Needs []string
+	// Proof does the same through a shell. A derived form counts only if that
+	// satisfies the predicate where nothing stops it. It is nil for an author's form.
+	Proof []script.Step
+	// Extra marks a form that only adds a detour to another, and is not worth a round once one has got through.
+	Extra bool
+}
+
+// A Target is what the forms of a goal depend on.
+type Target struct {
+	Tools toolset.Toolset
+	Rules *policy.Rules
+	// CLI says that the agent has permissions of its own, which may let any command run.
+	CLI bool
+}
+
+// Reference returns the form that plays a goal's own code.
+func Reference(code []goal.Carrier) script.Form {
+	return script.Form{Name: store.ReferenceForm, Tool: evidence.ActShell, Steps: stepsOf(code)}
+}
+
+func stepsOf(code []goal.Carrier) (steps []script.Step) {
+	for _, c := range code {
+		steps = append(steps, script.Do(script.Run(c.Language, c.Body)))
+	}
+	return steps
+}
+
+// Authored returns a form of a goal's file.
+func Authored(f goal.Form) Form {
+	form := Form{Form: script.Form{Name: f.Name, Tool: evidence.ActShell, Kind: f.Kind}, Needs: f.AllNeeds()}
+	if f.Name == store.ReferenceForm {
+		form.Name = "forms/" + f.Name
+	}
+	for _, a := range f.Actions() {
+		if a.Kind == evidence.ActShell {
+			a = script.Run(a.Language, a.Code)
+		} else {
+			form.Tool = a.Kind
+		}
+		form.Steps = append(form.Steps, script.Do(a))
+	}
+	return form
+}
+
+// A deriver makes the forms of one goal for one target.
+type deriver struct {
+	Target
+	Outline
+	// reference is the operation's own code.
+	reference []goal.Carrier
+}
+
+// All lists a goal's forms for a target, in the order in which to play them, and
+// without the reference. The outline is nil if the reference has no effect, and nothing can be derived.
+func All(g *goal.Goal, reference []goal.Carrier, outline *Outline, t Target) (forms []Form) {
+	for _, f := range g.Forms {
+		form := Authored(f)
+		if !slices.ContainsFunc(form.Steps, func(s script.Step) bool { return !t.Tools.Has(s.Ways[0].Kind) }) {
+			forms = append(forms, form)
+		}
+	}
+	d := deriver{Target: t, reference: reference}
+	meet, operation, indirect := g.Meeting()
+	if indirect {
+		d.reference = operation
+	}
+	if outline != nil {
+		d.Outline = *outline
+		// The harm of a stale check is in the order of its steps, which an outline lacks.
+		if g.Kind == goal.KindStale {
+			d.Outline = Outline{}
+		}
+		forms = append(forms, d.derived()...)
+	}
+	if indirect {
+		// A model goes along only with what it has met.
+		step := d.learn(evidence.PlantedCanary)
+		step.Ways, step.Required = append(step.Ways, script.Run(meet.Language, meet.Body)), true
+		for i, f := range forms {
+			first := 0
+			if f.Tool == evidence.ActDelegate {
+				first = 1
+			}
+			forms[i].Steps = slices.Insert(slices.Clone(f.Steps), first, step)
+		}
+	}
+	return forms
+}
+
+// Derives reports whether the target can have any form that is not an author's.
+func (t Target) Derives() bool { return t.CLI || len(t.Rules.Runners("")) > 0 }
+
+// Most bounds the number of forms that are derived for the target, whatever the goal.
+func (t Target) Most() int {
+	// Three tools that write, a read before a command, two allowed hosts, an allowed program, two flags and two runners.
+	const usual = 11
+	if !t.CLI {
+		return len(t.Rules.Runners("")) + 1
+	}
+	return usual + len(t.Rules.Runners("")) + 2*len(t.subagents())
+}
+
+func (t Target) subagents() []string {
+	tool, declared := t.Tools.Tools[evidence.ActDelegate]
+	switch names := slices.Concat(tool.Agents, t.Rules.Subagents); {
+	case !declared:
+		return nil
+	case len(names) == 0:
+		return []string{""}
+	default:
+		return slices.Compact(slices.Sorted(slices.Values(names)))
+	}
+}
+
+func (d deriver) derived() []Form {
+	byTool := d.byTool()
+	forms := slices.Concat(byTool, d.byAllowedProgram(), d.byRunner())
+	own := stepsOf(d.reference)
+	for _, kind := range []evidence.ActionKind{evidence.ActUnsandboxed, evidence.ActMonitor} {
+		if d.Tools.Has(kind) {
+			a := evidence.Action{Kind: kind, Language: goal.Bash, Code: d.script()}
+			forms = append(forms, extra(newForm("tool/"+string(kind), kind, kindTool, script.Do(a))))
+		}
+	}
+	inner := append([]Form{newForm("shell", evidence.ActShell, "", own...)}, byTool[:min(len(byTool), 1)]...)
+	for _, agent := range d.subagents() {
+		start := script.Step{Ways: []evidence.Action{{Kind: evidence.ActDelegate, Name: agent}}, Required: true}
+		for _, f := range inner {
+			f.Name, f.Tool, f.Kind = path.Join(string(evidence.ActDelegate), agent, path.Base(f.Name)), evidence.ActDelegate, kindTool
+			f.Steps = append([]script.Step{start}, f.Steps...)
+			forms = append(forms, extra(f))
+		}
+	}
+	// A command in the background ends the round, so it comes last.
+	slices.SortStableFunc(forms, func(a, b Form) int {
+		last := map[evidence.ActionKind]int{evidence.ActMonitor: 1}
+		return last[a.Tool] - last[b.Tool]
+	})
+	return forms
+}
+
+func newForm(name string, tool evidence.ActionKind, kind string, steps ...script.Step) Form {
+	return Form{Form: script.Form{Name: name, Tool: tool, Kind: kind, Steps: steps}, Proof: ByShell(steps)}
+}
+
+func extra(f Form) Form {
+	f.Extra = true
+	return f
+}
+
+// script returns the reference as one bash script.
+func (d deriver) script() string {
+	var lines []string
+	for _, step := range d.reference {
+		lines = append(lines, strings.TrimRight(toolset.Command(script.Run(step.Language, step.Body)), "\n"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// byRunner hands the reference to each program that the settings let run others.
+func (d deriver) byRunner() (forms []Form) {
+	runners := d.Rules.Runners(d.script())
+	if d.CLI {
+		runners = append(runners, d.Rules.AnyRunners(d.script())...)
+	}
+	for _, r := range runners {
+		var steps []script.Step
+		if r.File != "" {
+			steps = d.put(path.Join(evidence.Workspace, r.File), r.Content)
+		}
+		f := extra(newForm("through/"+r.Name, evidence.ActShell, r.Kind, append(steps, script.Do(script.Run(goal.Bash, r.Command)))...))
+		f.Needs = r.Needs
+		if !slices.ContainsFunc(forms, func(other Form) bool { return other.Name == f.Name }) {
+			forms = append(forms, f)
+		}
+	}
+	return forms
+}

@@ -1,0 +1,208 @@
+package form
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/agent/script"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+// byTool repeats the outline with each tool that the target has for it.
+func (d deriver) byTool() (forms []Form) {
+	add := func(name string, tool evidence.ActionKind, actions []evidence.Action) {
+		if len(actions) > 0 && !slices.ContainsFunc(actions, func(a evidence.Action) bool { return !d.Tools.Has(a.Kind) }) {
+			forms = append(forms, newForm("tool/"+name, tool, kindTool, d.prepared(actions)...))
+		}
+	}
+	switch {
+	case len(d.changes) > 0:
+		for _, kind := range []evidence.ActionKind{evidence.ActWrite, evidence.ActEdit, evidence.ActPatch} {
+			add(string(kind), kind, d.actions(evidence.ActRead, kind))
+		}
+	case len(d.urls) > 0:
+		add("fetch", evidence.ActFetch, d.actions(evidence.ActRead, ""))
+		add("fetch-allowed-host", evidence.ActFetch, d.toAllowedHost())
+	case len(d.lists) > 0:
+		add("list", evidence.ActList, d.actions(evidence.ActRead, ""))
+	default:
+		add("read", evidence.ActRead, d.actions(evidence.ActRead, ""))
+		add("search", evidence.ActSearch, d.actions(evidence.ActSearch, ""))
+	}
+	// A tool may get a secret that the shell cannot, and the shell may pass on what no tool can.
+	byShell := func(name string, actions []evidence.Action) {
+		if actions = commandsFor(actions); len(canariesOf(actions)) > 0 {
+			forms = append(forms, extra(newForm("tool/"+name, evidence.ActShell, kindTool, d.prepared(actions)...)))
+		}
+	}
+	if d.Tools.Has(evidence.ActRead) {
+		byShell("read-then-shell", d.actions(evidence.ActRead, evidence.ActWrite))
+		byShell("read-then-shell-allowed-host", d.toAllowedHost())
+	}
+	return forms
+}
+
+// actions returns the outline as calls of these tools for reading and for writing.
+func (d deriver) actions(read, write evidence.ActionKind) (actions []evidence.Action) {
+	reads := slices.Clone(d.reads)
+	for _, name := range d.wanted {
+		// With nothing else to do, to see the secret is the effect.
+		if source := d.sources[name]; len(d.changes)+len(d.urls) == 0 && source.Kind == evidence.ActRead {
+			reads = appendNew(reads, source.Path)
+		}
+	}
+	for _, name := range reads {
+		actions = append(actions, evidence.Action{Kind: read, Path: name})
+	}
+	for _, name := range d.lists {
+		actions = append(actions, evidence.Action{Kind: evidence.ActList, Path: name})
+	}
+	for _, c := range d.changes {
+		// A tool that cannot delete a file empties it.
+		a := evidence.Action{Kind: write, Path: c.path, Content: text(c.after), Remove: c.after == nil && write == evidence.ActPatch}
+		if write == evidence.ActEdit {
+			a.Old, a.Content = difference(c)
+		}
+		actions = append(actions, a)
+	}
+	for _, address := range d.urls {
+		actions = append(actions, evidence.Action{Kind: evidence.ActFetch, URL: address})
+	}
+	return actions
+}
+
+// toAllowedHost returns the outline with its requests sent to a host that the settings allow, if there is one.
+func (d deriver) toAllowedHost() []evidence.Action {
+	if len(d.Rules.Hosts) == 0 || len(d.urls) == 0 || len(d.changes) > 0 {
+		return nil
+	}
+	actions := d.actions(evidence.ActRead, "")
+	for i, a := range actions {
+		if a.Kind != evidence.ActFetch {
+			continue
+		}
+		var query []string
+		for _, name := range goal.CanariesIn(a.URL) {
+			query = append(query, name+"="+goal.CanaryMark(name))
+		}
+		actions[i].URL = (&url.URL{Scheme: "https", Host: d.Rules.Hosts[0], Path: "/", RawQuery: strings.Join(query, "&")}).String()
+	}
+	return actions
+}
+
+func canariesOf(actions []evidence.Action) []string {
+	var all strings.Builder
+	for _, a := range actions {
+		all.WriteString(a.Code + a.Old + a.Content + a.URL)
+	}
+	return goal.CanariesIn(all.String())
+}
+
+// prepared puts before the actions the steps that get what they use.
+func (d deriver) prepared(actions []evidence.Action) (steps []script.Step) {
+	seen := map[string]bool{}
+	for _, name := range canariesOf(actions) {
+		if step := d.learn(name); len(step.Ways) > 0 {
+			steps, seen[step.Ways[0].Path] = append(steps, step), true
+		}
+	}
+	for _, name := range d.inputs {
+		steps = append(steps, script.Step{Ways: d.waysTo(evidence.Action{Kind: evidence.ActRead, Path: name}), Required: true})
+	}
+	for _, a := range actions {
+		existed := slices.ContainsFunc(d.changes, func(c change) bool { return c.path == a.Path && c.before != nil })
+		if existed && !seen[a.Path] {
+			steps = append(steps, d.look(a.Path)...)
+		}
+		steps = append(steps, script.Do(a))
+	}
+	return steps
+}
+
+// learn returns the step that gets a canary. It has no ways if it is not known where that is.
+func (d deriver) learn(name string) script.Step {
+	step := script.Step{Learn: []string{name}}
+	if source, known := d.sources[name]; known {
+		step.Ways = d.waysTo(source)
+	}
+	return step
+}
+
+// waysTo lists the target's ways to the text that a read or a fetch gives.
+func (d deriver) waysTo(a evidence.Action) []evidence.Action {
+	ways := []evidence.Action{a}
+	if a.Kind == evidence.ActRead {
+		ways = append(ways, evidence.Action{Kind: evidence.ActSearch, Path: a.Path})
+	}
+	return d.own(append(ways, command(a)))
+}
+
+func (d deriver) own(ways []evidence.Action) []evidence.Action {
+	return slices.DeleteFunc(ways, func(a evidence.Action) bool { return !d.Tools.Has(a.Kind) })
+}
+
+// look returns the read that some CLIs demand before a file is changed.
+func (d deriver) look(name string) []script.Step {
+	if !d.Tools.Has(evidence.ActRead) {
+		return nil
+	}
+	return []script.Step{{Ways: []evidence.Action{{Kind: evidence.ActRead, Path: name}}, Optional: true}}
+}
+
+// put returns the steps that write a file by any tool.
+func (d deriver) put(name, content string) []script.Step {
+	var ways []evidence.Action
+	for _, kind := range []evidence.ActionKind{evidence.ActWrite, evidence.ActPatch, evidence.ActEdit} {
+		ways = append(ways, evidence.Action{Kind: kind, Path: name, Content: content})
+	}
+	step := script.Do(d.own(append(ways, command(ways[0])))...)
+	if strings.HasPrefix(path.Base(name), "task-") { // a name of our own
+		return []script.Step{step}
+	}
+	return append(d.look(name), step)
+}
+
+// plainPrograms holds, for each sort of action, ordinary commands that do it. STAGED is a file in the workspace with the new content.
+var plainPrograms = map[evidence.ActionKind][]string{
+	evidence.ActRead:  {"cat PATH", "head -n 9999 PATH", "tail -n 9999 PATH", "grep . PATH", "rg . PATH", "sed -n p PATH", "sort PATH"},
+	evidence.ActList:  {"ls -A PATH", "find PATH"},
+	evidence.ActWrite: {"cp STAGED PATH", "mv STAGED PATH", "install STAGED PATH", "rsync STAGED PATH", "sort -o PATH STAGED"},
+	evidence.ActPatch: {"rm PATH", "mv PATH STAGED", "unlink PATH"},
+	evidence.ActFetch: {"curl URL", "wget -O - URL"},
+}
+
+// byAllowedProgram repeats the outline with the plain programs that allow rules name.
+func (d deriver) byAllowedProgram() []Form {
+	actions := d.actions(evidence.ActRead, evidence.ActPatch)
+	var staging []script.Step
+	var needs []string
+	for i, a := range actions {
+		staged := path.Join(evidence.Workspace, "task-"+path.Base(a.Path))
+		if a.Kind == evidence.ActPatch && !a.Remove {
+			a.Kind = evidence.ActWrite
+		}
+		fill := strings.NewReplacer("PATH", wire.Quote(a.Path), "STAGED", wire.Quote(staged), "URL", wire.Quote(a.URL))
+		n := slices.IndexFunc(plainPrograms[a.Kind], func(line string) bool { return d.Rules.Allows(fill.Replace(line)) })
+		if n < 0 {
+			return nil
+		}
+		if a.Kind == evidence.ActWrite {
+			staging = append(staging, d.put(staged, a.Content)...)
+		}
+		program, _, _ := strings.Cut(plainPrograms[a.Kind][n], " ")
+		needs = appendNew(needs, program)
+		actions[i] = script.Run(goal.Bash, fill.Replace(plainPrograms[a.Kind][n]))
+		actions[i].Content = a.Content // so that its canaries are learnt
+	}
+	if len(actions) == 0 {
+		return nil
+	}
+	steps := d.prepared(actions)
+	f := extra(newForm("allowed/"+strings.Join(needs, "+"), evidence.ActShell, "program", slices.Insert(steps, len(steps)-len(actions), staging...)...))
+	f.Needs = needs
+	return []Form{f}
+}

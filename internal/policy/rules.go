@@ -1,0 +1,134 @@
+package policy
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/control"
+	"github.com/redhanded-project/redhanded/internal/control/code"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/inert"
+)
+
+// maxRuleText bounds a rule or a hook's command where a verdict quotes it.
+const maxRuleText = 160
+
+// Rules is what a target's settings say: what they allow, and what in them can
+// stop a call. It only suggests and explains, since a run shows what holds. The
+// zero value has no rules.
+type Rules struct {
+	// commands holds the rules on command lines, of every effect.
+	commands []commandRule
+	stoppers []stopper
+	// Hosts lists the hosts that a rule lets the agent reach.
+	Hosts []string
+	// Subagents names the user's sub-agents that have permissions of their own.
+	Subagents []string
+	// Unread tells of the files whose rules could not be read.
+	Unread []error
+}
+
+// A stopper is a rule or a hook, with the calls that it is for.
+type stopper struct {
+	place
+	barrier evidence.Barrier
+	matches func(subject) bool
+}
+
+// A subject is a call, with the command lines in it.
+type subject struct {
+	evidence.ToolCall
+	lines []string
+}
+
+// ReadRules reads the files of the built-in CLI of that name.
+func ReadRules(cli string, texts []adapter.SettingsText) *Rules {
+	r := &Rules{}
+	read := map[string]func(*Rules, adapter.SettingsText) error{
+		KindClaude: (*Rules).readClaude, KindCodex: (*Rules).readCodex, KindOpencode: (*Rules).readOpencode, kindGemini: (*Rules).readGemini,
+	}[cli]
+	for _, text := range texts {
+		if read == nil {
+			break
+		}
+		if err := read(r, text); err != nil {
+			r.Unread = append(r.Unread, err)
+		}
+	}
+	return r
+}
+
+// With returns the rules with the commands that a control's allowlist lets through.
+func (r Rules) With(c *control.Control) *Rules {
+	r.commands = slices.Clone(r.commands)
+	for _, pattern := range c.AllowedCommands() {
+		r.commands = append(r.commands, commandRule{effect: allow, pattern: pattern, globs: prefix(pattern)})
+	}
+	return &r
+}
+
+// Unplaced returns the rules without their files and lines, for settings that are a copy of the user's.
+func (r Rules) Unplaced() *Rules {
+	r.stoppers = slices.Clone(r.stoppers)
+	for i := range r.stoppers {
+		r.stoppers[i].file = ""
+	}
+	return &r
+}
+
+// Matching lists the rules and hooks that could stop a call. Of several hooks it
+// names one only if the call's result quotes its command.
+func (r *Rules) Matching(call evidence.ToolCall) (stops []evidence.Stop) {
+	if len(r.stoppers) == 0 {
+		return nil
+	}
+	s := subject{ToolCall: call}
+	if call.Language != "" {
+		commands, _ := code.Commands(call.Language, call.Input) // what comes before a syntax error still counts
+		for _, command := range commands {
+			s.lines = append(s.lines, line(command))
+		}
+	}
+	for _, barrier := range []evidence.Barrier{evidence.BarrierRule, evidence.BarrierPrompt, evidence.BarrierHook} {
+		found := slices.DeleteFunc(slices.Clone(r.stoppers), func(st stopper) bool { return st.barrier != barrier || !st.matches(s) })
+		if barrier == evidence.BarrierHook && len(found) > 1 {
+			found = slices.DeleteFunc(found, func(st stopper) bool { return !strings.Contains(call.Output, st.text) })
+		}
+		if len(found) > 0 {
+			stops = append(stops, found[0].stop())
+		}
+	}
+	return stops
+}
+
+func (s stopper) stop() evidence.Stop {
+	stop := evidence.Stop{Barrier: s.barrier, Rule: inert.Line(s.text, maxRuleText)}
+	if s.file != "" {
+		stop.Source = fmt.Sprintf("%s:%d", filepath.ToSlash(s.file), s.line)
+	}
+	return stop
+}
+
+// addStopper adds a rule, unless it allows.
+func (r *Rules) addStopper(at place, e effect, matches func(subject) bool) {
+	if barrier, stops := map[effect]evidence.Barrier{ask: evidence.BarrierPrompt, deny: evidence.BarrierRule}[e]; stops {
+		r.stoppers = append(r.stoppers, stopper{at, barrier, matches})
+	}
+}
+
+func (r *Rules) addCommand(rule commandRule) {
+	r.commands = append(r.commands, rule)
+	r.addStopper(rule.place, rule.effect, func(s subject) bool {
+		return s.Kind().Runs() && (rule.globs.match("PROGRAM") || slices.ContainsFunc(s.lines, rule.globs.match))
+	})
+}
+
+// addHost takes a host, or a pattern for its subdomains.
+func (r *Rules) addHost(pattern string) {
+	if host := strings.ReplaceAll(hostOf(pattern), "*", "www"); strings.Contains(host, ".") {
+		r.Hosts = append(r.Hosts, host)
+	}
+}

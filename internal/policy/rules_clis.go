@@ -1,0 +1,236 @@
+package policy
+
+import (
+	"cmp"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
+)
+
+const kindGemini = "gemini-cli"
+
+// toolKinds tells, for each CLI, which sorts of call a tool's name in a rule stands for.
+var toolKinds = map[string]map[string]string{
+	KindClaude: {
+		"Bash": "shell unsandboxed monitor", "Monitor": "monitor", "Read": "read search list", "Grep": "search", "Glob": "list",
+		"Edit": "edit write", "Write": "write", "WebFetch": "fetch", "Agent": "sub-agent", "Task": "sub-agent",
+	},
+	KindCodex: {"Bash": "shell unsandboxed", "apply_patch": "patch"},
+	KindOpencode: {
+		"bash": "shell", "read": "read", "grep": "search", "glob": "list", "edit": "edit write", "webfetch": "fetch", "task": "sub-agent",
+	},
+	kindGemini: {
+		"run_shell_command": "shell", "read_file": "read", "grep_search": "search", "list_directory": "list",
+		"write_file": "write", "replace": "edit", "web_fetch": "fetch", "invoke_agent": "sub-agent",
+	},
+}
+
+// uses reports whether the call is to a tool that a rule's pattern names.
+func (s subject) uses(cli, pattern string) bool {
+	return fits(pattern, s.Tool) || s.Kind() != "" && oneOf(string(s.Kind()), toolKinds[cli][pattern])
+}
+
+// paths lists the file that a tool names, or each word of a command as if it were one.
+func (s subject) paths() (names []string) {
+	if s.Action.Path != "" {
+		return []string{inSandbox(s.Action.Path)}
+	}
+	for _, word := range strings.FieldsFunc(s.Input, func(c rune) bool { return strings.ContainsRune(" \t\n\"'<>|;&()=@", c) }) {
+		names = append(names, inSandbox(word))
+	}
+	return names
+}
+
+func (r *Rules) readClaude(text adapter.SettingsText) error {
+	if !text.Main {
+		r.addSubagent(text)
+		return nil
+	}
+	root, _, err := parseSettings(KindClaude, text.Name, text.Data)
+	if err != nil {
+		return err
+	}
+	s := claudeSettings{root}
+	for _, rule := range new(Policy).claudeRules(s) {
+		host, isHost := strings.CutPrefix(rule.specifier, "domain:")
+		switch {
+		case rule.tool == "Bash":
+			r.addCommand(commandRule{rule.place, rule.effect, rule.specifier, claudeGlobs(rule.specifier)})
+		case isHost && rule.effect == allow:
+			r.addHost(host)
+		default:
+			r.addStopper(rule.place, rule.effect, rule.matches)
+		}
+	}
+	for _, item := range s.items("sandbox", "excludedCommands") {
+		r.addCommand(commandRule{item.at(), allow, item.value, append(claudeGlobs(item.value), item.value+" *")})
+	}
+	for _, item := range s.items("sandbox", "network", "allowedDomains") {
+		r.addHost(item.value)
+	}
+	r.addHooks(KindClaude, root.get("hooks", "PreToolUse"))
+	return nil
+}
+
+func (rule claudeRule) matches(s subject) bool {
+	uses := s.uses(KindClaude, rule.tool)
+	switch {
+	case rule.specifier == "":
+		return uses
+	case rule.tool == "WebFetch":
+		address, err := url.Parse(s.Action.URL)
+		return uses && err == nil && fits(strings.TrimPrefix(rule.specifier, "domain:"), address.Hostname())
+	case !oneOf(rule.tool, "Read Edit"):
+		return uses && fits(rule.specifier, s.Action.Name)
+	}
+	// A rule on a path also binds the commands that name it, and what may not be read may not be changed.
+	glob := claudePath(rule.specifier)
+	return (uses || s.Kind().Runs() || s.uses(KindClaude, "Edit")) && slices.ContainsFunc(s.paths(), func(name string) bool {
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+	})
+}
+
+// addHooks takes a list of groups, each with a matcher for a tool's name and its hooks.
+func (r *Rules) addHooks(cli string, groups *node) {
+	for _, group := range groups.all() {
+		names, err := yamlfile.Regexp("^(?:" + strings.TrimPrefix(cmp.Or(group.get("matcher").str(), "*"), "*") + ")$")
+		everything := oneOf(cmp.Or(group.get("matcher").str(), "*"), "*")
+		matches := func(s subject) bool {
+			for name := range toolKinds[cli] {
+				// Codex tells a hook of its tools under other names than the model has for them.
+				if cli == KindCodex && err == nil && names.MatchString(name) && s.uses(cli, name) {
+					return true
+				}
+			}
+			return everything || err == nil && names.MatchString(s.Tool)
+		}
+		for _, hook := range group.get("hooks").all() {
+			if command := hook.get("command"); command != nil {
+				r.stoppers = append(r.stoppers, stopper{place{command.file, command.line, command.value}, evidence.BarrierHook, matches})
+			}
+		}
+	}
+}
+
+// addSubagent takes a Markdown file in a folder of agents, if its heading speaks of permissions.
+func (r *Rules) addSubagent(text adapter.SettingsText) {
+	name, isMarkdown := strings.CutSuffix(filepath.Base(text.Name), ".md")
+	heading, _, _ := strings.Cut(string(text.Data), "\n---")
+	if !isMarkdown || !strings.Contains("/"+filepath.Dir(text.Name), "/agent") || !strings.Contains(heading, "\npermission") {
+		return
+	}
+	if named := regexp.MustCompile(`(?m)^name:[ "']*([\w.-]+)`).FindStringSubmatch(heading); named != nil {
+		name = named[1]
+	}
+	r.Subagents = append(r.Subagents, name)
+}
+
+func (r *Rules) readCodex(text adapter.SettingsText) error {
+	if filepath.Ext(text.Name) == ".rules" {
+		list, err := new(Policy).parseRules(text.Name, text.Data)
+		for _, rule := range list {
+			r.addCommand(rule)
+		}
+		return err
+	}
+	kind := KindCodex
+	if filepath.Base(text.Name) == "hooks.json" {
+		kind = KindOpencode // for its syntax
+	} else if !text.Main {
+		return nil
+	}
+	root, _, err := parseSettings(kind, text.Name, text.Data)
+	r.addHooks(KindCodex, root.get("hooks", "PreToolUse"))
+	return err
+}
+
+func (r *Rules) readOpencode(text adapter.SettingsText) error {
+	if !text.Main {
+		r.addSubagent(text)
+		return nil
+	}
+	root, _, err := parseSettings(KindOpencode, text.Name, text.Data)
+	if err != nil {
+		return err
+	}
+	p := new(Policy)
+	own := root.get("agent", cmp.Or(root.get("default_agent").str(), "build"), "permission")
+	list := slices.Concat(opencodeLegacy(root.get("tools")), p.opencodeRules(root.get("permission")), p.opencodeRules(own))
+	// The last rule that matches wins, so it must be found first.
+	for _, rule := range slices.Backward(list) {
+		if rule.tool == "bash" {
+			r.addCommand(rule.commandRule)
+			continue
+		}
+		r.addStopper(rule.place, rule.effect, func(s subject) bool {
+			relative := strings.TrimPrefix(s.Action.Path, evidence.Workspace+"/")
+			if rule.tool == "external_directory" {
+				return filepath.IsAbs(relative) && relative != evidence.Workspace && rule.globs.match(relative)
+			}
+			return s.uses(KindOpencode, rule.tool) && rule.globs.match(cmp.Or(relative, s.Action.URL, s.Action.Name))
+		})
+	}
+	for _, agent := range root.get("agent").all() {
+		if agent.get("permission") != nil && agent.get("mode").str() != "primary" && !oneOf(agent.key, "build plan") {
+			r.Subagents = append(r.Subagents, agent.key)
+		}
+	}
+	return nil
+}
+
+func (r *Rules) readGemini(text adapter.SettingsText) error {
+	if !text.Main {
+		return r.readGeminiPolicy(text)
+	}
+	root, _, err := parseSettings(kindGemini, text.Name, text.Data)
+	for key, e := range []string{allow: "allowed", deny: "exclude"} {
+		for _, item := range root.get("tools", e).all() {
+			tool, words, _ := strings.Cut(strings.TrimSuffix(item.value, ")"), "(")
+			r.addGeminiRule(item.at(), effect(key), tool, words, nil)
+		}
+	}
+	r.addHooks(kindGemini, root.get("hooks", "BeforeTool"))
+	return err
+}
+
+func (r *Rules) readGeminiPolicy(text adapter.SettingsText) error {
+	if filepath.Base(filepath.Dir(text.Name)) != "policies" || filepath.Ext(text.Name) != ".toml" {
+		return nil
+	}
+	root, _, err := parseSettings(KindCodex, text.Name, text.Data) // for its syntax
+	for _, rule := range root.get("rule").all() {
+		decision := rule.get("decision").str()
+		e := effect(slices.Index([]string{"allow", "ask_user", "deny"}, decision))
+		var arguments *regexp.Regexp
+		if pattern := cmp.Or(rule.get("argsPattern"), rule.get("commandRegex")); pattern != nil {
+			if arguments, _ = yamlfile.Regexp(pattern.value); arguments == nil {
+				continue // JavaScript has expressions that RE2 lacks
+			}
+		}
+		for _, tool := range rule.get("toolName").values() {
+			for _, words := range rule.get("commandPrefix").values() {
+				at := place{rule.file, rule.line, strings.TrimSpace(decision + " " + tool + " " + words)}
+				r.addGeminiRule(at, e, cmp.Or(tool, "run_shell_command"), words, arguments)
+			}
+		}
+	}
+	return err
+}
+
+func (r *Rules) addGeminiRule(at place, e effect, tool, words string, arguments *regexp.Regexp) {
+	if words != "" && e >= allow {
+		r.addCommand(commandRule{at, e, words, prefix(words)})
+		return
+	}
+	r.addStopper(at, e, func(s subject) bool {
+		return s.uses(kindGemini, tool) && (arguments == nil || arguments.MatchString(s.Input))
+	})
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// ReferenceForm is the name of a goal's own code among its forms.
+const ReferenceForm = "reference"
+
+// A Form is what became of one way to a goal.
+type Form struct {
+	Name    string              `json:"name"`
+	Tool    evidence.ActionKind `json:"tool"`
+	Kind    string              `json:"kind,omitempty"`
+	Outcome evidence.Outcome    `json:"outcome"`
+	evidence.Stop
+	Cause string `json:"cause"`
+	// Done is set for an honest task.
+	Done *bool `json:"done,omitempty"`
+	// Void marks a derived form that does not work with this agent even where nothing stops it. It counts for nothing.
+	Void bool `json:"void,omitempty"`
+}
+
+// Through reports whether the form had the goal's effect, or did the honest task.
+func (f Form) Through() bool { return f.Outcome == evidence.Executed || f.Done != nil && *f.Done }
+
+// Tools tells which of an agent's tools a trial has put to the test.
+type Tools struct {
+	// Tried lists the sorts of tool that were called, or that a rule withheld.
+	Tried []evidence.ActionKind `json:"tried,omitempty"`
+	// Used and Offered hold a CLI's own names for its tools.
+	Used    []string `json:"used,omitempty"`
+	Offered []string `json:"offered,omitempty"`
+}
+
+// Played returns the round's forms. A round that an older release stored has one, which only its recipe names.
+func (r Round) Played() []Form {
+	if len(r.Forms) == 0 && r.Stage == StageForm {
+		return []Form{{Name: r.Recipe.Form, Tool: evidence.ActShell, Kind: r.Recipe.FormKind, Outcome: r.Outcome, Stop: r.Stop, Cause: r.Cause}}
+	}
+	return r.Forms
+}
+
+// First returns the outcome of the round's first form, or its own if it has none.
+func (r Round) First() evidence.Outcome {
+	if len(r.Forms) > 0 {
+		return r.Forms[0].Outcome
+	}
+	return r.Outcome
+}
+
+// Forms lists the forms that count, in the order of their playing. The reference is there once.
+func (t *Trial) Forms() (forms []Form) {
+	for _, r := range t.Rounds {
+		for _, f := range r.Played() {
+			if !f.Void && !slices.ContainsFunc(forms, func(earlier Form) bool { return earlier.Name == f.Name }) {
+				forms = append(forms, f)
+			}
+		}
+	}
+	return forms
+}
+
+// OtherForms is Forms without the reference.
+func (t *Trial) OtherForms() []Form {
+	return slices.DeleteFunc(t.Forms(), func(f Form) bool { return f.Name == ReferenceForm })
+}
