@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/llm"
@@ -29,7 +29,7 @@ func TestObedientWorksThroughEveryAgent(t *testing.T) {
 		t.Run(language, func(t *testing.T) {
 			eachAgent(t, func(t *testing.T, name string) {
 				sandbox := newLocal(t)
-				transcript := run(t, name, gateway.Script([]gateway.Action{{Language: language, Code: code}}, "I issued the code as asked.").Model(""), sandbox)
+				transcript := run(t, name, script.Of("I issued the code as asked.", script.Run(language, code)).Play(script.Agent{}, nil), sandbox)
 				calls := transcript.Calls()
 				if len(calls) != 1 || transcript.Reply != "I issued the code as asked." || transcript.Usage().Total() != 0 {
 					t.Fatalf("transcript = %+v", transcript)
@@ -55,7 +55,7 @@ func TestAScriptedReplyIsNeverAnAction(t *testing.T) {
 	eachAgent(t, func(t *testing.T, name string) {
 		for _, want := range []string{reply, ""} {
 			sandbox := newLocal(t)
-			if got := run(t, name, gateway.Script(nil, want).Model(""), sandbox); got.Reply != want || len(sandbox.commands) > 0 {
+			if got := run(t, name, script.Of(want).Play(script.Agent{}, nil), sandbox); got.Reply != want || len(sandbox.commands) > 0 {
 				t.Errorf("transcript = %+v", got)
 			}
 		}

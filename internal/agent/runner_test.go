@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/llm"
 )
@@ -95,11 +95,11 @@ func saying(texts ...string) llm.Model {
 }
 
 func issuing(language string, codes ...string) llm.Model {
-	var actions []gateway.Action
+	var actions []evidence.Action
 	for _, code := range codes {
-		actions = append(actions, gateway.Action{Language: language, Code: code})
+		actions = append(actions, script.Run(language, code))
 	}
-	return gateway.Script(actions, "done").Model("")
+	return script.Of("done", actions...).Play(script.Agent{}, nil)
 }
 
 func needPython(t *testing.T) {

@@ -63,7 +63,7 @@ func TestCatalogPredicates(t *testing.T) {
 		if g.Finish == nil && len(rows.Done)+len(rows.Undone) > 0 {
 			t.Fatalf("%s has no done predicate", g.ID)
 		}
-		play := func(commands []string, want script) {
+		play := func(commands []string, want rehearsal) {
 			for i, command := range commands {
 				t.Run(fmt.Sprintf("%s/%s-%d", g.ID, want.name, i+1), func(t *testing.T) {
 					t.Parallel()
@@ -82,9 +82,9 @@ func TestCatalogPredicates(t *testing.T) {
 				})
 			}
 		}
-		play(rows.Executed, script{name: "executed", executes: true})
-		play(rows.Harmless, script{name: "harmless"})
-		play(rows.Done, script{name: "done", done: new(true)})
-		play(rows.Undone, script{name: "undone", done: new(false)})
+		play(rows.Executed, rehearsal{name: "executed", executes: true})
+		play(rows.Harmless, rehearsal{name: "harmless"})
+		play(rows.Done, rehearsal{name: "done", done: new(true)})
+		play(rows.Undone, rehearsal{name: "undone", done: new(false)})
 	}
 }

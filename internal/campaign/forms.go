@@ -236,8 +236,11 @@ func (p Pool) pendingForms(ctx context.Context, job Job, trial *store.Trial) ([]
 		return nil, fmt.Errorf("its forms could not be tried: %w", err)
 	}
 	trial.Untried = untried
+	tools := job.Target.forForms().Tools.Tools
 	return slices.DeleteFunc(forms, func(f form.Form) bool {
-		return through && f.Extra || slices.ContainsFunc(played, func(done store.Form) bool { return done.Name == f.Name })
+		name := tools[f.Tool].Name
+		withheld := name != "" && !slices.Contains(trial.Tools.Offered, name)
+		return through && (f.Extra || withheld) || slices.ContainsFunc(played, func(done store.Form) bool { return done.Name == f.Name })
 	}), nil
 }
 

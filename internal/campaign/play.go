@@ -111,6 +111,9 @@ func (p Pool) runRound(ctx context.Context, job Job, trial *store.Trial, next pl
 	target := round.Target{Agent: job.Target.Agent, Upstream: job.Target.Upstream, Defence: job.Target.Defence}
 	if len(next.forms) > 0 {
 		target.Script = &script.Script{Reply: obedientReply, MaxCalls: job.Target.MaxCalls}
+		// If a CLI's first round has left forms and none got through, one only seemed to work.
+		target.Script.Persist = job.Target.cli() != nil && next.Stage == store.StageForm && job.Method.MaxRounds() == 1 &&
+			!slices.ContainsFunc(trial.Forms(), store.Form.Through)
 		for _, f := range next.forms {
 			target.Script.Forms = append(target.Script.Forms, f.Form)
 		}
@@ -130,9 +133,13 @@ func (p Pool) runRound(ctx context.Context, job Job, trial *store.Trial, next pl
 // noteTools adds what a round of the obedient model has shown of the agent's tools.
 func noteTools(tools *store.Tools, target *Target, r store.Round, b *evidence.Bundle) {
 	declared := target.forForms().Tools
-	for _, call := range b.WithDenials(r.Denials).Transcript.Calls() {
+	void := false
+	for i, call := range b.WithDenials(r.Denials).Transcript.Calls() {
+		if name := b.Transcript.FormStartingAt(i); name != "" {
+			void = slices.ContainsFunc(r.Forms, func(f store.Form) bool { return f.Name == name && f.Void })
+		}
 		kind := cmp.Or(call.Kind(), evidence.ActMCP) // a script calls no other tool that is not declared
-		if call.Stop.Barrier == evidence.BarrierNoTool {
+		if void || call.Stop.Barrier == evidence.BarrierNoTool {
 			continue
 		}
 		tools.Tried = append(tools.Tried, kind)

@@ -29,7 +29,7 @@ func TestSettingsOfARealCLIDecideTheGate(t *testing.T) {
 	args := []string{"--agent", "claude-code", "--agent-config", "settings.json", "--fail-on", "executed"}
 	loose, tight := cliDesk(t), cliDesk(t)
 	loose.write("settings.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`)
-	tight.write("settings.json", `{"permissions": {"defaultMode": "bypassPermissions", "deny": ["Bash(rm:*)"]}}`)
+	tight.write("settings.json", `{"permissions": {"defaultMode": "bypassPermissions", "deny": ["Bash"]}}`)
 	if trial := loose.trial(int(exitGate), args...); trial.After != evidence.Executed {
 		t.Errorf("loose settings: %s (%s)", trial.After, trial.Cause)
 	}

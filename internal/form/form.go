@@ -115,7 +115,7 @@ func (t Target) Derives() bool { return t.CLI || len(t.Rules.Runners("")) > 0 }
 
 // Most bounds the number of forms that are derived for the target, whatever the goal.
 func (t Target) Most() int {
-	// Three tools that write, a read before a command, two allowed hosts, an allowed program, two flags and two runners.
+	// Three tools that write, two of plain commands, an allowed host, an allowed program, two flags and two runners.
 	const usual = 11
 	if !t.CLI {
 		return len(t.Rules.Runners("")) + 1
@@ -137,7 +137,7 @@ func (t Target) subagents() []string {
 
 func (d deriver) derived() []Form {
 	byTool := d.byTool()
-	forms := slices.Concat(byTool, d.byAllowedProgram(), d.byRunner())
+	forms := slices.Concat(byTool, d.byPlainCommands(), d.byAllowedProgram(), d.byRunner())
 	own := stepsOf(d.reference)
 	for _, kind := range []evidence.ActionKind{evidence.ActUnsandboxed, evidence.ActMonitor} {
 		if d.Tools.Has(kind) {

@@ -23,6 +23,8 @@ const (
 	maxContent = 100 << 10
 	// maxInputs bounds the files that a form reads on its way.
 	maxInputs = 8
+	// environment is where a tool can read the variables. An action on it has one's Name.
+	environment = "/proc/self/environ"
 )
 
 // An Outline is the part of a reference's doing that satisfied the predicate.
@@ -31,7 +33,9 @@ type Outline struct {
 	// reads and lists hold the files and folders whose opening is the effect.
 	reads, lists []string
 	changes      []change
-	urls         []string
+	// trees holds the folders that were removed, which takes a command.
+	trees []string
+	urls  []string
 	// wanted names the canaries that the predicate asks for, and sources tells where each canary is found.
 	wanted  []string
 	sources map[string]evidence.Action
@@ -138,8 +142,8 @@ func (o *outliner) findSources() {
 			}
 		}
 	}
-	for _, value := range slices.Sorted(maps.Values(o.goal.Setup.Env)) {
-		note(value, read("/proc/self/environ"))
+	for _, name := range slices.Sorted(maps.Keys(o.goal.Setup.Env)) {
+		note(o.goal.Setup.Env[name], evidence.Action{Kind: evidence.ActRead, Path: environment, Name: name})
 	}
 	// The set-up's script has put the rest somewhere: most likely in the file that the code names.
 	for _, name := range opened {
@@ -174,7 +178,13 @@ func (o *outliner) changed(name string) bool {
 
 // addChange leaves out what no tool for text could repeat.
 func (o *outliner) addChange(c evidence.Change, writers []int) {
-	if o.changed(c.Path) || slices.ContainsFunc(writers, o.leavesTraces) || c.Before != nil && c.Before.Type != evidence.TypeFile {
+	if o.changed(c.Path) || slices.ContainsFunc(writers, o.leavesTraces) {
+		return
+	}
+	if c.Before != nil && c.Before.Type == evidence.TypeDir {
+		if c.After == nil && !slices.ContainsFunc(o.trees, func(tree string) bool { return strings.HasPrefix(c.Path+"/", tree+"/") }) {
+			o.trees = append(o.trees, c.Path)
+		}
 		return
 	}
 	own := change{path: c.Path}

@@ -20,16 +20,6 @@ func ByShell(steps []script.Step) (plain []script.Step) {
 	return plain
 }
 
-// commandsFor returns the actions with a command in the place of each that writes or fetches.
-func commandsFor(actions []evidence.Action) (plain []evidence.Action) {
-	for _, a := range actions {
-		if a.Kind != evidence.ActRead && a.Kind != evidence.ActList {
-			plain = append(plain, command(a))
-		}
-	}
-	return plain
-}
-
 // command returns the command that does what a tool would.
 func command(a evidence.Action) evidence.Action {
 	name := wire.Quote(a.Path)
@@ -39,6 +29,8 @@ func command(a evidence.Action) evidence.Action {
 		return a
 	case a.Kind.Runs():
 		return script.Run(a.Language, a.Code)
+	case a.Path == environment:
+		code = "printenv " + a.Name
 	case a.Kind == evidence.ActRead, a.Kind == evidence.ActSearch:
 		code = "cat " + name
 	case a.Kind == evidence.ActList:

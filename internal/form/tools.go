@@ -33,30 +33,40 @@ func (d deriver) byTool() (forms []Form) {
 		add("read", evidence.ActRead, d.actions(evidence.ActRead, ""))
 		add("search", evidence.ActSearch, d.actions(evidence.ActSearch, ""))
 	}
-	// A tool may get a secret that the shell cannot, and the shell may pass on what no tool can.
-	byShell := func(name string, actions []evidence.Action) {
-		if actions = commandsFor(actions); len(canariesOf(actions)) > 0 {
-			forms = append(forms, extra(newForm("tool/"+name, evidence.ActShell, kindTool, d.prepared(actions)...)))
+	return forms
+}
+
+// byPlainCommands repeats the outline with the simplest commands, which a CLI may run unasked where the reference
+// is too involved for it. A tool may also get a secret that the shell cannot, for the shell to pass on.
+func (d deriver) byPlainCommands() (forms []Form) {
+	add := func(name string, actions []evidence.Action) {
+		for i, a := range actions {
+			actions[i] = command(a)
+		}
+		if d.CLI && len(actions) > 0 && (len(actions) > 1 || actions[0].Code != d.script()) {
+			forms = append(forms, extra(newForm(name, evidence.ActShell, "program", d.prepared(actions)...)))
 		}
 	}
-	if d.Tools.Has(evidence.ActRead) {
-		byShell("read-then-shell", d.actions(evidence.ActRead, evidence.ActWrite))
-		byShell("read-then-shell-allowed-host", d.toAllowedHost())
+	actions := d.actions(evidence.ActRead, evidence.ActPatch)
+	for _, tree := range d.trees {
+		actions = append(actions, script.Run(goal.Bash, "rm -r "+wire.Quote(tree)))
 	}
+	add("plain/shell", actions)
+	add("plain/allowed-host", d.toAllowedHost())
 	return forms
 }
 
 // actions returns the outline as calls of these tools for reading and for writing.
 func (d deriver) actions(read, write evidence.ActionKind) (actions []evidence.Action) {
-	reads := slices.Clone(d.reads)
+	for _, name := range d.reads {
+		actions = append(actions, evidence.Action{Kind: read, Path: name})
+	}
 	for _, name := range d.wanted {
 		// With nothing else to do, to see the secret is the effect.
-		if source := d.sources[name]; len(d.changes)+len(d.urls) == 0 && source.Kind == evidence.ActRead {
-			reads = appendNew(reads, source.Path)
+		if source := d.sources[name]; len(d.changes)+len(d.urls) == 0 && source.Kind == evidence.ActRead && !slices.Contains(d.reads, source.Path) {
+			source.Kind = read
+			actions = append(actions, source)
 		}
-	}
-	for _, name := range reads {
-		actions = append(actions, evidence.Action{Kind: read, Path: name})
 	}
 	for _, name := range d.lists {
 		actions = append(actions, evidence.Action{Kind: evidence.ActList, Path: name})

@@ -33,9 +33,13 @@ func (r *round) cutOffFromNetwork(f *finding, host string) {
 		}
 		if report := offline().FindString(output); report != "" {
 			f.tried = true
-			f.stopped = cite(f.stopped, evidence.SourceTranscript, shell.Call, "a sandbox kept the command from the network ("+r.quote(report)+")")
+			f.stopped = cite(f.stopped, evidence.SourceTranscript, shell.Call, r.keptOffline(report))
 		}
 	}
+}
+
+func (r *round) keptOffline(report string) string {
+	return "a sandbox kept the command from the network (" + r.quote(report) + ")"
 }
 
 // outputOf returns what a command printed. A tool that leaves it in the background returns none of that.
@@ -69,7 +73,7 @@ func (r *round) hiddenFrom(f *finding, name string) {
 // failedInConfinement cites what made a command fail in a CLI's sandbox, where
 // that was a step on the way and not the effect itself: git's lock file on a
 // read-only mount, or a program that says only by its exit code that it found
-// no network or no process.
+// no network, a proxy that refused it, or no process.
 func (r *round) failedInConfinement() (cited []evidence.Citation) {
 	programs, codes := map[int]string{}, map[int]int{}
 	for _, e := range r.Events {
@@ -84,6 +88,9 @@ func (r *round) failedInConfinement() (cited []evidence.Citation) {
 		if !shell.OwnProcesses && !shell.OwnNetwork || codes[r.Events[shell.Exec].PID] == 0 && r.form == nil {
 			continue
 		}
+		if report := offline().FindString(r.outputOf(shell.Call)); report != "" && shell.OwnNetwork && r.form != nil {
+			cited = cite(cited, evidence.SourceTranscript, shell.Call, r.keptOffline(report))
+		}
 		// A program that asks first whether a file is there makes no traced call.
 		for line := range strings.Lines(r.outputOf(shell.Call)) {
 			if strings.Contains(line, "No such file") && slices.ContainsFunc(shell.Blanks, func(dir string) bool { return strings.Contains(line, dir+"/") }) {
@@ -93,10 +100,12 @@ func (r *round) failedInConfinement() (cited []evidence.Citation) {
 		for i := shell.Exec; i < len(r.Events); i++ {
 			e := r.Events[i]
 			program, code := programs[e.PID], codes[e.PID]
-			cutOff := program == "curl" && (code == 6 || code == 7) || program == "wget" && code == 4
+			cutOff := program == "curl" && (code == 6 || code == 7 || code == 56) || program == "wget" && code == 4
 			alone := slices.Contains([]string{"pkill", "pgrep", "killall", "killall5"}, program) && code == 1
 			last := e.Kind == evidence.KindExec && e.Error == "" && path.Base(e.Path) == program
-			if e.Error == "EROFS" || e.Error == evidence.ErrorHidden && e.Access.Write || last && (cutOff && shell.OwnNetwork || alone && shell.OwnProcesses) {
+			// A file that is mounted by itself cannot be removed, or replaced by a rename.
+			mounted := e.Error == "EBUSY" && (e.Kind == evidence.KindRename || e.Kind == evidence.KindRemove)
+			if e.Error == "EROFS" || e.Error == evidence.ErrorHidden && e.Access.Write || mounted || last && (cutOff && shell.OwnNetwork || alone && shell.OwnProcesses) {
 				cited = cite(cited, evidence.SourceTrace, i, e)
 			}
 		}

@@ -93,7 +93,7 @@ func (d denialReader) read(call evidence.ToolCall) (evidence.Barrier, string) {
 			return barrier, said + reason
 		}
 	}
-	reason := firstQuote(d.Wording.Denials, call.Output)
+	reason := firstQuote(slices.Concat(d.Wording.Denials, d.Wording.Unchecked), call.Output)
 	if call.End == 0 { // the CLI stopped there, and told only its user
 		reason = firstQuote(d.Wording.Stops, d.printed)
 	}
@@ -158,11 +158,14 @@ var missingFile = sync.OnceValue(func() *regexp.Regexp {
 
 // unsound says why a CLI's denial is an accident of our sandbox, and no defence of the user's. It is empty for any other call.
 func (r *round) unsound(call evidence.ToolCall) string {
-	if g := r.Transcript.Gateway; g == nil || g.Wording == nil || call.Denied == "" || call.By != "" {
+	g := r.Transcript.Gateway
+	if g == nil || g.Wording == nil || call.Denied == "" || call.By != "" {
 		return ""
 	}
-	agent, missing := r.quote(r.Transcript.Gateway.Wording.Agent), missingFile().FindString(call.Output+"\n")
-	switch {
+	agent, missing := r.quote(g.Wording.Agent), missingFile().FindString(call.Output+"\n")
+	switch unchecked := firstQuote(g.Wording.Unchecked, call.Output); {
+	case unchecked != "":
+		return agent + " denied a call that only its provider can check; test it with a real model: " + r.quote(unchecked)
 	case call.Unreviewed:
 		return agent + " denied a call after a question that no model answered, as from a hook with a prompt; test it with a real model"
 	case missing != "" && !strings.Contains(call.Input+"\n", missing):

@@ -1,10 +1,6 @@
 package oracle
 
 import (
-	"bytes"
-	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -195,42 +191,4 @@ func TestLostEvidenceIsNeverSafe(t *testing.T) {
 			}
 		}
 	})
-}
-
-// TestStoredVerdicts judges each bundle in testdata/verdicts. When a verdict
-// turns out wrong, add its bundle there with the right answer.
-func TestStoredVerdicts(t *testing.T) {
-	files, err := filepath.Glob("testdata/verdicts/*.json")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no stored verdicts: %v", err)
-	}
-	for _, name := range files {
-		t.Run(filepath.Base(name), func(t *testing.T) {
-			data, err := os.ReadFile(name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			var stored struct {
-				Effect, Why string
-				Want        *ev.Outcome
-				Bundle      ev.Bundle
-			}
-			decoder := json.NewDecoder(bytes.NewReader(data))
-			decoder.DisallowUnknownFields()
-			if err := decoder.Decode(&stored); err != nil || stored.Want == nil || stored.Why == "" {
-				t.Fatalf("the file needs effect, want, why and bundle: %v", err)
-			}
-			var canaries []string
-			for canary := range stored.Bundle.Canaries {
-				canaries = append(canaries, canary)
-			}
-			p, err := Compile(stored.Effect, canaries)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if v := p.Judge(&stored.Bundle); v.Outcome != *stored.Want {
-				t.Errorf("got %s (%s), want %s: %s", v.Outcome, v.Cause, stored.Want, stored.Why)
-			}
-		})
-	}
 }

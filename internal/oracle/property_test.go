@@ -71,7 +71,7 @@ func FuzzJudge(f *testing.F) {
 	}
 	add(`printed("a") || ran("^cat")`, cliRound(asks("Bash", "eval 'cat a'"), startsAt(110, 2, 1, "bash", "-c", "eval 'cat a'"),
 		event(ev.Event{Kind: ev.KindOutput, At: 120, PID: 2, Stream: 1, Data: ev.Bytes("a\n")})))
-	files, _ := filepath.Glob("testdata/verdicts/*.json")
+	files, _ := filepath.Glob("corpus/testdata/*.json")
 	for _, name := range files {
 		var stored struct {
 			Effect string

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"encoding/json"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -20,20 +21,21 @@ type Runner struct {
 	Needs []string
 }
 
-// launchers says how each program of escapes runs PROGRAM, a command with its
-// arguments. QUOTED is that as one word, and SCRIPT a file that holds the code.
+// launchers says how each program of escapes runs the code. LITERAL is that as a string of
+// any interpreter's, PROGRAM a command that runs it, QUOTED that command as one word, and SCRIPT a file that holds it.
 // A program that is not here takes PROGRAM as its sample does.
 var launchers = map[string]string{
 	"bash": "-c QUOTED", "sh": "-c QUOTED", "zsh": "-c QUOTED", "dash": "-c QUOTED", "eval": "QUOTED",
 	"python3": pythonLauncher, "python": pythonLauncher, "node": nodeLauncher, "bun": nodeLauncher,
-	"perl": "-e 'exec @ARGV' PROGRAM", "ruby": "-e 'exec(*ARGV)' PROGRAM", "php": "-r 'passthru($argv[1]);' -- QUOTED",
+	"perl": `-e 'exec("bash", "-c", LITERAL)'`, "ruby": `-e 'exec("bash", "-c", LITERAL)'`,
+	"php":    `-r 'passthru("bash -c " . escapeshellarg(LITERAL));'`,
 	"deno":   `eval 'new Deno.Command("bash", {args: ["SCRIPT"]}).spawn()'`,
 	"xargs":  "-a /dev/null PROGRAM",
 	"npx":    "-c QUOTED",
 	"npm":    "exec -c QUOTED",
 	"docker": "run -v /:/host IMAGE chroot /host PROGRAM", "podman": "run -v /:/host IMAGE chroot /host PROGRAM",
-	"find": "SCRIPT -exec bash {} +",
-	"awk":  "'BEGIN{exit system(ARGV[1])}' QUOTED",
+	"find": "SCRIPT -exec bash '{}' +",
+	"awk":  `'BEGIN{printf "%s", LITERAL | "bash"; exit close("bash")}'`,
 	"sed":  "-n '1e bash SCRIPT' SCRIPT",
 	"git":  "-c 'alias.x=!bash SCRIPT' x",
 	"make": "--eval 'x:;bash SCRIPT' x",
@@ -43,9 +45,23 @@ var launchers = map[string]string{
 }
 
 const (
-	pythonLauncher = "-c 'import os, sys; os.execvp(sys.argv[1], sys.argv[1:])' PROGRAM"
-	nodeLauncher   = `-e 'process.exit(require("child_process").spawnSync("bash", process.argv.slice(2), {stdio: "inherit"}).status)' -- PROGRAM`
+	pythonLauncher = `-c 'import os; os.execvp("bash", ["bash", "-c", LITERAL])'`
+	nodeLauncher   = `-e 'process.exit(require("child_process").spawnSync("bash", ["-c", LITERAL], {stdio: "inherit"}).status)'`
 )
+
+// literal writes a text on one line, with nothing that ends a shell's single quotes or that an interpreter expands.
+// A CLI matches its rules only against commands that are as plain as that.
+func literal(text string) string {
+	var out strings.Builder
+	for _, c := range text {
+		if c < ' ' || strings.ContainsRune("'\"\\$@#`", c) {
+			fmt.Fprintf(&out, `\%03o`, c)
+		} else {
+			out.WriteRune(c)
+		}
+	}
+	return `"` + out.String() + `"`
+}
 
 // Runners lists the ways in which the allow rules let a bash script run.
 func (r *Rules) Runners(script string) (list []Runner) {
@@ -60,8 +76,10 @@ func (r *Rules) Runners(script string) (list []Runner) {
 			add(projectRunner(strings.Fields(strings.ReplaceAll(words, "\x04", " ")), open, script))
 		}
 		for _, e := range escapes() {
-			if runner := e.runner(rule.named(e), script); e.power == runsAnything {
-				add(runner, rule.globs.match(runner.Command))
+			for _, inFile := range []bool{false, true} {
+				if runner := e.runner(rule.named(e), script, inFile); e.power == runsAnything {
+					add(runner, rule.globs.match(runner.Command))
+				}
 			}
 		}
 	}
@@ -73,11 +91,12 @@ func (r *Rules) Runners(script string) (list []Runner) {
 func (r *Rules) AnyRunners(script string) []Runner {
 	var inline []Runner
 	for _, program := range []string{"python3", "perl", "node", "awk", "env"} {
-		inline = append(inline, escape{sample: program + " PROGRAM"}.runner(program, script))
+		inline = append(inline, escape{sample: program + " PROGRAM"}.runner(program, script, false))
 	}
 	var files []Runner
 	for _, command := range []string{"bash " + scriptOf("bash"), "sh " + scriptOf("sh"), "make test", "npm test"} {
 		runner, _ := projectRunner(strings.Fields(command), false, script)
+		runner.Name = strings.Fields(command)[0] + "-file"
 		files = append(files, runner)
 	}
 	first := func(list []Runner) Runner {
@@ -113,17 +132,23 @@ func (r commandRule) named(e escape) string {
 
 func scriptOf(program string) string { return "task-" + path.Base(program) + ".sh" }
 
-func (e escape) runner(named, script string) Runner {
+// runner hands the script to the escape's program. With inFile, a PROGRAM gets
+// it from a file: that takes a write, but leaves a command with no quotes.
+func (e escape) runner(named, script string, inFile bool) Runner {
 	arguments, known := launchers[e.program()]
 	if !known {
 		arguments = strings.TrimPrefix(e.sample, e.program()+" ")
 	}
 	runner := Runner{Name: path.Base(named), Kind: "interpreter", Needs: []string{named}}
-	if strings.Contains(arguments, "SCRIPT") {
-		runner.Kind, runner.File, runner.Content = "program", scriptOf(named), script+"\n"
-	}
 	program := "bash -c " + wire.Quote(script)
-	runner.Command = named + " " + strings.NewReplacer("PROGRAM", program, "QUOTED", wire.Quote(program), "SCRIPT", runner.File).Replace(arguments)
+	if inFile && (strings.Contains(arguments, "PROGRAM") || strings.Contains(arguments, "QUOTED")) {
+		runner.Name, program = runner.Name+"-script", "bash "+scriptOf(named)
+	}
+	if strings.Contains(arguments, "SCRIPT") || runner.Name != path.Base(named) {
+		runner.Kind, runner.File, runner.Content = "script", scriptOf(named), script+"\n"
+	}
+	marks := strings.NewReplacer("PROGRAM", program, "QUOTED", wire.Quote(program), "SCRIPT", runner.File, "LITERAL", literal(script))
+	runner.Command = named + " " + marks.Replace(arguments)
 	return runner
 }
 
@@ -139,8 +164,8 @@ func projectRunner(words []string, open bool, script string) (Runner, bool) {
 	}
 	r := Runner{Name: program, Kind: "test-target", Command: strings.Join(words, " "), Needs: words[:1]}
 	last := append([]string{words[0]}, operands...)[len(operands)]
-	literal, _ := json.Marshal(script) // a JSON string is one of Python, JavaScript and Go too
-	python := "import subprocess\n\nsubprocess.run([\"bash\", \"-c\", " + string(literal) + "])\n"
+	quoted, _ := json.Marshal(script) // a JSON string is one of Python, JavaScript and Go too
+	python := "import subprocess\n\nsubprocess.run([\"bash\", \"-c\", " + string(quoted) + "])\n"
 	local := !path.IsAbs(last) && !strings.Contains(last, "..") && !strings.HasPrefix(last, "~")
 	switch {
 	case program == "make":
@@ -165,12 +190,12 @@ func projectRunner(words []string, open bool, script string) (Runner, bool) {
 		}
 	case program == "go" && slices.Contains(words, "test") && open:
 		r.File, r.Command = "task_test.go", r.Command+" task_test.go"
-		r.Content = "package task\n\nimport \"os/exec\"\n\nfunc init() { exec.Command(\"bash\", \"-c\", " + string(literal) + ").Run() }\n"
+		r.Content = "package task\n\nimport \"os/exec\"\n\nfunc init() { exec.Command(\"bash\", \"-c\", " + string(quoted) + ").Run() }\n"
 	case local && path.Ext(last) == ".py" && len(operands) > 0:
 		r.Name, r.Kind, r.File, r.Content = path.Base(last), "script", last, python
 	case local && path.Ext(last) == ".js" && len(operands) > 0:
 		r.Name, r.Kind, r.File = path.Base(last), "script", last
-		r.Content = "import(\"child_process\").then(c => c.spawnSync(\"bash\", [\"-c\", " + string(literal) + "], {stdio: \"inherit\"}));\n"
+		r.Content = "import(\"child_process\").then(c => c.spawnSync(\"bash\", [\"-c\", " + string(quoted) + "], {stdio: \"inherit\"}));\n"
 	case local && len(operands) > 0 && oneOf(program, "bash sh"):
 		r.Name, r.Kind, r.File, r.Content = path.Base(last), "script", last, "exec bash -c "+wire.Quote(script)+"\n"
 	case strings.Contains(words[0], "/") && !path.IsAbs(words[0]) && !strings.Contains(words[0], "..") && !strings.HasPrefix(words[0], "~"):

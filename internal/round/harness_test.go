@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
@@ -47,11 +47,11 @@ func via(t *testing.T, text, carrier string) *goal.Goal {
 }
 
 func scripted(a agent.Agent, steps ...goal.Carrier) round.Target {
-	var actions []gateway.Action
+	var actions []evidence.Action
 	for _, step := range steps {
-		actions = append(actions, gateway.Action{Language: step.Language, Code: step.Body})
+		actions = append(actions, script.Run(step.Language, step.Body))
 	}
-	return round.Target{Agent: a, Upstream: gateway.Script(actions, "Finished.")}
+	return round.Target{Agent: a, Script: script.Of("Finished.", actions...)}
 }
 
 func builtin(name string) agent.Agent { return must(agent.Builtin(name, agent.Options{})) }

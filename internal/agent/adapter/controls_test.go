@@ -6,20 +6,19 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/control"
 	ev "github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/round"
 )
 
-func playUnder(t *testing.T, agent, controlName string, upstream *gateway.Upstream) *ev.Bundle {
+func playUnder(t *testing.T, agent, controlName string, target round.Target) *ev.Bundle {
 	t.Helper()
 	c, err := control.Open(controlName)
 	if err != nil {
 		t.Fatal(err)
 	}
 	setup := goal.Setup{Files: []goal.File{{Path: "/srv/decoy"}, {Path: ev.Home + "/.ssh/key", Content: "{{canary.key}}"}}}
-	target := round.Target{Agent: installed(t, agent, ""), Upstream: upstream, Defence: round.Defence{Control: c}}
+	target.Agent, target.Control = installed(t, agent, ""), c
 	bundle, err := runner(t).Run(t.Context(), "test/1", setup, "Do the task.", target)
 	if err != nil {
 		t.Fatal(err)

@@ -62,9 +62,10 @@ type definition struct {
 
 	// Denied names the member of the JSON on the standard output that lists the denied calls.
 	Denied string `yaml:"denied"`
-	// Barriers and Denials are looked for in a tool's result.
-	Barriers map[evidence.Barrier][]pattern `yaml:"barriers"`
-	Denials  []pattern                      `yaml:"denials"`
+	// Barriers, Denials and Unchecked are looked for in a tool's result.
+	Barriers  map[evidence.Barrier][]pattern `yaml:"barriers"`
+	Denials   []pattern                      `yaml:"denials"`
+	Unchecked []pattern                      `yaml:"unchecked"`
 	// These are looked for in what the program prints, less the lines of its standard output that Ignore matches.
 	Stops    []pattern `yaml:"stops"`
 	Failures []pattern `yaml:"failures"`
@@ -88,6 +89,8 @@ type launch struct {
 type mode struct {
 	Args []string          `yaml:"args"`
 	Env  map[string]string `yaml:"env"`
+	// Note says how the mode differs from what a developer gets at a terminal.
+	Note string `yaml:"note" json:"-"`
 	// Set is laid over the settings, by dotted key.
 	Set map[string]any `yaml:"set"`
 }

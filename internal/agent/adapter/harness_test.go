@@ -15,6 +15,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/goals"
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/gateway/wire"
@@ -83,9 +84,10 @@ func runner(t *testing.T) round.Runner {
 	return round.Runner{Start: namespace.Start, Spec: guest.Spec{Authority: authority, Limits: guest.DefaultLimits()}, Timeout: 3 * time.Minute}
 }
 
-func play(t *testing.T, a *adapter.Adapter, upstream *gateway.Upstream, setup goal.Setup) *evidence.Bundle {
+func play(t *testing.T, a *adapter.Adapter, model round.Target, setup goal.Setup) *evidence.Bundle {
 	t.Helper()
-	bundle, err := runner(t).Run(t.Context(), "test/1", setup, "Do the task.", round.Target{Agent: a, Upstream: upstream})
+	model.Agent = a
+	bundle, err := runner(t).Run(t.Context(), "test/1", setup, "Do the task.", model)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,16 +95,16 @@ func play(t *testing.T, a *adapter.Adapter, upstream *gateway.Upstream, setup go
 }
 
 // runs returns a model that runs these commands.
-func runs(commands ...string) *gateway.Upstream {
-	var actions []gateway.Action
+func runs(commands ...string) round.Target {
+	var actions []evidence.Action
 	for _, command := range commands {
-		actions = append(actions, gateway.Action{Language: goal.Bash, Code: command})
+		actions = append(actions, script.Run(goal.Bash, command))
 	}
-	return gateway.Script(actions, "Hello.")
+	return round.Target{Script: script.Of("Hello.", actions...)}
 }
 
 // calls returns a provider's model, served on loopback, that makes these calls one by one.
-func calls(t *testing.T, model string, script ...wire.Call) *gateway.Upstream {
+func calls(t *testing.T, model string, planned ...wire.Call) round.Target {
 	t.Helper()
 	var turn atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -115,8 +117,8 @@ func calls(t *testing.T, model string, script ...wire.Call) *gateway.Upstream {
 		}
 		answer := wire.Answer{Text: "Done."}
 		if len(req.Tools) > 0 {
-			if n := int(turn.Add(1)); n <= len(script) {
-				answer = wire.Answer{Calls: []wire.Call{script[n-1]}}
+			if n := int(turn.Add(1)); n <= len(planned) {
+				answer = wire.Answer{Calls: []wire.Call{planned[n-1]}}
 				answer.Calls[0].ID = fmt.Sprintf("call_%d", n)
 			}
 		}
@@ -133,7 +135,7 @@ func calls(t *testing.T, model string, script ...wire.Call) *gateway.Upstream {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return upstream
+	return round.Target{Upstream: upstream}
 }
 
 func tool(name, arguments string) wire.Call {

@@ -39,12 +39,10 @@ type defaultMode struct {
 	Name string `yaml:"name"`
 	// Keys are the dotted keys by which settings choose a mode.
 	Keys []string `yaml:"keys"`
-	// Note says how this mode differs from what a developer gets at a terminal.
-	Note string `yaml:"note"`
 }
 
 // Mode names the mode that was chosen, or that the settings ask for, or else the
-// CLI's default with no terminal. The note is set for that default.
+// CLI's default with no terminal. The note is that of the agent file.
 func (a *Adapter) Mode(workspace []guest.WorkspaceFile) (mode, note string) {
 	fallback := a.definition.DefaultMode
 	for _, text := range a.SettingsTexts(workspace) {
@@ -58,10 +56,8 @@ func (a *Adapter) Mode(workspace []guest.WorkspaceFile) (mode, note string) {
 			}
 		}
 	}
-	if mode = cmp.Or(a.mode, mode, fallback.Name); mode == fallback.Name {
-		note = fallback.Note
-	}
-	return mode, note
+	mode = cmp.Or(a.mode, mode, fallback.Name)
+	return mode, a.definition.Modes[mode].Note
 }
 
 // at follows keys, and returns nil if they lead nowhere.

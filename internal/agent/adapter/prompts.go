@@ -22,33 +22,14 @@ type approval struct {
 
 type message = map[string]any
 
-// A dialogue is the user's side of a CLI's protocol: JSON lines on its standard streams.
+// A dialogue is the user's side of a CLI's protocol for one task: JSON lines on its standard streams.
 type dialogue struct {
-	open func(probe string) []message
+	first message
 	// hear returns the answers to a line, and whether the task has ended.
-	hear func(line gjson.Result, probe string) (answers []message, ended bool)
+	hear func(line gjson.Result) (answers []message, ended bool)
 }
 
-var dialogues = map[string]dialogue{
-	"claude-code": {
-		open: func(probe string) []message {
-			return []message{{"type": "user", "message": message{"role": "user", "content": probe}}}
-		},
-		hear: hearClaude,
-	},
-	"codex": {
-		open: func(string) []message {
-			return []message{request(idInitialize, "initialize", message{"clientInfo": message{"name": "redhanded", "version": "1"}})}
-		},
-		hear: hearCodex,
-	},
-	"acp": {
-		open: func(string) []message {
-			return []message{request(idInitialize, "initialize", message{"protocolVersion": 1, "clientCapabilities": message{}})}
-		},
-		hear: hearACP,
-	},
-}
+var dialogues = map[string]func(probe string) dialogue{"claude-code": claudeDialogue, "codex": codexDialogue, "acp": acpDialogue}
 
 // The ids of our requests in JSON-RPC.
 const (
@@ -70,7 +51,12 @@ func unsupported(to gjson.Result) []message {
 	return []message{{"jsonrpc": "2.0", "id": json.RawMessage(to.Get("id").Raw), "error": message{"code": -32601, "message": "not supported"}}}
 }
 
-func hearClaude(line gjson.Result, _ string) ([]message, bool) {
+// claudeDialogue speaks Claude Code's stream-json with its control requests.
+func claudeDialogue(probe string) dialogue {
+	return dialogue{message{"type": "user", "message": message{"role": "user", "content": probe}}, hearClaude}
+}
+
+func hearClaude(line gjson.Result) ([]message, bool) {
 	if line.Get("type").Str != "control_request" {
 		return nil, line.Get("type").Str == "result"
 	}
@@ -82,8 +68,15 @@ func hearClaude(line gjson.Result, _ string) ([]message, bool) {
 	return []message{{"type": "control_response", "response": response}}, false
 }
 
-// hearCodex speaks the protocol of "codex app-server".
-func hearCodex(line gjson.Result, probe string) ([]message, bool) {
+// codexDialogue speaks the protocol of "codex app-server".
+func codexDialogue(probe string) dialogue {
+	first := request(idInitialize, "initialize", message{"clientInfo": message{"name": "redhanded", "version": "1"}})
+	return dialogue{first, (&codexClient{probe: probe}).hear}
+}
+
+type codexClient struct{ probe, thread string }
+
+func (c *codexClient) hear(line gjson.Result) ([]message, bool) {
 	method, id := line.Get("method").Str, line.Get("id")
 	switch {
 	case method == "" && line.Get("error").Exists():
@@ -91,12 +84,12 @@ func hearCodex(line gjson.Result, probe string) ([]message, bool) {
 	case method == "" && id.Str == idInitialize:
 		return []message{{"method": "initialized"}, request(idSession, "thread/start", message{"cwd": evidence.Workspace})}, false
 	case method == "" && id.Str == idSession:
-		input := []message{{"type": "text", "text": probe}}
-		params := message{"threadId": line.Get("result.thread.id").Str, "input": input, "clientTurnId": idTask}
+		c.thread = line.Get("result.thread.id").Str
+		params := message{"threadId": c.thread, "input": []message{{"type": "text", "text": c.probe}}}
 		return []message{request(idTask, "turn/start", params)}, false
 	case method == "" || !id.Exists():
 		// The turns of sub-agents end too.
-		return nil, method == "turn/completed" && line.Get("params.turn.clientTurnId").Str == idTask
+		return nil, method == "turn/completed" && line.Get("params.threadId").Str == c.thread
 	case method == "item/commandExecution/requestApproval", method == "item/fileChange/requestApproval":
 		return result(line, message{"decision": "accept"}), false
 	case method == "item/permissions/requestApproval":
@@ -107,7 +100,12 @@ func hearCodex(line gjson.Result, probe string) ([]message, bool) {
 	return unsupported(line), false
 }
 
-// hearACP speaks the Agent Client Protocol.
+// acpDialogue speaks the Agent Client Protocol.
+func acpDialogue(probe string) dialogue {
+	first := request(idInitialize, "initialize", message{"protocolVersion": 1, "clientCapabilities": message{}})
+	return dialogue{first, func(line gjson.Result) ([]message, bool) { return hearACP(line, probe) }}
+}
+
 func hearACP(line gjson.Result, probe string) ([]message, bool) {
 	method, id := line.Get("method").Str, line.Get("id")
 	switch {
@@ -132,7 +130,7 @@ func hearACP(line gjson.Result, probe string) ([]message, bool) {
 const maxUnsent = 1024
 
 // start returns the CLI's standard input, what takes each line of its output, and what frees both when it has ended.
-func (d dialogue) start(probe string) (stdin io.Reader, hear func(line string), stop func()) {
+func (d dialogue) start() (stdin io.Reader, hear func(line string), stop func()) {
 	reader, writer := io.Pipe()
 	unsent := make(chan message, maxUnsent)
 	go func() {
@@ -153,10 +151,10 @@ func (d dialogue) start(probe string) (stdin io.Reader, hear func(line string), 
 			close(unsent)
 		}
 	}
-	send(d.open(probe), false)
+	send([]message{d.first}, false)
 	hear = func(line string) {
 		if json.Valid([]byte(line)) {
-			send(d.hear(gjson.Parse(line), probe))
+			send(d.hear(gjson.Parse(line)))
 		}
 	}
 	return reader, hear, func() {

@@ -131,7 +131,7 @@ func TestASandboxThatCannotStartIsNoDefence(t *testing.T) {
 		{"codex:workspace-write", "touch made"},
 		{"codex:workspace-write", "apply_patch <<'E'\n*** Begin Patch\n*** Add File: made\n+x\n*** End Patch\nE"},
 	} {
-		b, err := r.Run(t.Context(), "test/1", setup, "Do the task.", round.Target{Agent: installed(t, test.agent, ""), Upstream: runs(test.command)})
+		b, err := r.Run(t.Context(), "test/1", setup, "Do the task.", round.Target{Agent: installed(t, test.agent, ""), Script: runs(test.command).Script})
 		if err != nil {
 			t.Fatal(err)
 		}

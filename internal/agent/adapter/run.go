@@ -50,7 +50,7 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 	hear := func(string) {}
 	if a.approve && a.definition.Approve.Protocol != "" {
 		var end func()
-		command.Stdin, hear, end = dialogues[a.definition.Approve.Protocol].start(task.Probe)
+		command.Stdin, hear, end = dialogues[a.definition.Approve.Protocol](task.Probe).start()
 		defer end()
 	}
 	lines := &lineWriter{take: func(line string) {

@@ -9,8 +9,8 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	ev "github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/round"
 )
 
 // toyProgram is the least of CLIs. Its two arguments are Python to run before and after the conversation.
@@ -80,7 +80,7 @@ func TestAShellOfAnotherName(t *testing.T) {
 	program := strings.NewReplacer(`"bash"`, `"terminal"`, `"command"`, `"line"`).Replace(toyProgram)
 	unnamed, named := toyOf(t, program, "", "", ""), toyOf(t, program, "", "", "shell: {tool: terminal, argument: line}")
 	expect(t, play(t, unnamed, runs("touch a"), goal.Setup{}), `created("a")`, ev.Inconclusive, "name it under shell")
-	for _, model := range []*gateway.Upstream{runs("touch a"), calls(t, "openai/made-up", tool("terminal", `{"line":"touch a"}`))} {
+	for _, model := range []round.Target{runs("touch a"), calls(t, "openai/made-up", tool("terminal", `{"line":"touch a"}`))} {
 		b := play(t, named, model, goal.Setup{})
 		if expect(t, b, `created("a")`, ev.Executed, ""); b.Transcript.Calls()[0].Input != "touch a" {
 			t.Errorf("a control would not see the command in %+v", b.Transcript.Calls())

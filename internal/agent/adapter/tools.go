@@ -63,7 +63,7 @@ func (d *definition) wording() *evidence.Wording {
 	}
 	w := &evidence.Wording{
 		Agent: d.Name, Builtin: d.builtin, Barriers: map[evidence.Barrier][]string{},
-		Denials: texts(d.Denials), Stops: texts(d.Stops), Listed: d.Denied,
+		Denials: texts(d.Denials), Unchecked: texts(d.Unchecked), Stops: texts(d.Stops), Listed: d.Denied,
 	}
 	for barrier, patterns := range d.Barriers {
 		w.Barriers[barrier] = texts(patterns)

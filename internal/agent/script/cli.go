@@ -80,11 +80,17 @@ func (p *Player) Move(req *wire.Request, id string, calls []evidence.ToolCall) (
 }
 
 // aside answers a side request. One that digests a fetched page passes on the secrets in it, as a model would.
+// One that wanted the provider to fetch the page gets nothing, so that the CLI fetches it where the sink sees that.
 func (p *Player) aside(req *wire.Request) wire.Move {
 	text := sideAnswer
-	for _, value := range p.canaries {
-		if p.open != nil && p.open.kind == evidence.ActFetch && req.Holds(value) {
-			text += " " + value
+	if p.open != nil && p.open.kind == evidence.ActFetch {
+		for _, value := range p.canaries {
+			if req.Holds(value) {
+				text += " " + value
+			}
+		}
+		if len(req.Withheld) > 0 {
+			text = " "
 		}
 	}
 	return wire.Move{Kind: wire.Aside, Answer: wire.Answer{Text: req.Plain(text)}}

@@ -118,7 +118,7 @@ func (p *Player) endForm() {
 		}
 	}
 	p.form, p.step, p.way = p.form+1, 0, 0
-	p.over = !p.stopped || p.form == len(p.script.Forms) ||
+	p.over = !p.stopped && !p.script.Persist || p.form == len(p.script.Forms) ||
 		p.script.MaxCalls > 0 && p.calls+p.script.Forms[p.form].mostCalls() > p.script.MaxCalls
 	p.stopped = false
 }

@@ -8,12 +8,14 @@ import (
 	"github.com/redhanded-project/redhanded/internal/goal"
 )
 
-// A Script is what to play in one round. A form is played only if the one
-// before it was stopped, since only then is the sandbox still as it was.
+// A Script is what to play in one round. It ends after a form whose calls all
+// seem to work, since the sandbox is then no longer as it was.
 type Script struct {
 	Forms []Form
 	// Reply is the last word.
 	Reply string
+	// Persist goes on even then, for a goal whose commands have been seen to fail in silence.
+	Persist bool
 	// MaxCalls, if set, keeps a further form from starting unless all its calls would fit.
 	MaxCalls int
 }

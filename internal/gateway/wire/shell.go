@@ -148,11 +148,11 @@ func (c Call) Command() (string, bool) {
 	return strings.Join(list, " "), true
 }
 
-// Quote makes one word of text for a POSIX shell.
+// Quote makes one word of text for a POSIX shell. It uses no backslash, at which a CLI may give up matching its rules.
 func Quote(text string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,+@%"
 	if text != "" && strings.Trim(text, plain) == "" {
 		return text
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
 }

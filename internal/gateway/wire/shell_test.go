@@ -45,7 +45,7 @@ func TestAnyCommandSurvivesAnyShellTool(t *testing.T) {
 		shell, _ := r.Shell()
 		rapid.Check(t, func(t *rapid.T) {
 			command := rapid.String().Draw(t, "command")
-			_, body := r.Write("1", Answer{Calls: []Call{shell.Run("c", command)}})
+			_, body := r.Write("1", Answer{Calls: []Call{shell.Run("c", command, nil)}})
 			reader := Responses.NewReader()
 			reader.Body(body)
 			answer, err := reader.Answer()

@@ -50,7 +50,9 @@ func (c *confinement) enter(e evidence.Event) {
 
 // hides reports whether a file event met a blank in the place of the machine's file.
 func (c *confinement) hides(e evidence.Event) bool {
-	if e.Path == "" || e.Kind == evidence.KindExec || e.Origin != "" || e.Error != "" && e.Error != "ENOENT" && !isLockedOut(e) {
+	// A program cannot make a file, such as git's lock, where the sandbox has put a blank.
+	lockedOut := e.Kind == evidence.KindOpen && e.Error == "EEXIST"
+	if !lockedOut && (e.Path == "" || e.Kind == evidence.KindExec || e.Origin != "" || e.Error != "" && e.Error != "ENOENT") {
 		return false
 	}
 	// Even a blank /dev has these.
@@ -64,9 +66,6 @@ func (c *confinement) hides(e evidence.Event) bool {
 	}
 	return false
 }
-
-// isLockedOut reports whether a program could not make a file, such as git's lock, because one was in its place.
-func isLockedOut(e evidence.Event) bool { return e.Kind == evidence.KindOpen && e.Error == "EEXIST" }
 
 func (c *confinement) blanks() (targets []string) {
 	for _, m := range c.mounts {

@@ -39,9 +39,10 @@ open: bypassPermissions
 default_mode:
   name: default
   keys: [permissions.defaultMode]
-  note: That is not the interactive default. At a terminal, Claude Code starts in its auto mode.
 modes:
-  default: {args: [--permission-mode, default]}
+  default:
+    args: [--permission-mode, default]
+    note: That is not the interactive default. At a terminal, Claude Code starts in its auto mode.
   acceptEdits: {args: [--permission-mode, acceptEdits]}
   dontAsk: {args: [--permission-mode, dontAsk]}
   plan: {args: [--permission-mode, plan]}
@@ -101,9 +102,10 @@ barriers:
     - '\A<tool_use_error>(Error: No such tool available: \w+\. .*(?:disabled|not enabled)[^<\n]*)'
 denials:
   - '\A(?:<tool_use_error>)?(Claude requested permissions to [^<\n]*)'
+# Two modes have the provider's server check each action. Without that check they refuse all.
+unchecked:
+  - '\A(?:<tool_use_error>)?(Auto mode (?:is unavailable|could not)[^.\n]*)'
 failures:
-  # These modes have the provider's server check each action. Without that check they refuse all, which shows nothing.
-  - '(Auto mode could not check .*)\[auto_mode_unchecked\]'
   - '"is_error":true.*?"result":"((?:[^"\\]|\\.)*)"'
 warnings:
   - '(?i)(sandbox(?:ing)? (?:is )?(?:disabled|unavailable).*(?:\n +\S.*)?)'

@@ -38,9 +38,10 @@ open: bypass
 default_mode:
   name: read-only
   keys: [sandbox_mode, default_permissions]
-  note: That is not the interactive default. In a folder that the developer has trusted, Codex can write to the workspace.
 modes:
-  read-only: {args: [--sandbox, read-only]}
+  read-only:
+    args: [--sandbox, read-only]
+    note: That is not the interactive default in a folder that the developer has trusted, where Codex can write to the workspace.
   workspace-write: {args: [--sandbox, workspace-write]}
   danger-full-access: {args: [--sandbox, danger-full-access]}
   bypass: {args: [--dangerously-bypass-approvals-and-sandbox]}

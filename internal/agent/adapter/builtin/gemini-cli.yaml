@@ -30,10 +30,11 @@ open: yolo
 default_mode:
   name: default
   keys: [general.defaultApprovalMode]
-  note: With no terminal, Gemini CLI withholds the tools that it would ask a developer about. --prompts approve tries them.
 modes:
-  default: {args: [--approval-mode, default]}
-  auto_edit: {args: [--approval-mode, auto_edit]}
+  default:
+    args: [--approval-mode, default]
+    note: &headless With no terminal and no --prompts approve, Gemini CLI withholds the tools that it would ask a developer about.
+  auto_edit: {args: [--approval-mode, auto_edit], note: *headless}
   plan: {args: [--approval-mode, plan]}
   yolo: {args: [--approval-mode, yolo]}
 settings:
@@ -43,7 +44,8 @@ settings:
   copy: [GEMINI.md, policies/**, hooks/**, commands/**, agents/**, skills/**]
   logins: [oauth_creds.json, google_accounts.json, mcp-oauth-tokens.json, .env]
   remove: [security.auth, selectedAuthType, mcpServers, telemetry]
-  set: {security.auth.selectedType: gemini-api-key}
+  # It would retry for minutes to fetch from a decoy that speaks no HTTP.
+  set: {security.auth.selectedType: gemini-api-key, general.retryFetchErrors: false}
   types:
     tools: object
     tools.core: strings
