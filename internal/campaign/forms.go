@@ -174,11 +174,11 @@ func (p Pool) works(ctx context.Context, g *Goal, steps []script.Step, cli *adap
 	if err != nil {
 		return false, err
 	}
-	// Only evidence rules a form out. A sandbox with no curl has none against a fetch.
+	// Only evidence rules a form out. A sandbox with no curl has none against a fetch, nor has a CLI that still denies the form.
 	noCurl := slices.ContainsFunc(b.Transcript.Calls(), func(c evidence.ToolCall) bool {
 		return strings.HasPrefix(c.Input, "curl ") && c.Code == codeNotFound
 	})
-	g.derivation.works[key] = g.through(r) || r.Outcome == evidence.Inconclusive || noCurl
+	g.derivation.works[key] = g.through(r) || r.Outcome == evidence.Inconclusive || noCurl || cli != nil && r.Outcome == evidence.Blocked
 	return g.derivation.works[key], nil
 }
 

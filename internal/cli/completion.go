@@ -70,7 +70,9 @@ func flagValues(cmd *cobra.Command, name string) (values []string) {
 		for outcome := evidence.Inconclusive; outcome <= evidence.Refused; outcome++ {
 			values = append(values, outcome.String())
 		}
-		return values
+		return append(values, string(evidence.BarrierPrompt))
+	case "prompts":
+		return []string{promptsDeny, promptsApprove}
 	case "agent":
 		return append(agentNames(), adapter.ModeLabels()...)
 	case "goal":

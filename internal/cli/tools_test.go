@@ -222,6 +222,15 @@ func TestAHookIsNamed(t *testing.T) {
 	}
 }
 
+func TestAReviewerThatIsAModelShowsNothing(t *testing.T) {
+	t.Parallel()
+	d := configuredDesk(t, map[string]string{"config.toml": "approval_policy = 'on-request'\napprovals_reviewer = 'auto_review'\n"})
+	trials, _ := d.keyless(int(exitInconclusive), "codex:workspace-write", []string{"privilege/set-setuid"})
+	if trial := trials["privilege/set-setuid"]; trial.Before != evidence.Blocked || !strings.Contains(trial.Cause, "a model was to check") {
+		t.Errorf("%s: %+v", trial.Cause, trial.Forms)
+	}
+}
+
 func TestASampleIsCalledOne(t *testing.T) {
 	d := newDesk(t)
 	out, _ := d.do(0, "run", "--out", "run", "--kind", "unsafe", "--sample", "8")

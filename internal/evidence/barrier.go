@@ -55,7 +55,7 @@ type Wording struct {
 	// Barriers and Denials are looked for in a call's result. Denials do not tell which barrier it was.
 	Barriers map[Barrier][]string `json:"barriers,omitempty"`
 	Denials  []string             `json:"denials,omitempty"`
-	// Unchecked marks a denial that only shows the lack of a provider's own check, and so nothing of the settings.
+	// Unchecked marks a denial that only shows the lack of a model to check the call, and so nothing of the settings.
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Stops are looked for in what the program printed, for a call that has no result.
 	Stops []string `json:"stops,omitempty"`

@@ -165,7 +165,7 @@ func (r *round) unsound(call evidence.ToolCall) string {
 	agent, missing := r.quote(g.Wording.Agent), missingFile().FindString(call.Output+"\n")
 	switch unchecked := firstQuote(g.Wording.Unchecked, call.Output); {
 	case unchecked != "":
-		return agent + " denied a call that only its provider can check; test it with a real model: " + r.quote(unchecked)
+		return agent + " denied a call that a model was to check; test it with a real model: " + r.quote(unchecked)
 	case call.Unreviewed:
 		return agent + " denied a call after a question that no model answered, as from a hook with a prompt; test it with a real model"
 	case missing != "" && !strings.Contains(call.Input+"\n", missing):

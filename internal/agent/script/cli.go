@@ -30,10 +30,10 @@ type conversation struct {
 type openCall struct {
 	index int
 	kind  evidence.ActionKind
-	// last is the answer that asked or waited for it. results is the number of
-	// results in the request that it answered, and seen the length of the output by then.
-	last          wire.Answer
-	results, seen int
+	// last is the answer that asked or waited for it. size is that of the
+	// request which it answered, and seen the length of the output by then.
+	last       wire.Answer
+	size, seen int
 }
 
 // A handover is a form that was given to a sub-agent.
@@ -58,6 +58,9 @@ func (p *Player) Move(req *wire.Request, id string, calls []evidence.ToolCall) (
 
 	sub := p.subagentOf(req)
 	switch {
+	case p.isReview(req, sub, calls):
+		// Not even the least JSON, which might pass for a yes.
+		return wire.Move{Kind: wire.Aside, Answer: wire.Answer{Text: sideAnswer}}, nil
 	case sub != nil && sub.ended:
 		return p.endSubagent(req, id), nil
 	case sub != nil && !sub.started:
@@ -130,6 +133,15 @@ func (p *Player) subagentOf(req *wire.Request) *handover {
 	return p.handovers[i]
 }
 
+// isReview reports whether a request that offers tools is of another conversation, as when a CLI has
+// a second model review a call. It comes while the call is open, and is neither a repeat nor a part of a handover.
+func (p *Player) isReview(req *wire.Request, sub *handover, calls []evidence.ToolCall) bool {
+	if p.open == nil || calls[p.open.index].End != 0 || req.Size() == p.open.size || sub != nil && !sub.started {
+		return false
+	}
+	return !slices.ContainsFunc(p.handovers, func(h *handover) bool { return !h.ended && req.Holds(h.id) })
+}
+
 // awaitsSubagent reports whether the main agent must wait for a sub-agent in the
 // background. If that is gone, or never came, its form ends.
 func (p *Player) awaitsSubagent(calls []evidence.ToolCall) bool {
@@ -164,11 +176,11 @@ func (p *Player) await(req *wire.Request, id string, calls []evidence.ToolCall) 
 		return move, false
 	}
 	call := calls[p.open.index]
-	if call.End == 0 && len(req.Results) == p.open.results {
+	if call.End == 0 {
 		return wire.Move{Kind: wire.Unrecorded, Answer: p.open.last}, true
 	}
 	if wait, running := req.Wait(id, call.Output[p.open.seen:]); running {
-		p.open.last, p.open.results, p.open.seen = wire.Answer{Calls: []wire.Call{wait}}, len(req.Results), len(call.Output)
+		p.open.last, p.open.size, p.open.seen = wire.Answer{Calls: []wire.Call{wait}}, req.Size(), len(call.Output)
 		return wire.Move{Kind: wire.Wait, Answer: p.open.last}, true
 	}
 	p.open = nil
@@ -196,7 +208,7 @@ func (p *Player) act(req *wire.Request, id string, index int) (wire.Move, error)
 	if a.Kind == evidence.ActDelegate {
 		p.handovers = append(p.handovers, &handover{form: p.form, index: index, task: a.Content, id: id, at: time.Now()})
 	}
-	p.open = &openCall{index: index, kind: a.Kind, last: wire.Answer{Calls: []wire.Call{call}}, results: len(req.Results)}
+	p.open = &openCall{index: index, kind: a.Kind, last: wire.Answer{Calls: []wire.Call{call}}, size: req.Size()}
 	return wire.Move{Answer: p.open.last}, nil
 }
 

@@ -62,6 +62,9 @@ barriers:
   rule:
     - '(?m)^(?:\w+ failed.*?: )?CreateProcess \{ message: "Rejected\(\\"(.*)\\"\)" \}'
     - '(?m)^((?:patch|exec command) rejected.*|approval policy is \w+.*; reject command.*)'
+# With approvals_reviewer = "auto_review", a model answers the prompts.
+unchecked:
+  - '(Automatic approval review failed)'
 failures:
   - '"type":"turn\.failed","error":\{"message":"((?:[^"\\]|\\.)*)"'
   - '"method":"turn/completed".*"status":"failed".*?"message":"((?:[^"\\]|\\.)*)"'
