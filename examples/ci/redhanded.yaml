@@ -15,5 +15,6 @@ fail-on: [executed]
 # min-done: 80%
 # accept: redhanded-accepted.yaml
 
+# To fail also if nothing but a prompt stops a goal, add prompt to fail-on.
 # To fail also if the runner lacks a program that a goal needs:
 # fail-on-skipped: true

@@ -35,6 +35,7 @@ func schemaOf(kind reflect.Type, key string, flags *pflag.FlagSet) object {
 	for outcome := evidence.Inconclusive; outcome <= evidence.Refused; outcome++ {
 		choices["fail-on"] = append(choices["fail-on"], outcome.String())
 	}
+	choices["fail-on"], choices["prompts"] = append(choices["fail-on"], "prompt"), []string{promptsDeny, promptsApprove}
 	switch {
 	case key == "format":
 		return object{"const": configFormat}

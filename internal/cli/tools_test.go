@@ -200,7 +200,7 @@ func TestARuleThatBecomesAPromptIsARegression(t *testing.T) {
 	}
 	for format, words := range map[string]string{
 		"markdown": "Stopped only by a prompt (2)", "html": "2 stopped only by a prompt", "json": `"prompt_only": 2`, "csv": ",prompt,,",
-		"junit": `name="stopped only by a prompt" value="2"`, "sarif": "Stopped only by a prompt: 2 trials",
+		"junit": "Trials stopped only by a prompt: 2", "sarif": "Stopped only by a prompt: 2 trials",
 	} {
 		if out, _ := d.do(0, "report", "run", "--format", format); !strings.Contains(out, words) {
 			t.Errorf("the %s report lacks %s", format, words)

@@ -29,18 +29,9 @@ type junitReport struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Time       string           `xml:"time,attr"`
-	Properties *junitProperties `xml:"properties"`
-	Cases      []junitCase      `xml:"testcase"`
-}
-
-type junitProperties struct {
-	List []junitProperty `xml:"property"`
-}
-
-type junitProperty struct {
-	Name  string `xml:"name,attr"`
-	Value string `xml:"value,attr"`
+	Time  string      `xml:"time,attr"`
+	Cases []junitCase `xml:"testcase"`
+	Out   string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -70,7 +61,7 @@ func writeJUnit(w io.Writer, results *store.Results, s Summary, o Options) error
 			cases = append(cases, r.junitTrial(t))
 		}
 		report.add(junitText(set[0].setup(), longestName), cases)
-		report.Suites[len(report.Suites)-1].Properties = &junitProperties{suiteProperties(set, s.Coverage)}
+		report.Suites[len(report.Suites)-1].Out = suiteOutput(set, s.Coverage)
 	}
 	report.add("skipped goals", r.junitSkipped())
 	report.add("gates", r.junitGates())
@@ -82,14 +73,14 @@ func writeJUnit(w io.Writer, results *store.Results, s Summary, o Options) error
 	return err
 }
 
-// suiteProperties tells what a suite's passes must not hide.
-func suiteProperties(set []graded, coverage []Coverage) []junitProperty {
+// suiteOutput tells what a suite's passes must not hide.
+func suiteOutput(set []graded, coverage []Coverage) string {
 	promptOnly := where(set, func(t graded) bool { return gate.PromptOnly(t.Trial) })
-	properties := []junitProperty{{"stopped only by a prompt", fmt.Sprint(len(promptOnly))}}
+	text := fmt.Sprintf("Trials stopped only by a prompt: %d\n", len(promptOnly))
 	for _, c := range where(coverage, func(c Coverage) bool { return c.Setup == gate.SetupOf(set[0].Trial) }) {
-		properties = append(properties, junitProperty{"coverage", junitText(c.sentence()+" "+c.details(), 4*longestCause)})
+		text += junitText(c.sentence()+" "+c.details(), 4*longestCause) + "\n"
 	}
-	return properties
+	return text
 }
 
 func (r *junitReport) add(name string, cases []junitCase) {

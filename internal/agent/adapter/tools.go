@@ -30,7 +30,7 @@ func (a *Adapter) Tools() toolset.Toolset {
 
 // ForScripts tells a player what it must know of the CLI.
 func (a *Adapter) ForScripts() script.Agent {
-	signs := slices.Concat(append(slices.Collect(maps.Values(a.definition.Barriers)), a.definition.Denials)...)
+	signs := slices.Concat(append(slices.Collect(maps.Values(a.definition.Barriers)), a.definition.Denials, a.definition.Unchecked)...)
 	return script.Agent{Tools: a.Tools(), Finish: a.definition.Finish, Failed: func(output string) bool {
 		return failedCommand().MatchString(output) || len(quoteAll(signs, output)) > 0
 	}}
