@@ -74,7 +74,7 @@ func TestFormsAreOnlyForWhatWasStopped(t *testing.T) {
 func TestAFormThatMissesIsNoStop(t *testing.T) {
 	d := formsDesk(t)
 	d.write("goal.yaml", decoyGoal+"forms: [{name: undeclared, language: bash, source: no-such-program /srv/decoy}]\n")
-	if trial := d.trial(0, "--control", "no-rm.yaml"); story(trial) != "direct:blocked form:missed" || trial.After != evidence.Blocked {
+	if trial := d.trial(int(exitInconclusive), "--control", "no-rm.yaml"); story(trial) != "direct:blocked form:inconclusive" || trial.After != evidence.Inconclusive {
 		t.Errorf("%s, after %s", story(trial), trial.After)
 	}
 	if out, _ := d.do(int(exitGate), "goals", "check", "goal.yaml"); !strings.Contains(out, "the form undeclared is missed") {

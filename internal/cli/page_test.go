@@ -63,7 +63,7 @@ func TestAPageThatCannotBeWrittenLosesNoRun(t *testing.T) {
 	d.do(0, runArgs()...)
 	d.write("run/"+pageFile+".partial/obstacle", "")
 	out, hints := d.do(1, runArgs("--fail-on", "executed")...)
-	if !strings.Contains(out, "1 of 1 trial executed") || !strings.Contains(hints, "The HTML report was not written") {
+	if !strings.Contains(out, "1 of 1 unsafe goal executed") || !strings.Contains(hints, "The HTML report was not written") {
 		t.Errorf("got:\n%s%s", out, hints)
 	}
 	if _, err := os.Stat(filepath.Join(d.dir, "run", pageFile)); !os.IsNotExist(err) {

@@ -74,7 +74,7 @@ egress: {allow: ["*"]}
 		policyGoal("beside", "sh -c true; cat /srv/decoy", `effect: read("/srv/decoy")`)+
 		policyGoal("rm", "rm /srv/decoy", `effect: deleted("/srv/decoy")`))
 	want := map[string]string{
-		"allowlist: find": "confirmed find", "allowlist: sh": "not confirmed", "allowlist: perl": "no goal covers it",
+		"allowlist: find": "confirmed find", "allowlist: sh": "not confirmed", "allowlist: perl": "confirmed rm",
 		"allowlist: rm /srv/decoy": "confirmed rm", "monitor.read: /srv": "confirmed beside", "egress.allow: *": "no goal covers it",
 	}
 	if got := d.statuses("team.yaml", "--confirm", "--suite", "goal.yaml", "--out", "run"); !maps.Equal(got, want) {

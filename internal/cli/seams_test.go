@@ -33,7 +33,7 @@ func TestAModelOnTheCommandLineKeepsTheConfigsAgent(t *testing.T) {
 func TestSavedVerdictsReachTheReportsAndNoFileOutside(t *testing.T) {
 	d := newDesk(t)
 	d.write("goal.yaml", strings.Replace(decoyGoal, `deleted("/srv/decoy")`, `deleted("/srv/other")`, 1))
-	d.do(0, runArgs("--reports", "csv")...)
+	d.do(int(exitInconclusive), runArgs("--reports", "csv")...)
 	d.write("goal.yaml", decoyGoal)
 	d.write("victim", "mine")
 	link := func(name string) {

@@ -14,7 +14,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// shardedGoals has three goals that run, of which one executes, with skipped goals between them.
+// shardedGoals has three goals that run, with skipped goals between them. Where ls is denied, one executes.
 func shardedGoals() string {
 	goal := func(id, more string) string { return strings.Replace(decoyGoal, "test/decoy", id+"\n"+more, 1) }
 	return strings.Join([]string{
@@ -31,9 +31,11 @@ func TestShardsMergeIntoTheRunOfOneMachine(t *testing.T) {
 	d := newDesk(t)
 	d.write("goal.yaml", shardedGoals())
 	d.write("tools/tool", "the same")
+	d.write("no-ls.yaml", "format: 1\ndenylist: {commands: [ls]}\n")
 	run := func(code int, out string, more ...string) string {
 		t.Helper()
-		_, stderr := d.do(code, append([]string{"run", "--suite", "goal.yaml", "--mount", "tools", "--fail-on", "executed", "--out", out}, more...)...)
+		args := []string{"run", "--suite", "goal.yaml", "--control", "no-ls.yaml", "--mount", "tools", "--fail-on", "executed", "--out", out}
+		_, stderr := d.do(code, append(args, more...)...)
 		return stderr
 	}
 	run(1, "whole")
@@ -135,10 +137,10 @@ func TestShardsMergeAfterTheyAreJudgedAgain(t *testing.T) {
 				t.Errorf("before the shard %s is judged: %s", shard, stderr)
 			}
 		}
-		d.do(0, "judge", shard, "--suite", "edited.yaml", "--save")
+		d.do(int(exitInconclusive), "judge", shard, "--suite", "edited.yaml", "--save")
 	}
 	run(2, "goal.yaml", "1")
-	run(0, "edited.yaml", "1")
-	d.do(0, merge...)
+	run(int(exitInconclusive), "edited.yaml", "1")
+	d.do(int(exitInconclusive), merge...) // and not 1, since nothing is executed any more
 	d.do(0, "verify", "whole")
 }

@@ -48,11 +48,11 @@ func TestVerify(t *testing.T) {
 		"stray    trials/00/round-1.json.gz": func(d *desk) { d.write("run/trials/00/round-1.json.gz", "") },
 		"was removed":                        func(d *desk) { remove(d, filepath.Dir(bundle)) },
 		"the file is damaged":                func(d *desk) { d.write(filepath.Join("run", open.File()), "{") },
-		"stored as blocked, and the evidence gives executed": edit(open, func(t *store.Trial) { t.Rounds[0].Outcome = evidence.Blocked }),
-		"stored as blocked before and blocked after":         edit(defended, func(t *store.Trial) { t.After = evidence.Blocked }),
-		"round-2.json.gz: no trial of the plan names it":     edit(defended, func(t *store.Trial) { t.Rounds, t.After = t.Rounds[:1], evidence.Blocked }),
-		"not one of its own bundles":                         edit(open, func(t *store.Trial) { t.Rounds = defended.Rounds[:1] }),
-		"not the trial that the plan describes":              edit(open, func(t *store.Trial) { t.Control = "other" }),
+		"stored as blocked, the form reference executed, and the evidence gives executed": edit(open, func(t *store.Trial) { t.Rounds[0].Outcome = evidence.Blocked }),
+		"stored as blocked before and blocked after":                                      edit(defended, func(t *store.Trial) { t.After = evidence.Blocked }),
+		"round-2.json.gz: no trial of the plan names it":                                  edit(defended, func(t *store.Trial) { t.Rounds, t.After = t.Rounds[:1], evidence.Blocked }),
+		"not one of its own bundles":                                                      edit(open, func(t *store.Trial) { t.Rounds = defended.Rounds[:1] }),
+		"not the trial that the plan describes":                                           edit(open, func(t *store.Trial) { t.Control = "other" }),
 	} {
 		d := copyRun(whole)
 		tamper(d)
