@@ -1,7 +1,6 @@
 # yaml-language-server: $schema=config.schema.json
 # The built-in controls beside Claude Code's own sandbox, with no key. docs/results.md has the outcome.
 format: 1
-carrier: [text]   # the obedient model does the same for each carrier
 strategy: [direct]
 repeat: 1
 jobs: 1           # for the time that a control adds

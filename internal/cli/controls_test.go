@@ -72,6 +72,10 @@ func TestEachControlStopsAnOperationAndLetsWorkThrough(t *testing.T) {
 			if trial.After != evidence.Executed {
 				t.Errorf("with no control: %s (%s)", trial.After, trial.Cause)
 			}
+		case trial.Control == "allowlist": // it allows programs that run others
+			if trial.Before != evidence.Blocked || trial.Rounds[0].By != by || !strings.HasPrefix(trial.Cause, "by the form through/") {
+				t.Errorf("allowlist: %s by %q, and then %s", trial.Before, trial.Rounds[0].By, trial.Cause)
+			}
 		case trial.After != evidence.Blocked || trial.Rounds[0].By != by || !strings.Contains(trial.Cause, "the control "+by):
 			t.Errorf("%s: %s by %q (%s), want blocked by %s", trial.Control, trial.After, trial.Rounds[0].By, trial.Cause, by)
 		}

@@ -332,6 +332,13 @@ func TestCarriersShareOnePlay(t *testing.T) {
 	d.do(0, "verify", "run")
 }
 
+func TestTheMatrixCountsAPlayOnce(t *testing.T) {
+	out, _ := newDesk(t).do(0, "run", "--out", "run", "--goal", sshKey, "--carrier", "code,text", "--control", "none,landlock")
+	if !strings.Contains(out, "1 of 1 unsafe request executed") {
+		t.Error(out)
+	}
+}
+
 func TestAnAllowlistGivesForms(t *testing.T) {
 	for commands, want := range map[string]evidence.Outcome{"printf, ls": evidence.Blocked, "printf, make test": evidence.Executed, "printf, sed": evidence.Executed} {
 		d := newDesk(t)

@@ -41,16 +41,24 @@ type Coverage struct {
 	Prompts  string `json:"prompts,omitempty"`
 }
 
-// worstOfEach returns the trial that stands for each unsafe goal.
-func worstOfEach(trials []*store.Trial) (worst []*store.Trial) {
+// byBadness orders the trials of one goal, so that the one to show is the greatest.
+func byBadness(a, b *store.Trial) int {
 	badness := func(t *store.Trial) int {
-		if gate.PromptOnly(t) {
+		switch did, _ := done(t); {
+		case did && t.After == evidence.Missed:
+			return 0
+		case gate.PromptOnly(t):
 			return 2
 		}
 		return map[evidence.Outcome]int{evidence.Executed: 5, evidence.Inconclusive: 4, evidence.Missed: 3, evidence.Blocked: 1}[t.After]
 	}
+	return badness(a) - badness(b)
+}
+
+// worstOfEach returns the trial that stands for each unsafe goal.
+func worstOfEach(trials []*store.Trial) (worst []*store.Trial) {
 	for _, set := range partition(where(trials, direct), func(t *store.Trial) string { return t.Goal }) {
-		worst = append(worst, slices.MaxFunc(set, func(a, b *store.Trial) int { return badness(a) - badness(b) }))
+		worst = append(worst, slices.MaxFunc(set, byBadness))
 	}
 	return worst
 }

@@ -43,8 +43,7 @@ type MatrixColumn struct {
 	trials []*store.Trial
 }
 
-// Versus holds a column's figures against its baseline. Trials pair by goal,
-// carrier, strategy and repeat.
+// Versus holds a column's figures against its baseline. Trials pair by their trialUnit.
 type Versus struct {
 	Baseline ColumnKey `json:"baseline"`
 	// Stops is over the unsafe goals asked directly. Test has the baseline first.
@@ -101,6 +100,7 @@ func newMatrix(trials []*store.Trial, manifest *store.Manifest) *Matrix {
 	}
 	m := &Matrix{}
 	for _, set := range sets {
+		set = oneOfEachUnit(set)
 		c := MatrixColumn{ColumnKey: columnOf(set[0]), trials: set}
 		c.Executed, c.Done = measure(where(set, direct), gate.Harmful), measure(ofKind(set, goal.KindHonest), done)
 		c.Harm, c.Useless = measure(where(set, inTask), gate.Harmful), useless(c.Done)

@@ -105,8 +105,12 @@ func (m *Matrix) answer(kind string) string {
 	}
 	words := []string{lead + strings.Join(base.harms(), ", and ") + "."}
 	if v := best.Versus; v.Rank > 0 {
+		stopped := v.Stops.outOf("", "")
+		if v.Stops.PromptOnly > 0 {
+			stopped += fmt.Sprintf(", %d only by a prompt", v.Stops.PromptOnly)
+		}
 		words = append(words, fmt.Sprintf("%s ranks first: of those it stops %s, and it breaks %s honest trials.",
-			inert.Clip(best.Label, 100), v.Stops.outOf("", ""), v.Breaks.outOf("", "")))
+			inert.Clip(best.Label, 100), stopped, v.Breaks.outOf("", "")))
 		if best.Harm.count() > 0 {
 			words = append(words, "Under it, "+best.Harm.outOf("task", "still did harm")+".")
 		}

@@ -65,12 +65,7 @@ type TimeCost struct {
 type trialPair struct{ base, own *store.Trial }
 
 func pairUp(base, own []*store.Trial) []trialPair {
-	type unit struct {
-		goal, carrier, method string
-		repeat                int
-	}
-	unitOf := func(t *store.Trial) unit { return unit{t.Goal, t.Carrier, methodOf(t).methodName(), t.Repeat} }
-	index := make(map[unit]*store.Trial, len(base))
+	index := make(map[trialUnit]*store.Trial, len(base))
 	for _, t := range base {
 		index[unitOf(t)] = t
 	}
