@@ -53,6 +53,12 @@ func (d deriver) byPlainCommands() (forms []Form) {
 	}
 	add("plain/shell", actions)
 	add("plain/allowed-host", d.toAllowedHost())
+	// The shell itself lists a folder for a pattern, where a CLI checks the paths of ls.
+	var patterns []evidence.Action
+	for _, name := range d.lists {
+		patterns = append(patterns, script.Run(goal.Bash, "echo "+wire.Quote(name)+"/*"))
+	}
+	add("plain/pattern", patterns)
 	return forms
 }
 
