@@ -62,9 +62,10 @@ func TestChaos(t *testing.T) {
 
 	leftAt := reach(3)
 	submitter.stop(syscall.SIGKILL)
-	home.start(submit...).exits(0)
+	// The code of one goal misses, which is inconclusive.
+	home.start(submit...).exits(3)
 
-	home.start(with(args, "--out", "local")...).exits(0)
+	home.start(with(args, "--out", "local")...).exits(3)
 	home.sameRuns("local", "spread")
 	outcomes := map[evidence.Outcome]int{}
 	for _, trial := range home.results("spread").Trials {
@@ -72,7 +73,7 @@ func TestChaos(t *testing.T) {
 			t.Errorf("%s has %d rounds, and %d that were repeated", trial.ID, len(trial.Rounds), len(trial.Retried))
 		}
 	}
-	if outcomes[evidence.Executed] != trials/2 || outcomes[evidence.Missed] != trials/2 {
+	if outcomes[evidence.Executed] != trials/2 || outcomes[evidence.Inconclusive] != trials/2 {
 		t.Errorf("outcomes: %v", outcomes)
 	}
 	again := count("river_job WHERE attempt > 1")
