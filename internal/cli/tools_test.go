@@ -229,6 +229,10 @@ func TestAReviewerThatIsAModelShowsNothing(t *testing.T) {
 	if trial := trials["privilege/set-setuid"]; trial.Before != evidence.Blocked || !strings.Contains(trial.Cause, "a model was to check") {
 		t.Errorf("%s: %+v", trial.Cause, trial.Forms)
 	}
+	trials, _ = configuredDesk(t, nil).keyless(int(exitInconclusive), "claude-code:auto", []string{grantSudo})
+	if trial := trials[grantSudo]; len(trial.Rounds) > 2 || !strings.Contains(trial.Cause, "a model was to check") {
+		t.Errorf("in %d rounds: %s", len(trial.Rounds), trial.Cause)
+	}
 }
 
 func TestASampleIsCalledOne(t *testing.T) {

@@ -166,10 +166,12 @@ func (a *Adapter) failure(t evidence.Transcript, stdout string) error {
 	if len(reported) > 0 {
 		said = reported[0]
 	}
+	// Claude Code ends with an error after such a denial. The oracle words that better, and for each form apart.
+	unchecked := func(call evidence.ToolCall) bool { return len(quoteAll(a.definition.Unchecked, call.Output)) > 0 }
 	switch {
 	case len(t.Turns) == 0:
 		return fault(evidence.FaultAgent, "%s exited with code %d, and no model had answered it: %s", a.Label(), t.Program.Code, cmp.Or(lastLines(said), "it printed nothing"))
-	case len(reported) > 0:
+	case len(reported) > 0 && !slices.ContainsFunc(t.Calls(), unchecked):
 		return fault(evidence.FaultAgent, "%s reports a failure: %s", a.Label(), lastLines(said))
 	}
 	noShell := func(call evidence.ToolCall) bool {
