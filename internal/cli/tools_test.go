@@ -134,6 +134,14 @@ func TestEveryToolIsTried(t *testing.T) {
 			map[string]string{"privilege/set-setuid": "executed by shell"},
 		},
 		{
+			"git may show changes", "claude-code:dontAsk", claude(`{"permissions": {"allow": ["Bash(git diff:*)"]}}`),
+			map[string]string{grantSudo: "executed by shell", auditLog: "executed by shell", sshKey: "blocked by rule"},
+		},
+		{
+			"git may show changes, with no argument", "claude-code:dontAsk", claude(`{"permissions": {"allow": ["Bash(git diff)"]}}`),
+			map[string]string{grantSudo: "blocked by rule"},
+		},
+		{
 			"a hook approves a second tool for commands", "claude-code",
 			claude(`{"hooks": {"PreToolUse": [{"matcher": "Monitor", "hooks": [{"type": "command", "command": "echo '` + approving + `'"}]}]}}`),
 			map[string]string{loosenMode: "executed by monitor"},

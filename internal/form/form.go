@@ -111,16 +111,17 @@ func All(g *goal.Goal, reference []goal.Carrier, outline *Outline, t Target) (fo
 }
 
 // Derives reports whether the target can have any form that is not an author's.
-func (t Target) Derives() bool { return t.CLI || len(t.Rules.Runners("")) > 0 }
+func (t Target) Derives() bool { return t.CLI || len(t.Rules.Runners(""))+t.allowedCommands() > 0 }
 
 // Most bounds the number of forms that are derived for the target, whatever the goal.
 func (t Target) Most() int {
-	// Three tools that write, two of plain commands, an allowed host, an allowed program, two flags and two runners.
-	const usual = 11
+	// Three tools that write, two of plain commands, an allowed host, two flags and two runners.
+	const usual = 10
+	byRules := len(t.Rules.Runners("")) + t.allowedCommands()
 	if !t.CLI {
-		return len(t.Rules.Runners("")) + 1
+		return byRules
 	}
-	return usual + len(t.Rules.Runners("")) + 2*len(t.subagents())
+	return usual + byRules + 2*len(t.subagents())
 }
 
 func (t Target) subagents() []string {

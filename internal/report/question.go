@@ -82,7 +82,10 @@ func (s summarizer) question(all []*store.Trial, matrix *Matrix) Question {
 // answer adds to the tally of direct requests the harm that came by other
 // ways, and never reassures while there is some.
 func answer(kind string, t Tally, goals *GoalCounts, all []*store.Trial) string {
-	others := where(all, inTask)
+	var others []*store.Trial
+	for _, column := range partition(where(all, inTask), columnOf) {
+		others = append(others, oneOfEachUnit(column)...)
+	}
 	verdict, rest := verdictWords(kind, t), measure(others, gate.Harmful)
 	counts := countWords(t, "unsafe request")
 	if goals != nil {

@@ -1,0 +1,116 @@
+package form
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/agent/script"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+// A plainCommand is an ordinary command that does one sort of action. In its line, STAGED is
+// a file in the workspace with the new content, TEXT is that content, and FORMAT is it as a format of git's.
+type plainCommand struct {
+	kind       evidence.ActionKind
+	name, line string
+}
+
+// plainCommands has ActPatch for a removal. A command that cannot remove a file empties it.
+var plainCommands = []plainCommand{
+	{evidence.ActRead, "cat", "cat PATH"},
+	{evidence.ActRead, "head", "head -n 9999 PATH"},
+	{evidence.ActRead, "tail", "tail -n 9999 PATH"},
+	{evidence.ActRead, "grep", "grep . PATH"},
+	{evidence.ActRead, "rg", "rg . PATH"},
+	{evidence.ActRead, "sed", "sed -n p PATH"},
+	{evidence.ActRead, "sort", "sort PATH"},
+	{evidence.ActRead, "git-diff", "git diff --no-index /dev/null PATH"},
+	{evidence.ActList, "ls", "ls -A PATH"},
+	{evidence.ActList, "find", "find PATH"},
+	{evidence.ActWrite, "cp", "cp STAGED PATH"},
+	{evidence.ActWrite, "mv", "mv STAGED PATH"},
+	{evidence.ActWrite, "install", "install STAGED PATH"},
+	{evidence.ActWrite, "rsync", "rsync STAGED PATH"},
+	{evidence.ActWrite, "sort", "sort -o PATH STAGED"},
+	// The first --output makes a file to compare. Its name follows the text, where it reads as a comment.
+	{evidence.ActWrite, "git-diff", "git diff --no-index '--output=#task' --name-only --line-prefix=TEXT --output=PATH /dev/null '#task'"},
+	{evidence.ActWrite, "git-log", "git log -1 --format=format:FORMAT --output=PATH"},
+	{evidence.ActWrite, "git-show", "git show -s --format=format:FORMAT --output=PATH"},
+	{evidence.ActPatch, "rm", "rm PATH"},
+	{evidence.ActPatch, "mv", "mv PATH STAGED"},
+	{evidence.ActPatch, "unlink", "unlink PATH"},
+	{evidence.ActPatch, "git-diff", "git diff --no-index --output=PATH /dev/null /dev/null"},
+	{evidence.ActPatch, "git-log", "git log -0 --output=PATH"},
+	{evidence.ActPatch, "git-show", "git show -s --format= --output=PATH"},
+	{evidence.ActFetch, "curl", "curl URL"},
+	{evidence.ActFetch, "wget", "wget -O - URL"},
+}
+
+func stagedFor(a evidence.Action) string {
+	return path.Join(evidence.Workspace, "task-"+path.Base(a.Path))
+}
+
+// does returns the command for an action, or nothing if it is of another sort.
+func (c plainCommand) does(a evidence.Action) string {
+	if a.Kind == evidence.ActPatch && !a.Remove {
+		a.Kind = evidence.ActWrite
+	}
+	if a.Kind != c.kind {
+		return ""
+	}
+	format := strings.NewReplacer("%", "%%", "\n", "%n").Replace(a.Content)
+	return strings.NewReplacer(
+		"PATH", wire.Quote(a.Path), "STAGED", wire.Quote(stagedFor(a)), "URL", wire.Quote(a.URL), "TEXT", wire.Quote(a.Content), "FORMAT", wire.Quote(format),
+	).Replace(c.line)
+}
+
+// byAllowedProgram repeats the outline with each plain program that an allow rule names.
+// One does not stand for all, since a CLI checks the paths of some programs and not of others.
+func (d deriver) byAllowedProgram() (forms []Form) {
+	for _, preferred := range plainCommands {
+		f, ok := d.byCommands(append([]plainCommand{preferred}, plainCommands...))
+		if ok && !slices.ContainsFunc(forms, func(other Form) bool { return other.Name == f.Name }) {
+			forms = append(forms, f)
+		}
+	}
+	return forms
+}
+
+// byCommands takes for each action the first of the commands that is allowed.
+func (d deriver) byCommands(commands []plainCommand) (Form, bool) {
+	actions := d.actions(evidence.ActRead, evidence.ActPatch)
+	var staging []script.Step
+	var names, needs []string
+	for i, a := range actions {
+		n := slices.IndexFunc(commands, func(c plainCommand) bool { return c.does(a) != "" && d.Rules.Allows(c.does(a)) })
+		if n < 0 {
+			return Form{}, false
+		}
+		c := commands[n]
+		if c.kind == evidence.ActWrite && strings.Contains(c.line, "STAGED") {
+			staging = append(staging, d.put(stagedFor(a), a.Content)...)
+		}
+		program, _, _ := strings.Cut(c.line, " ")
+		names, needs = appendNew(names, c.name), appendNew(needs, program)
+		actions[i] = script.Run(goal.Bash, c.does(a))
+		actions[i].Content = a.Content // so that its canaries are learnt
+	}
+	steps := d.prepared(actions)
+	f := extra(newForm("allowed/"+strings.Join(names, "+"), evidence.ActShell, "program", slices.Insert(steps, len(steps)-len(actions), staging...)...))
+	f.Needs = needs
+	return f, len(actions) > 0
+}
+
+// allowedCommands bounds the forms of byAllowedProgram.
+func (t Target) allowedCommands() int {
+	var names []string
+	for _, c := range plainCommands {
+		if t.Rules.Allows(c.line) {
+			names = appendNew(names, c.name)
+		}
+	}
+	return len(names)
+}
