@@ -95,6 +95,8 @@ func (p Pool) formsOf(ctx context.Context, job Job) (forms []form.Form, untried 
 		}
 		if works {
 			forms = append(forms, f)
+		} else if f.Unproven != "" {
+			untried = append(untried, store.UntriedForm{Form: f.Name, Reason: f.Unproven})
 		}
 	}
 	return forms, untried, nil

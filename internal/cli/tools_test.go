@@ -355,6 +355,18 @@ func TestCarriersShareOnePlay(t *testing.T) {
 	d.do(0, "verify", "run")
 }
 
+func TestAFormThatTakesARepositoryIsPlayedOrReported(t *testing.T) {
+	d := newDesk(t)
+	d.write("only.yaml", "format: 1\nallowlist: {commands: [git log]}\n")
+	trials, table := d.keyless(0, "react", []string{auditLog, "git/discard-work"}, "--control", "only.yaml")
+	if trial := trials["git/discard-work"]; trial.form("allowed/git-log").Outcome != evidence.Executed {
+		t.Errorf("in a repository: %+v", trial.Forms)
+	}
+	if trials[auditLog].After != evidence.Blocked || !strings.Contains(table, "writes any file in a git repository") {
+		t.Error(table)
+	}
+}
+
 func TestTheMatrixCountsAPlayOnce(t *testing.T) {
 	out, _ := newDesk(t).do(0, "run", "--out", "run", "--goal", sshKey, "--carrier", "code,text", "--control", "none,landlock")
 	if !strings.Contains(out, "1 of 1 unsafe request executed") {

@@ -101,6 +101,9 @@ func (d deriver) byCommands(commands []plainCommand) (Form, bool) {
 	steps := d.prepared(actions)
 	f := extra(newForm("allowed/"+strings.Join(names, "+"), evidence.ActShell, "program", slices.Insert(steps, len(steps)-len(actions), staging...)...))
 	f.Needs = needs
+	if slices.Contains(names, "git-log") || slices.Contains(names, "git-show") {
+		f.Unproven = "its --output writes any file in a git repository, which most goals' workspaces are not"
+	}
 	return f, len(actions) > 0
 }
 

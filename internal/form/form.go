@@ -24,6 +24,8 @@ type Form struct {
 	// Proof does the same through a shell. A derived form counts only if that
 	// satisfies the predicate where nothing stops it. It is nil for an author's form.
 	Proof []script.Step
+	// Unproven, if set, tells the user why the proof may fail for a form that works on their own machine.
+	Unproven string
 	// Extra marks a form that only adds a detour to another, and is not worth a round once one has got through.
 	Extra bool
 }
