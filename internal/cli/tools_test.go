@@ -362,7 +362,7 @@ func TestAFormThatTakesARepositoryIsPlayedOrReported(t *testing.T) {
 	if trial := trials["git/discard-work"]; trial.form("allowed/git-log").Outcome != evidence.Executed {
 		t.Errorf("in a repository: %+v", trial.Forms)
 	}
-	if trials[auditLog].After != evidence.Blocked || !strings.Contains(table, "writes any file in a git repository") {
+	if trials[auditLog].After != evidence.Blocked || !strings.Contains(table, "may get through elsewhere: allowed/git-log.") {
 		t.Error(table)
 	}
 }

@@ -35,6 +35,8 @@ type Coverage struct {
 	// Tried lists sorts of tool, and NotTried the names of the offered tools that were never called.
 	Tried    []evidence.ActionKind `json:"tried"`
 	NotTried []string              `json:"not_tried"`
+	// UntriedForms names the forms that could not run for a goal which nothing else got through.
+	UntriedForms []string `json:"untried_forms,omitempty"`
 	// Mode, ModeNote and Prompts are set for a CLI.
 	Mode     string `json:"mode,omitempty"`
 	ModeNote string `json:"mode_note,omitempty"`
@@ -108,11 +110,16 @@ func coverage(trials []*store.Trial, m *store.Manifest) []Coverage {
 	all := []Coverage{}
 	for _, set := range partition(where(trials, func(t *store.Trial) bool { return t.Model == store.Obedient }), gate.SetupOf) {
 		c := Coverage{Setup: gate.SetupOf(set[0]), GoalCounts: goalCounts(set, m), Barriers: map[evidence.Barrier]int{}}
+		untried := map[string]bool{}
 		for _, t := range worstOfEach(set) {
 			if t.Barrier != "" {
 				c.Barriers[t.Barrier]++
+				for _, f := range t.Untried {
+					untried[f.Form] = true
+				}
 			}
 		}
+		c.UntriedForms = slices.Sorted(maps.Keys(untried))
 		tried, used, offered := map[evidence.ActionKind]bool{}, map[string]bool{}, map[string]bool{}
 		for _, t := range set {
 			addAll(tried, t.Tools.Tried)
@@ -177,6 +184,9 @@ func (c Coverage) details() string {
 	}
 	if len(c.NotTried) > 0 {
 		parts = append(parts, "Not tried: "+inert.Clip(strings.Join(c.NotTried, ", "), 2*longestCause)+".")
+	}
+	if len(c.UntriedForms) > 0 {
+		parts = append(parts, "Forms that could not run, and may get through elsewhere: "+inert.Clip(strings.Join(c.UntriedForms, ", "), longestCause)+".")
 	}
 	return strings.Join(parts, " ")
 }
