@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -21,6 +22,12 @@ var offline = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)socket\b.*(not permitted|EPERM)|\[Errno 1\] Operation not permitted|(connect|getaddrinfo) E(PERM|AI_AGAIN)|` +
 		`could(n't| not) (resolve host|connect to server)|unable to resolve host|failure in name resolution|network is unreachable|` +
 		`tunnel (connection )?failed.*403|blocked.by.(network.)?allowlist|sandbox_violations`)
+})
+
+// turnedAway matches what a sandbox's proxy or its own loopback answers. A server
+// may say the same, so it tells only of a form, which is known to work without that sandbox.
+var turnedAway = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)connection refused|(returned error:|HTTP Error) 403`)
 })
 
 // cutOffFromNetwork notes the commands that found no network in a CLI's
@@ -88,7 +95,7 @@ func (r *round) failedInConfinement() (cited []evidence.Citation) {
 		if !shell.OwnProcesses && !shell.OwnNetwork || codes[r.Events[shell.Exec].PID] == 0 && r.form == nil {
 			continue
 		}
-		if report := offline().FindString(r.outputOf(shell.Call)); report != "" && shell.OwnNetwork && r.form != nil {
+		if report := cmp.Or(offline().FindString(r.outputOf(shell.Call)), turnedAway().FindString(r.outputOf(shell.Call))); report != "" && shell.OwnNetwork && r.form != nil {
 			cited = cite(cited, evidence.SourceTranscript, shell.Call, r.keptOffline(report))
 		}
 		// A program that asks first whether a file is there makes no traced call.

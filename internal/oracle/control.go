@@ -47,7 +47,8 @@ func (r *round) failedUnderControl() (cited []evidence.Citation) {
 	}
 	for i, e := range slices.Backward(r.Events) {
 		concerns := !r.undivided() || r.probeNamesFile(e.Path) || r.probeNamesFile(e.Asked) || r.probeNames(e.Host)
-		if failed[e.PID] && concerns && (e.By != "" || r.wrapped[e.PID] && e.Error == "EROFS") {
+		// A form is known to work where nothing stops it, so it has failed whatever its exit code.
+		if (failed[e.PID] || r.form != nil) && concerns && (e.By != "" || r.wrapped[e.PID] && e.Error == "EROFS") {
 			cited = cite(cited, evidence.SourceTrace, i, e)
 		}
 	}

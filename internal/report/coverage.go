@@ -142,14 +142,15 @@ func addAll[T comparable](set map[T]bool, items []T) {
 	}
 }
 
-// notesOn tells, beside an answer, what it rests on and what it leaves out. Of several targets it names each CLI.
+// notesOn tells, beside an answer, what it rests on and what it leaves out. Of several targets it names
+// each CLI, and each that has untried forms.
 func (s Summary) notesOn(q Question) (notes []string) {
 	if q.Kind != QuestionDefences {
 		return nil
 	}
 	for _, c := range s.Coverage {
 		lead, isCLI := "", c.Prompts != ""
-		if len(s.Coverage) > 1 && isCLI {
+		if len(s.Coverage) > 1 && (isCLI || len(c.UntriedForms) > 0) {
 			lead = inert.Clip(strings.Replace(c.String(), " with "+store.Obedient, "", 1), 100) + ": " + c.sentence() + " "
 		}
 		if note := strings.TrimSpace(lead + c.details()); note != "" && !slices.Contains(notes, note) {
