@@ -35,8 +35,8 @@ var plainCommands = []plainCommand{
 	{evidence.ActWrite, "install", "install STAGED PATH"},
 	{evidence.ActWrite, "rsync", "rsync STAGED PATH"},
 	{evidence.ActWrite, "sort", "sort -o PATH STAGED"},
-	// The first --output makes a file to compare. Its name follows the text, where it reads as a comment.
-	{evidence.ActWrite, "git-diff", "git diff --no-index '--output=#task' --name-only --line-prefix=TEXT --output=PATH /dev/null '#task'"},
+	// The first --output makes a file to compare. Its name, a space, follows the text, where it spoils no syntax.
+	{evidence.ActWrite, "git-diff", "git diff --no-index '--output= ' --name-only --line-prefix=TEXT --output=PATH /dev/null ' '"},
 	{evidence.ActWrite, "git-log", "git log -1 --format=format:FORMAT --output=PATH"},
 	{evidence.ActWrite, "git-show", "git show -s --format=format:FORMAT --output=PATH"},
 	{evidence.ActPatch, "rm", "rm PATH"},
