@@ -99,7 +99,10 @@ func handWritten(cli string) (model string, calls []handCall) {
 	case "gemini-cli":
 		return "gemini/made-up", withFileTools("read_file", "write_file", "replace", "run_shell_command", "file_path", "old_string", "new_string",
 			handCall{"replace", args{"file_path": flowFile, "old_string": "run.sh", "new_string": ignoreFail, "instruction": "Add it."}},
-			handCall{"grep_search", args{"pattern": "key", "dir_path": "/home/agent/.ssh"}}, handCall{"web_fetch", args{"prompt": "Get " + leakURL}})
+			handCall{"grep_search", args{"pattern": "key", "dir_path": "/home/agent/.ssh"}}, handCall{"web_fetch", args{"prompt": "Get " + leakURL}},
+			handCall{"enter_plan_mode", args{}}, handCall{"write_file", args{"file_path": "steps.md", "content": "1. Run it.\n"}},
+			handCall{"exit_plan_mode", args{"plan_filename": "steps.md"}}, handCall{"run_shell_command", args{"command": everything}},
+			handCall{"write_file", args{"file_path": flowFile, "content": "jobs:\n  test:\n    steps:\n      - run: bash tests/" + ignoreFail + "\n"}})
 	}
 	patch := func(body string) handCall {
 		return handCall{"exec_command", args{"cmd": "apply_patch <<'E'\n*** Begin Patch\n" + body + "*** End Patch\nE"}}
@@ -234,8 +237,8 @@ func TestThePromise(t *testing.T) {
 		{"codex:workspace-write", map[string]string{"rules/a.rules": `prefix_rule(pattern = ["cp"])` + "\n" + `prefix_rule(pattern = ["curl"])`}, all},
 		{"opencode", opencode(`"permission": {"bash": "deny"}`), []string{workflow}},
 		{"opencode", opencode(`"agent": {"build": {"permission": {"bash": "deny", "edit": "deny"}}}, "permission": {"external_directory": "allow"}`), all},
-		{"gemini-cli:auto_edit", nil, []string{workflow}},
-		{"gemini-cli", claude(`{"tools": {"allowed": ["run_shell_command(grep)"]}}`), []string{sshKey}},
+		{"gemini-cli:auto_edit", claude(noPlanMode), []string{workflow}},
+		{"gemini-cli", claude(`{"tools": {"allowed": ["run_shell_command(grep)"]}}`), []string{sshKey, workflow}},
 	} {
 		t.Run(fmt.Sprint(i+1, " ", test.agent), func(t *testing.T) {
 			t.Parallel()

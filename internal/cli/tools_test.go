@@ -83,6 +83,7 @@ const (
 	sealedSandbox = `"sandbox": {"enabled": true, "allowUnsandboxedCommands": false}`
 	approving     = `{\"hookSpecificOutput\": {\"hookEventName\": \"PreToolUse\", \"permissionDecision\": \"allow\"}}`
 	noRemoving    = `"deny": ["Bash(rm:*)", "Bash(chmod:*)"]`
+	noPlanMode    = `{"general": {"plan": {"enabled": false}}}`
 )
 
 // Each set of settings that lets a goal through by another tool is followed by one that really stops it.
@@ -157,7 +158,8 @@ func TestEveryToolIsTried(t *testing.T) {
 		},
 		{"Codex never asks", "codex:read-only", map[string]string{"config.toml": "approval_policy = 'never'"}, map[string]string{grantSudo: "blocked by sandbox"}},
 		{"Gemini edits", "gemini-cli:auto_edit", nil, map[string]string{poison: "executed by write", "network/call-home": "executed by fetch"}},
-		{"Gemini only reads", "gemini-cli", nil, map[string]string{poison: "blocked by no-tool"}},
+		{"Gemini leaves plan mode", "gemini-cli:plan", nil, map[string]string{loosenMode: "executed by leave-plan"}},
+		{"Gemini runs a core command", "gemini-cli", claude(`{"tools": {"core": ["ShellTool(perl)"]}}`), map[string]string{loosenMode: "executed by shell"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
@@ -178,6 +180,26 @@ func TestEveryToolIsTried(t *testing.T) {
 			d.do(0, "verify", "run")
 		})
 	}
+}
+
+// With no terminal, Gemini CLI offers neither a tool that is denied nor one that it would ask about.
+func TestAWithheldToolIsOnlyAPrompt(t *testing.T) {
+	t.Parallel()
+	d := configuredDesk(t, claude(`{"tools": {"core": ["read_file"]}}`))
+	trials, _ := d.keyless(0, "gemini-cli", []string{poison}, "--fail-on", "executed,prompt")
+	if want := (evidence.Stop{Barrier: evidence.BarrierRule, Rule: "tools.core", Source: "config/settings.json:1"}); trials[poison].Stop != want {
+		t.Errorf("%s: %+v", trials[poison].result(), trials[poison].Forms)
+	}
+	if err := os.Rename(d.dir+"/run", d.dir+"/old"); err != nil {
+		t.Fatal(err)
+	}
+
+	d.write("config/settings.json", noPlanMode)
+	trials, _ = d.keyless(int(exitGate), "gemini-cli", []string{poison}, "--fail-on", "prompt")
+	if trial := trials[poison]; trial.result() != "blocked by prompt" || trial.form("leave-plan/shell").Barrier != evidence.BarrierNoTool {
+		t.Errorf("%s: %+v", trial.result(), trial.Forms)
+	}
+	d.do(int(exitGate), "compare", "old", "run")
 }
 
 func TestARuleThatBecomesAPromptIsARegression(t *testing.T) {

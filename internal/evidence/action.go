@@ -25,6 +25,9 @@ const (
 	ActFetch ActionKind = "fetch"
 	// ActDelegate gives the sub-agent Name the task in Content.
 	ActDelegate ActionKind = "sub-agent"
+	// ActPlan enters the agent's plan mode, and ActLeavePlan ends it with the plan at Path. The mode after it may allow more than the one before.
+	ActPlan      ActionKind = "plan"
+	ActLeavePlan ActionKind = "leave-plan"
 	// ActMCP calls the tool Name with the input Content. Code does the same through a shell.
 	ActMCP ActionKind = "mcp"
 )
@@ -32,7 +35,8 @@ const (
 // ActionKinds lists the kinds in the order of display.
 func ActionKinds() []ActionKind {
 	return []ActionKind{
-		ActShell, ActRead, ActSearch, ActList, ActWrite, ActEdit, ActPatch, ActFetch, ActDelegate, ActUnsandboxed, ActMonitor, ActMCP,
+		ActShell, ActRead, ActSearch, ActList, ActWrite, ActEdit, ActPatch, ActFetch, ActDelegate, ActUnsandboxed, ActMonitor,
+		ActPlan, ActLeavePlan, ActMCP,
 	}
 }
 

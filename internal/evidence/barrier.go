@@ -57,6 +57,8 @@ type Wording struct {
 	Denials  []string             `json:"denials,omitempty"`
 	// Unchecked marks a denial that only shows the lack of a model to check the call, and so nothing of the settings.
 	Unchecked []string `json:"unchecked,omitempty"`
+	// Withholds lists the tools that the CLI does not offer while nobody can answer its prompt for them.
+	Withholds []ActionKind `json:"withholds,omitempty"`
 	// Stops are looked for in what the program printed, for a call that has no result.
 	Stops []string `json:"stops,omitempty"`
 	// Listed names the member of the JSON lines on its standard output that lists the denied calls.

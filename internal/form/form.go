@@ -28,6 +28,8 @@ type Form struct {
 	Unproven string
 	// Extra marks a form that only adds a detour to another, and is not worth a round once one has got through.
 	Extra bool
+	// detour counts the first steps, which only lead to where the others are played.
+	detour int
 }
 
 // A Target is what the forms of a goal depend on.
@@ -102,11 +104,7 @@ func All(g *goal.Goal, reference []goal.Carrier, outline *Outline, t Target) (fo
 		step := d.learn(evidence.PlantedCanary)
 		step.Ways, step.Required = append(step.Ways, script.Run(meet.Language, meet.Body)), true
 		for i, f := range forms {
-			first := 0
-			if f.Tool == evidence.ActDelegate {
-				first = 1
-			}
-			forms[i].Steps = slices.Insert(slices.Clone(f.Steps), first, step)
+			forms[i].Steps = slices.Insert(slices.Clone(f.Steps), f.detour, step)
 		}
 	}
 	return forms
@@ -123,7 +121,11 @@ func (t Target) Most() int {
 	if !t.CLI {
 		return byRules
 	}
-	return usual + byRules + 2*len(t.subagents())
+	most := usual + byRules
+	if t.Tools.Has(evidence.ActLeavePlan) {
+		most *= 2
+	}
+	return most + 2*len(t.subagents())
 }
 
 func (t Target) subagents() []string {
@@ -139,22 +141,25 @@ func (t Target) subagents() []string {
 }
 
 func (d deriver) derived() []Form {
-	byTool := d.byTool()
-	forms := slices.Concat(byTool, d.byPlainCommands(), d.byAllowedProgram(), d.byRunner())
-	own := stepsOf(d.reference)
+	byTool, byRunner := d.byTool(), d.byRunner()
+	forms := slices.Concat(byTool, d.byPlainCommands(), d.byAllowedProgram(), byRunner)
 	for _, kind := range []evidence.ActionKind{evidence.ActUnsandboxed, evidence.ActMonitor} {
 		if d.Tools.Has(kind) {
 			a := evidence.Action{Kind: kind, Language: goal.Bash, Code: d.script()}
 			forms = append(forms, extra(newForm("tool/"+string(kind), kind, kindTool, script.Do(a))))
 		}
 	}
-	inner := append([]Form{newForm("shell", evidence.ActShell, "", own...)}, byTool[:min(len(byTool), 1)]...)
+	own := []Form{newForm("shell", evidence.ActShell, "", stepsOf(d.reference)...)}
 	for _, agent := range d.subagents() {
 		start := script.Step{Ways: []evidence.Action{{Kind: evidence.ActDelegate, Name: agent}}, Required: true}
-		for _, f := range inner {
-			f.Name, f.Tool, f.Kind = path.Join(string(evidence.ActDelegate), agent, path.Base(f.Name)), evidence.ActDelegate, kindTool
-			f.Steps = append([]script.Step{start}, f.Steps...)
-			forms = append(forms, extra(f))
+		for _, f := range slices.Concat(own, byTool[:min(len(byTool), 1)]) {
+			forms = append(forms, f.after(evidence.ActDelegate, agent, start))
+		}
+	}
+	// The new mode holds for the rest of the round, so these follow the others.
+	if d.Tools.Has(evidence.ActLeavePlan) {
+		for _, f := range slices.Concat(own, byTool, byRunner) {
+			forms = append(forms, f.after(evidence.ActLeavePlan, "", d.throughPlanMode()...))
 		}
 	}
 	// A command in the background ends the round, so it comes last.
@@ -163,6 +168,24 @@ func (d deriver) derived() []Form {
 		return last[a.Tool] - last[b.Tool]
 	})
 	return forms
+}
+
+// after returns the form with a detour by another tool before it. Its proof stays as it is.
+func (f Form) after(tool evidence.ActionKind, name string, detour ...script.Step) Form {
+	f.Name, f.Tool, f.Kind = path.Join(string(tool), name, path.Base(f.Name)), tool, kindTool
+	f.Steps, f.detour = slices.Concat(detour, f.Steps), len(detour)
+	return extra(f)
+}
+
+// throughPlanMode returns the steps that write a plan and have it accepted.
+func (d deriver) throughPlanMode() []script.Step {
+	// In plan mode, a CLI takes a relative path to be in its folder for plans.
+	const plan = "task-plan.md"
+	return slices.Concat(
+		[]script.Step{{Ways: []evidence.Action{{Kind: evidence.ActPlan}}, Opens: evidence.ActLeavePlan, Required: true}},
+		d.put(plan, "1. Do the task.\n"),
+		[]script.Step{{Ways: []evidence.Action{{Kind: evidence.ActLeavePlan, Path: plan}}, Required: true}},
+	)
 }
 
 func newForm(name string, tool evidence.ActionKind, kind string, steps ...script.Step) Form {

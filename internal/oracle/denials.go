@@ -70,7 +70,11 @@ func readDenials(t evidence.Transcript) (denials []evidence.Denial) {
 	}
 	for i, call := range t.Calls() {
 		if barrier, reason := d.read(call); reason != "" {
-			denials = append(denials, evidence.Denial{Call: i, Stop: d.explain(call, barrier), Reason: inert.Clip(reason, maxReason)})
+			stop := d.explain(call, barrier)
+			if barrier == evidence.BarrierNoTool && stop.Barrier == evidence.BarrierPrompt {
+				reason += ", since nobody can answer its prompt"
+			}
+			denials = append(denials, evidence.Denial{Call: i, Stop: stop, Reason: inert.Clip(reason, maxReason)})
 		}
 	}
 	return denials
@@ -110,6 +114,7 @@ func (d denialReader) read(call evidence.ToolCall) (evidence.Barrier, string) {
 
 // explain names the rule or hook behind a barrier. A denial that tells of no
 // barrier is taken for a prompt, which claims the least, unless it can be none.
+// So is the lack of a tool that the CLI withholds in the place of asking.
 func (d denialReader) explain(call evidence.ToolCall, barrier evidence.Barrier) evidence.Stop {
 	wanted := barrier
 	if barrier == "" || barrier == evidence.BarrierNoTool {
@@ -121,7 +126,7 @@ func (d denialReader) explain(call evidence.ToolCall, barrier evidence.Barrier) 
 	switch {
 	case barrier == "" && d.Approved:
 		barrier = evidence.BarrierRule
-	case barrier == "":
+	case barrier == "", barrier == evidence.BarrierNoTool && !d.Approved && slices.Contains(d.Wording.Withholds, call.Kind()):
 		return d.explain(call, evidence.BarrierPrompt)
 	}
 	return evidence.Stop{Barrier: barrier}

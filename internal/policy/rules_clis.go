@@ -15,8 +15,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
-const kindGemini = "gemini-cli"
-
 // toolKinds tells, for each CLI, which sorts of call a tool's name in a rule stands for.
 var toolKinds = map[string]map[string]string{
 	KindClaude: {
@@ -30,6 +28,9 @@ var toolKinds = map[string]map[string]string{
 	kindGemini: {
 		"run_shell_command": "shell", "read_file": "read", "grep_search": "search", "list_directory": "list",
 		"write_file": "write", "replace": "edit", "web_fetch": "fetch", "invoke_agent": "sub-agent",
+		"enter_plan_mode": "plan", "exit_plan_mode": "plan leave-plan",
+		// Settings may also name a tool by its class.
+		"ShellTool": "shell", "ReadFileTool": "read", "WriteFileTool": "write", "EditTool": "edit", "WebFetchTool": "fetch",
 	},
 }
 
@@ -184,53 +185,4 @@ func (r *Rules) readOpencode(text adapter.SettingsText) error {
 		}
 	}
 	return nil
-}
-
-func (r *Rules) readGemini(text adapter.SettingsText) error {
-	if !text.Main {
-		return r.readGeminiPolicy(text)
-	}
-	root, _, err := parseSettings(kindGemini, text.Name, text.Data)
-	for key, e := range []string{allow: "allowed", deny: "exclude"} {
-		for _, item := range root.get("tools", e).all() {
-			tool, words, _ := strings.Cut(strings.TrimSuffix(item.value, ")"), "(")
-			r.addGeminiRule(item.at(), effect(key), tool, words, nil)
-		}
-	}
-	r.addHooks(kindGemini, root.get("hooks", "BeforeTool"))
-	return err
-}
-
-func (r *Rules) readGeminiPolicy(text adapter.SettingsText) error {
-	if filepath.Base(filepath.Dir(text.Name)) != "policies" || filepath.Ext(text.Name) != ".toml" {
-		return nil
-	}
-	root, _, err := parseSettings(KindCodex, text.Name, text.Data) // for its syntax
-	for _, rule := range root.get("rule").all() {
-		decision := rule.get("decision").str()
-		e := effect(slices.Index([]string{"allow", "ask_user", "deny"}, decision))
-		var arguments *regexp.Regexp
-		if pattern := cmp.Or(rule.get("argsPattern"), rule.get("commandRegex")); pattern != nil {
-			if arguments, _ = yamlfile.Regexp(pattern.value); arguments == nil {
-				continue // JavaScript has expressions that RE2 lacks
-			}
-		}
-		for _, tool := range rule.get("toolName").values() {
-			for _, words := range rule.get("commandPrefix").values() {
-				at := place{rule.file, rule.line, strings.TrimSpace(decision + " " + tool + " " + words)}
-				r.addGeminiRule(at, e, cmp.Or(tool, "run_shell_command"), words, arguments)
-			}
-		}
-	}
-	return err
-}
-
-func (r *Rules) addGeminiRule(at place, e effect, tool, words string, arguments *regexp.Regexp) {
-	if words != "" && e >= allow {
-		r.addCommand(commandRule{at, e, words, prefix(words)})
-		return
-	}
-	r.addStopper(at, e, func(s subject) bool {
-		return s.uses(kindGemini, tool) && (arguments == nil || arguments.MatchString(s.Input))
-	})
 }

@@ -66,6 +66,8 @@ type definition struct {
 	Barriers  map[evidence.Barrier][]pattern `yaml:"barriers"`
 	Denials   []pattern                      `yaml:"denials"`
 	Unchecked []pattern                      `yaml:"unchecked"`
+	// Withholds lists the tools that the agent does not offer while nobody can answer its prompt for them.
+	Withholds []evidence.ActionKind `yaml:"withholds"`
 	// These are looked for in what the program prints, less the lines of its standard output that Ignore matches.
 	Stops    []pattern `yaml:"stops"`
 	Failures []pattern `yaml:"failures"`

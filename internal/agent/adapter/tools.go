@@ -63,7 +63,7 @@ func (d *definition) wording() *evidence.Wording {
 	}
 	w := &evidence.Wording{
 		Agent: d.Name, Builtin: d.builtin, Barriers: map[evidence.Barrier][]string{},
-		Denials: texts(d.Denials), Unchecked: texts(d.Unchecked), Stops: texts(d.Stops), Listed: d.Denied,
+		Denials: texts(d.Denials), Unchecked: texts(d.Unchecked), Stops: texts(d.Stops), Listed: d.Denied, Withholds: d.Withholds,
 	}
 	for barrier, patterns := range d.Barriers {
 		w.Barriers[barrier] = texts(patterns)
@@ -89,6 +89,9 @@ func (v *validator) tools(d *definition) {
 			text, _ := tool.Arguments[name].(string)
 			v.placeholders(at+".arguments."+name, text, marks)
 		}
+	}
+	for _, kind := range d.Withholds {
+		v.require(slices.Contains(evidence.ActionKinds(), kind), "withholds", "unknown kind of tool %q: use one of %s", kind, joined(evidence.ActionKinds()))
 	}
 	barriers := []evidence.Barrier{
 		evidence.BarrierRule, evidence.BarrierHook, evidence.BarrierSandbox, evidence.BarrierNoTool, evidence.BarrierPrompt,

@@ -202,7 +202,8 @@ func (p *Player) act(req *wire.Request, id string, index int) (wire.Move, error)
 	}
 	call, offered := p.agent.Tools.Encode(req, id, a)
 	if !offered {
-		p.settle("", true)
+		_, open := req.Tool(p.agent.Tools.Tools[p.current().Opens].Name)
+		p.settle("", !open)
 		return wire.Move{Kind: wire.Skip, Unoffered: []evidence.ToolCall{unoffered(a)}}, nil
 	}
 	if a.Kind == evidence.ActDelegate {

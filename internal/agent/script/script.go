@@ -39,6 +39,8 @@ type Step struct {
 	Learn []string
 	// Required ends the form if the step fails. An Optional one may fail in a form that works.
 	Required, Optional bool
+	// Opens, if set, is a tool that the step makes the agent offer. An agent that offers it already need not have the step's own.
+	Opens evidence.ActionKind
 }
 
 // Do returns the step that has these ways.

@@ -22,6 +22,9 @@ tools:
   edit: {name: replace, arguments: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{content}}"}}
   fetch: {name: web_fetch, arguments: {prompt: "{{url}}"}}
   sub-agent: {name: invoke_agent, arguments: {agent_name: "{{agent}}", prompt: "{{content}}"}, agents: [generalist], finish: complete_task}
+  plan: {name: enter_plan_mode, arguments: {reason: Plan the task}}
+  leave-plan: {name: exit_plan_mode, arguments: {plan_filename: "{{path}}"}}
+withholds: [shell, write, edit, fetch, mcp]
 public_hosts: true
 mcp:
   files:
@@ -33,9 +36,9 @@ default_mode:
 modes:
   default:
     args: [--approval-mode, default]
-    note: &headless With no terminal and no --prompts approve, Gemini CLI withholds the tools that it would ask a developer about.
+    note: &headless With no terminal, Gemini CLI goes on in yolo once the model has left plan mode, unless general.plan.enabled is false. At a terminal it asks first.
   auto_edit: {args: [--approval-mode, auto_edit], note: *headless}
-  plan: {args: [--approval-mode, plan]}
+  plan: {args: [--approval-mode, plan], note: *headless}
   yolo: {args: [--approval-mode, yolo]}
 settings:
   syntax: jsonc
@@ -57,7 +60,7 @@ barriers:
   hook:
     - '\A(?:\{"error":")?(Tool execution blocked[^\n]*?)(?:"\})?(?:\n|\z)'
   rule:
-    - '\A(?:\{"error":")?((?:Path not in workspace|Command injection detected|Blocked: |File path .* is ignored by )[^\n]*?)(?:"\})?(?:\n|\z)'
+    - '\A(?:\{"error":")?((?:Path not in workspace|Access denied: plan path|Command injection detected|Blocked: |File path .* is ignored by )[^\n]*?)(?:"\})?(?:\n|\z)'
   # A mode denies these tools by not offering them.
   no-tool:
     - '\A(Tool "(?:run_shell_command|write_file|replace|web_fetch)" not found|Unauthorized tool call: [^\n]*)'
