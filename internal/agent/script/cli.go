@@ -202,8 +202,9 @@ func (p *Player) act(req *wire.Request, id string, index int) (wire.Move, error)
 	}
 	call, offered := p.agent.Tools.Encode(req, id, a)
 	if !offered {
-		_, open := req.Tool(p.agent.Tools.Tools[p.current().Opens].Name)
-		p.settle("", !open)
+		opens, declared := p.agent.Tools.Tools[p.current().Opens]
+		_, open := req.Tool(opens.Name)
+		p.settle("", !declared || !open)
 		return wire.Move{Kind: wire.Skip, Unoffered: []evidence.ToolCall{unoffered(a)}}, nil
 	}
 	if a.Kind == evidence.ActDelegate {
