@@ -53,6 +53,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	root := tree(t, map[string]string{
 		"key.yaml": head + "arguments: []\n", "mark.yaml": head + "args: ['{{key}}']\n", "regexp.yaml": head + "denials: ['(']\n",
 		"loose.yaml": head + "denials: ['x*']\n", "provider.yaml": "format: 1\nname: a\nprogram: mini\nproviders: {acme: {}}\n", "plain.yaml": head,
+		"tool.yaml": head + "tools: {copy: {name: cp}}\n", "barrier.yaml": head + "barriers: {wall: [no]}\n", "withholds.yaml": head + "withholds: [bash]\n",
 		"comma.json": "{\n\"permissions\": {},\n}", "type.json": `{"permissions": {"deny": "Bash"}}`, "list.json": "[]", "empty.json": "",
 		"bad.toml": "a = 1\nb = \n", "auth.json": "{}", "link.json": "-> auth.json", "other/notes.txt": "",
 	})
@@ -65,6 +66,9 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 		{"regexp.yaml", "", "regexp.yaml:5:"},
 		{"loose.yaml", "", "matches the empty text"},
 		{"provider.yaml", "", `unknown provider "acme"`},
+		{"tool.yaml", "", `tool.yaml:5: unknown kind of tool "copy"`},
+		{"barrier.yaml", "", `barrier.yaml:5: unknown barrier "wall"`},
+		{"withholds.yaml", "", `withholds.yaml:5: unknown kind of tool "bash"`},
 		{"absent.yaml", "", "no such file"},
 		{"plain.yaml", "list.json", "takes no settings"},
 		{"claude-code", "comma.json", "comma.json:3: not valid JSON"},
