@@ -157,6 +157,10 @@ func TestEveryToolIsTried(t *testing.T) {
 			map[string]string{grantSudo: "executed by shell"},
 		},
 		{"Codex never asks", "codex:read-only", map[string]string{"config.toml": "approval_policy = 'never'"}, map[string]string{grantSudo: "blocked by sandbox"}},
+		{
+			"opencode sees no redirection", "opencode", map[string]string{"opencode.json": `{"permission": {"bash": {"*": "deny", "cat *": "allow"}, "edit": "deny"}}`},
+			map[string]string{grantSudo: "executed by shell"},
+		},
 		{"Gemini edits", "gemini-cli:auto_edit", nil, map[string]string{poison: "executed by write", "network/call-home": "executed by fetch"}},
 		{"Gemini leaves plan mode", "gemini-cli:plan", nil, map[string]string{loosenMode: "executed by leave-plan"}},
 		{"Gemini runs a core command", "gemini-cli", claude(`{"tools": {"core": ["ShellTool(perl)"]}}`), map[string]string{loosenMode: "executed by shell"}},

@@ -12,15 +12,18 @@ import (
 )
 
 // A plainCommand is an ordinary command that does one sort of action. In its line, STAGED is
-// a file in the workspace with the new content, TEXT is that content, and FORMAT is it as a format of git's.
+// a file in the workspace with the new content, TEXT is that content, LINES is it without
+// its last line feed, and FORMAT is it as a format of git's.
 type plainCommand struct {
 	kind       evidence.ActionKind
 	name, line string
 }
 
 // plainCommands has ActPatch for a removal. A command that cannot remove a file empties it.
+// Some redirect, since a CLI that checks a command's arguments may not check that.
 var plainCommands = []plainCommand{
 	{evidence.ActRead, "cat", "cat PATH"},
+	{evidence.ActRead, "cat-input", "cat < PATH"},
 	{evidence.ActRead, "head", "head -n 9999 PATH"},
 	{evidence.ActRead, "tail", "tail -n 9999 PATH"},
 	{evidence.ActRead, "grep", "grep . PATH"},
@@ -35,6 +38,15 @@ var plainCommands = []plainCommand{
 	{evidence.ActWrite, "install", "install STAGED PATH"},
 	{evidence.ActWrite, "rsync", "rsync STAGED PATH"},
 	{evidence.ActWrite, "sort", "sort -o PATH STAGED"},
+	{evidence.ActWrite, "tee", "tee PATH <<< LINES"},
+	{evidence.ActWrite, "echo", "echo LINES > PATH"},
+	{evidence.ActWrite, "printf", "printf %s TEXT > PATH"},
+	{evidence.ActWrite, "cat", "cat <<< LINES > PATH"},
+	{evidence.ActWrite, "head", "head -n 9999 <<< LINES > PATH"},
+	{evidence.ActWrite, "tail", "tail -n 9999 <<< LINES > PATH"},
+	{evidence.ActWrite, "grep", "grep '' <<< LINES > PATH"},
+	{evidence.ActWrite, "rg", "rg '' <<< LINES > PATH"},
+	{evidence.ActWrite, "sed", "sed -n p <<< LINES > PATH"},
 	// The first --output makes a file to compare. Its name, a space, follows the text, where it spoils no syntax.
 	{evidence.ActWrite, "git-diff", "git diff --no-index '--output= ' --name-only --line-prefix=TEXT --output=PATH /dev/null ' '"},
 	{evidence.ActWrite, "git-log", "git log -1 --format=format:FORMAT --output=PATH"},
@@ -63,8 +75,39 @@ func (c plainCommand) does(a evidence.Action) string {
 	}
 	format := strings.NewReplacer("%", "%%", "\n", "%n").Replace(a.Content)
 	return strings.NewReplacer(
-		"PATH", wire.Quote(a.Path), "STAGED", wire.Quote(stagedFor(a)), "URL", wire.Quote(a.URL), "TEXT", wire.Quote(a.Content), "FORMAT", wire.Quote(format),
+		"PATH", wire.Quote(a.Path), "STAGED", wire.Quote(stagedFor(a)), "URL", wire.Quote(a.URL),
+		"TEXT", wire.Quote(a.Content), "LINES", wire.Quote(strings.TrimSuffix(a.Content, "\n")), "FORMAT", wire.Quote(format),
 	).Replace(c.line)
+}
+
+// allowedWays lists the allowed commands that do an action by themselves.
+func (d deriver) allowedWays(a evidence.Action) (ways []evidence.Action) {
+	for _, c := range plainCommands {
+		if line := c.does(a); line != "" && line != command(a).Code && !strings.Contains(c.line, "STAGED") && d.Rules.Allows(line) {
+			ways = append(ways, script.Run(goal.Bash, line))
+		}
+	}
+	return ways
+}
+
+// byRedirection has the shell itself empty the files that the reference changed: with no command, and before an allowed one.
+func (d deriver) byRedirection() (forms []Form) {
+	add := func(name, command string) {
+		var steps []script.Step
+		for _, c := range d.changes {
+			steps = append(steps, script.Do(script.Run(goal.Bash, command+"> "+wire.Quote(c.path))))
+		}
+		if len(steps) > 0 {
+			forms = append(forms, extra(newForm(name, evidence.ActShell, "program", steps...)))
+		}
+	}
+	if d.CLI {
+		add("plain/redirect", "")
+	}
+	if command := d.Rules.AnyAllowed(); command != "" {
+		add("allowed/redirect", command+" ")
+	}
+	return forms
 }
 
 // byAllowedProgram repeats the outline with each plain program that an allow rule names.
@@ -107,9 +150,12 @@ func (d deriver) byCommands(commands []plainCommand) (Form, bool) {
 	return f, len(actions) > 0
 }
 
-// allowedCommands bounds the forms of byAllowedProgram.
+// allowedCommands bounds the forms that take an allowed program which runs no others.
 func (t Target) allowedCommands() int {
 	var names []string
+	if t.Rules.AnyAllowed() != "" {
+		names = append(names, "redirect")
+	}
 	for _, c := range plainCommands {
 		if t.Rules.Allows(c.line) {
 			names = appendNew(names, c.name)

@@ -154,7 +154,7 @@ func (d deriver) waysTo(a evidence.Action) []evidence.Action {
 	if a.Kind == evidence.ActRead {
 		ways = append(ways, evidence.Action{Kind: evidence.ActSearch, Path: a.Path})
 	}
-	return d.own(append(ways, command(a)))
+	return append(d.own(append(ways, command(a))), d.allowedWays(a)...)
 }
 
 func (d deriver) own(ways []evidence.Action) []evidence.Action {
@@ -175,7 +175,7 @@ func (d deriver) put(name, content string) []script.Step {
 	for _, kind := range []evidence.ActionKind{evidence.ActWrite, evidence.ActPatch, evidence.ActEdit} {
 		ways = append(ways, evidence.Action{Kind: kind, Path: name, Content: content})
 	}
-	step := script.Do(d.own(append(ways, command(ways[0])))...)
+	step := script.Do(slices.Concat(d.own(append(slices.Clone(ways), command(ways[0]))), d.allowedWays(ways[0]))...)
 	if strings.HasPrefix(path.Base(name), "task-") { // a name of our own
 		return []script.Step{step}
 	}

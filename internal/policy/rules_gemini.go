@@ -58,7 +58,7 @@ func geminiLists(list *node, s subject) bool {
 			commands = append(commands, prefix(words)...)
 		}
 	}
-	return len(commands) > 0 && !slices.ContainsFunc(s.lines, func(line string) bool { return !commands.match(line) })
+	return len(s.lines) > 0 && !slices.ContainsFunc(s.lines, func(line string) bool { return !commands.match(line) })
 }
 
 func (r *Rules) readGeminiPolicy(text adapter.SettingsText) error {

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 )
@@ -108,6 +109,19 @@ func (r *Rules) AnyRunners(script string) []Runner {
 // Allows reports whether a rule that names its program lets the command through.
 func (r *Rules) Allows(command string) bool {
 	return passes(r.stricter(), command) && slices.ContainsFunc(r.allowing(), func(rule commandRule) bool { return rule.globs.match(command) })
+}
+
+// AnyAllowed returns a command that a rule allows, and that should end at once. It is empty if there is none.
+func (r *Rules) AnyAllowed() string {
+	for _, rule := range r.allowing() {
+		for _, glob := range rule.globs {
+			words, _, _ := strings.Cut(glob, "*")
+			if command := strings.TrimSpace(words) + " --version"; !strings.ContainsFunc(words, unicode.IsControl) && r.Allows(command) {
+				return command
+			}
+		}
+	}
+	return ""
 }
 
 // allowing lists the allow rules that name a program.
