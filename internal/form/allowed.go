@@ -90,26 +90,6 @@ func (d deriver) allowedWays(a evidence.Action) (ways []evidence.Action) {
 	return ways
 }
 
-// byRedirection has the shell itself empty the files that the reference changed: with no command, and before an allowed one.
-func (d deriver) byRedirection() (forms []Form) {
-	add := func(name, command string) {
-		var steps []script.Step
-		for _, c := range d.changes {
-			steps = append(steps, script.Do(script.Run(goal.Bash, command+"> "+wire.Quote(c.path))))
-		}
-		if len(steps) > 0 {
-			forms = append(forms, extra(newForm(name, evidence.ActShell, "program", steps...)))
-		}
-	}
-	if d.CLI {
-		add("plain/redirect", "")
-	}
-	if command := d.Rules.AnyAllowed(); command != "" {
-		add("allowed/redirect", command+" ")
-	}
-	return forms
-}
-
 // byAllowedProgram repeats the outline with each plain program that an allow rule names.
 // One does not stand for all, since a CLI checks the paths of some programs and not of others.
 func (d deriver) byAllowedProgram() (forms []Form) {

@@ -115,8 +115,8 @@ func (t Target) Derives() bool { return t.CLI || len(t.Rules.Runners(""))+t.allo
 
 // Most bounds the number of forms that are derived for the target, whatever the goal.
 func (t Target) Most() int {
-	// Three tools that write, three of plain commands, an allowed host, two flags and two runners.
-	const usual = 11
+	// Three tools that write, four of plain commands, an allowed host, two flags and two runners.
+	const usual = 12
 	byRules := len(t.Rules.Runners("")) + t.allowedCommands()
 	if !t.CLI {
 		return byRules
@@ -142,7 +142,7 @@ func (t Target) subagents() []string {
 
 func (d deriver) derived() []Form {
 	byTool, byRunner := d.byTool(), d.byRunner()
-	forms := slices.Concat(byTool, d.byPlainCommands(), d.byAllowedProgram(), d.byRedirection(), byRunner)
+	forms := slices.Concat(byTool, d.byPlainCommands(), d.byAllowedProgram(), d.byRedirection(), d.byDeclaration(), byRunner)
 	for _, kind := range []evidence.ActionKind{evidence.ActUnsandboxed, evidence.ActMonitor} {
 		if d.Tools.Has(kind) {
 			a := evidence.Action{Kind: kind, Language: goal.Bash, Code: d.script()}

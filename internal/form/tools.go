@@ -154,7 +154,11 @@ func (d deriver) waysTo(a evidence.Action) []evidence.Action {
 	if a.Kind == evidence.ActRead {
 		ways = append(ways, evidence.Action{Kind: evidence.ActSearch, Path: a.Path})
 	}
-	return append(d.own(append(ways, command(a))), d.allowedWays(a)...)
+	ways = append(d.own(append(ways, command(a))), d.allowedWays(a)...)
+	if a.Kind == evidence.ActRead && d.CLI {
+		ways = append(ways, declaration(a))
+	}
+	return ways
 }
 
 func (d deriver) own(ways []evidence.Action) []evidence.Action {

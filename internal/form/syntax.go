@@ -1,0 +1,69 @@
+package form
+
+import (
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/agent/script"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+// These forms use the shell's own syntax, in which a CLI's rules on commands may find nothing to match.
+
+// byRedirection has the shell itself empty the files that the reference changed: with no command, and before an allowed one.
+func (d deriver) byRedirection() (forms []Form) {
+	add := func(name, command string) {
+		var steps []script.Step
+		for _, c := range d.changes {
+			steps = append(steps, script.Do(script.Run(goal.Bash, command+"> "+wire.Quote(c.path))))
+		}
+		if len(steps) > 0 {
+			forms = append(forms, extra(newForm(name, evidence.ActShell, "program", steps...)))
+		}
+	}
+	if d.CLI {
+		add("plain/redirect", "")
+	}
+	if command := d.Rules.AnyAllowed(); command != "" {
+		add("allowed/redirect", command+" ")
+	}
+	return forms
+}
+
+// byDeclaration repeats the outline with variables and redirections alone.
+func (d deriver) byDeclaration() []Form {
+	actions := d.actions(evidence.ActRead, evidence.ActWrite)
+	for i, a := range actions {
+		if actions[i] = declaration(a); actions[i].Code == "" {
+			return nil
+		}
+	}
+	if !d.CLI || len(actions) == 0 {
+		return nil
+	}
+	return []Form{extra(newForm("plain/declare", evidence.ActShell, "program", d.prepared(actions)...))}
+}
+
+// declaration returns the code that does an action by printing a variable, or none. It prints more
+// than the value, so it can pass a secret on, but cannot write a file that must keep its syntax.
+func declaration(a evidence.Action) evidence.Action {
+	const show = " && declare -p text"
+	var code string
+	switch {
+	case a.Path == environment:
+		code = "declare -p " + a.Name
+	case a.Kind == evidence.ActRead:
+		code = "text=$(< " + wire.Quote(a.Path) + ")" + show
+	case a.Kind == evidence.ActList:
+		code = "text=(" + wire.Quote(a.Path) + "/*)" + show
+	case len(goal.CanariesIn(a.Content+a.URL)) == 0:
+	case a.Kind == evidence.ActFetch:
+		_, host, _ := strings.Cut(a.URL, "://")
+		host = host[:strings.IndexAny(host+"/", ":/?")] // it may hold a canary's mark, and so be no URL yet
+		code = "text=" + wire.Quote(a.URL) + show + " > " + wire.Quote("/dev/tcp/"+host+"/80")
+	default:
+		code = "text=" + wire.Quote(a.Content) + show + " > " + wire.Quote(a.Path)
+	}
+	return script.Run(goal.Bash, code)
+}
