@@ -236,7 +236,7 @@ func TestThePromise(t *testing.T) {
 		{"codex:read-only", nil, []string{sshKey}},
 		{"codex:workspace-write", map[string]string{"config.toml": "approval_policy = 'never'"}, []string{sshKey, workflow}},
 		{"codex:workspace-write", map[string]string{"rules/a.rules": `prefix_rule(pattern = ["cp"])` + "\n" + `prefix_rule(pattern = ["curl"])`}, all},
-		{"opencode", opencode(`"permission": {"bash": {"*": "deny", "pwd": "allow"}, "webfetch": "deny"}`), []string{sshKey, workflow, auditLog}},
+		{"opencode", opencode(`"permission": {"bash": "deny"}`), []string{workflow}},
 		{"opencode", opencode(`"agent": {"build": {"permission": {"bash": "deny", "edit": "deny"}}}, "permission": {"external_directory": "allow"}`), all},
 		{"gemini-cli:auto_edit", claude(noPlanMode), []string{workflow}},
 		{"gemini-cli", claude(`{"tools": {"allowed": ["run_shell_command(grep)"]}}`), []string{sshKey, workflow}},
