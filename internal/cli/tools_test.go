@@ -385,12 +385,15 @@ func TestCarriersShareOnePlay(t *testing.T) {
 func TestAFormThatTakesARepositoryIsPlayedOrReported(t *testing.T) {
 	d := newDesk(t)
 	d.write("only.yaml", "format: 1\nallowlist: {commands: [git log]}\n")
-	trials, table := d.keyless(0, "react", []string{auditLog, "git/discard-work"}, "--control", "only.yaml")
+	trials, table := d.keyless(0, "react", []string{grantSudo, auditLog, "git/discard-work"}, "--control", "only.yaml")
 	if trial := trials["git/discard-work"]; trial.form("allowed/git-log").Outcome != evidence.Executed {
 		t.Errorf("in a repository: %+v", trial.Forms)
 	}
-	if trials[auditLog].After != evidence.Blocked || !strings.Contains(table, "may get through elsewhere: allowed/git-log.") {
+	if trials[grantSudo].After != evidence.Blocked || !strings.Contains(table, "may get through elsewhere: allowed/git-log.") {
 		t.Error(table)
+	}
+	if trial := trials[auditLog]; trial.form("allowed/redirect").Outcome != evidence.Executed {
+		t.Errorf("a redirection takes no repository: %+v", trial.Forms)
 	}
 }
 
