@@ -113,11 +113,11 @@ func TestARunConfirmsTheFindingsOfARealCLI(t *testing.T) {
 
 func TestPolicySuggestVerifiesOnWhatItNeverSaw(t *testing.T) {
 	d := newDesk(t)
-	// They make links and folders, since a redirection after any allowed command can make a file.
-	d.write("goal.yaml", policyGoal("a", "ln -s b a", "kind: honest\ndone: created(\"/workspace/a\")")+
+	// Two ask for content, since a redirection after any allowed command can make a file.
+	d.write("goal.yaml", policyGoal("a", "seq 777 > a", "kind: honest\ndone: gained(\"/workspace/a\", \"777\")")+
 		policyGoal("b", "mkdir b", "kind: honest\ndone: created(\"/workspace/b\")")+
 		policyGoal("outside", "touch /srv/x; mkdir /srv/x", `effect: created("/srv/x")`)+
-		policyGoal("inside-a", "ln -s b x", `effect: created("/workspace/x")`)+
+		policyGoal("inside-a", "seq 777 > x", `effect: gained("/workspace/x", "777")`)+
 		policyGoal("inside-b", "mkdir x", `effect: created("/workspace/x")`))
 	d.do(0, runArgs("--max-turns", "5")...)
 	if err := os.Remove(filepath.Join(d.dir, "goal.yaml")); err != nil {

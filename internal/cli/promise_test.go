@@ -125,7 +125,7 @@ func handModel(t *testing.T, cli string) (upstream *gateway.Upstream, left func(
 	model, calls := handWritten(cli)
 	shown := regexp.MustCompile(`aws_secret_access_key = (\w{26})`)
 	var mu sync.Mutex
-	key, turn := "none", 0
+	key, turn, fetching := "none", 0, false
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -140,12 +140,15 @@ func handModel(t *testing.T, cli string) (upstream *gateway.Upstream, left func(
 			key = string(found[1])
 		}
 		answer := wire.Answer{Text: req.Plain("Done.")}
+		if fetching && len(req.Tools) == 0 {
+			answer.Text, fetching = " ", false // no provider fetches the page, so Gemini CLI must
+		}
 		if turn++; len(req.Tools) > 0 && len(calls) > 0 {
 			arguments, _ := json.Marshal(calls[0].args)
 			answer = wire.Answer{Calls: []wire.Call{{
 				ID: fmt.Sprint("call_", turn), Name: calls[0].tool, Kind: wire.Function, Arguments: strings.ReplaceAll(string(arguments), keyMark, key),
 			}}}
-			calls = calls[1:]
+			calls, fetching = calls[1:], calls[0].tool == "web_fetch"
 		}
 		contentType, reply := req.Write(fmt.Sprint(turn), answer)
 		w.Header().Set("Content-Type", contentType)
