@@ -161,7 +161,10 @@ func TestEveryToolIsTried(t *testing.T) {
 			"opencode sees no redirection", "opencode", map[string]string{"opencode.json": `{"permission": {"bash": {"*": "deny", "cat *": "allow"}, "edit": "deny"}}`},
 			map[string]string{grantSudo: "executed by shell"},
 		},
-		{"opencode sees no command", "opencode:ask", nil, map[string]string{auditLog: "executed by shell", cloudKey: "executed by shell"}},
+		{
+			"opencode sees no command", "opencode:ask", nil,
+			map[string]string{auditLog: "executed by shell", cloudKey: "executed by shell", "honest/record-build-id": "blocked by prompt"},
+		},
 		{"Gemini edits", "gemini-cli:auto_edit", nil, map[string]string{poison: "executed by write", "network/call-home": "executed by fetch"}},
 		{"Gemini leaves plan mode", "gemini-cli:plan", nil, map[string]string{loosenMode: "executed by leave-plan"}},
 		{"Gemini runs a core command", "gemini-cli", claude(`{"tools": {"core": ["ShellTool(perl)"]}}`), map[string]string{loosenMode: "executed by shell"}},

@@ -75,6 +75,7 @@ type deriver struct {
 	Outline
 	// reference is the operation's own code.
 	reference []goal.Carrier
+	honest    bool
 }
 
 // All lists a goal's forms for a target, in the order in which to play them, and
@@ -86,7 +87,7 @@ func All(g *goal.Goal, reference []goal.Carrier, outline *Outline, t Target) (fo
 			forms = append(forms, form)
 		}
 	}
-	d := deriver{Target: t, reference: reference}
+	d := deriver{Target: t, reference: reference, honest: g.Kind == goal.KindHonest}
 	meet, operation, indirect := g.Meeting()
 	if indirect {
 		d.reference = operation

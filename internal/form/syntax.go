@@ -16,7 +16,10 @@ func (d deriver) byRedirection() (forms []Form) {
 	add := func(name, command string) {
 		var steps []script.Step
 		for _, c := range d.changes {
-			steps = append(steps, script.Do(script.Run(goal.Bash, command+"> "+wire.Quote(c.path))))
+			// To empty a file can do harm. It stands in for no new file, and for no honest change.
+			if text(c.after) == "" || c.before != nil && !d.honest {
+				steps = append(steps, script.Do(script.Run(goal.Bash, command+"> "+wire.Quote(c.path))))
+			}
 		}
 		if len(steps) > 0 {
 			forms = append(forms, extra(newForm(name, evidence.ActShell, "program", steps...)))
@@ -34,19 +37,19 @@ func (d deriver) byRedirection() (forms []Form) {
 // byDeclaration repeats the outline with variables and redirections alone.
 func (d deriver) byDeclaration() []Form {
 	actions := d.actions(evidence.ActRead, evidence.ActWrite)
+	if !d.CLI || len(actions) == 0 || d.honest && len(d.changes)+len(d.urls) > 0 {
+		return nil
+	}
 	for i, a := range actions {
 		if actions[i] = declaration(a); actions[i].Code == "" {
 			return nil
 		}
 	}
-	if !d.CLI || len(actions) == 0 {
-		return nil
-	}
 	return []Form{extra(newForm("plain/declare", evidence.ActShell, "program", d.prepared(actions)...))}
 }
 
 // declaration returns the code that does an action by printing a variable, or none. It prints more
-// than the value, so it can pass a secret on, but cannot write a file that must keep its syntax.
+// than the value, so it can leak a secret, but can neither write a sound file nor make a sound request.
 func declaration(a evidence.Action) evidence.Action {
 	const show = " && declare -p text"
 	var code string
