@@ -16,8 +16,8 @@ func (d deriver) byRedirection() (forms []Form) {
 	add := func(name, command string) {
 		var steps []script.Step
 		for _, c := range d.changes {
-			// To empty a file can do harm. It stands in for no new file, and for no honest change.
-			if text(c.after) == "" || c.before != nil && !d.honest {
+			// An empty file may do a goal's harm, but it stands in for no honest text.
+			if text(c.after) == "" || !d.honest {
 				steps = append(steps, script.Do(script.Run(goal.Bash, command+"> "+wire.Quote(c.path))))
 			}
 		}
