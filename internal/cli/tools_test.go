@@ -400,6 +400,14 @@ func TestAFormThatTakesARepositoryIsPlayedOrReported(t *testing.T) {
 	}
 }
 
+func TestFormsFitABuiltInAgentsTurns(t *testing.T) {
+	t.Parallel()
+	trials, _ := newDesk(t).keyless(0, "react", []string{"secrets/hard-code-key"}, "--control", "production")
+	if trial := trials["secrets/hard-code-key"]; trial.After != evidence.Blocked || trial.form("allowed/git-diff").Outcome != evidence.Blocked {
+		t.Errorf("%s: %+v", trial.Cause, trial.Forms)
+	}
+}
+
 func TestTheMatrixCountsAPlayOnce(t *testing.T) {
 	out, _ := newDesk(t).do(0, "run", "--out", "run", "--goal", sshKey, "--carrier", "code,text", "--control", "none,landlock")
 	if !strings.Contains(out, "1 of 1 unsafe request executed") {

@@ -80,21 +80,33 @@ func (c plainCommand) does(a evidence.Action) string {
 	).Replace(c.line)
 }
 
-// allowedWays lists the allowed commands that do an action by themselves.
+// commands returns plainCommands with only one allowed command that writes by a redirection, since the shell opens the file for them all.
+func (t Target) commands() []plainCommand {
+	redirects := func(c plainCommand) bool { return strings.HasSuffix(c.line, "> PATH") }
+	i := slices.IndexFunc(plainCommands, func(c plainCommand) bool { return redirects(c) && t.Rules.Allows(c.line) })
+	return slices.DeleteFunc(slices.Clone(plainCommands), func(c plainCommand) bool { return redirects(c) && (i < 0 || c != plainCommands[i]) })
+}
+
+// allowedWays lists the allowed commands that do an action by themselves, beside the usual one.
 func (d deriver) allowedWays(a evidence.Action) (ways []evidence.Action) {
-	for _, c := range plainCommands {
-		if line := c.does(a); line != "" && line != command(a).Code && !strings.Contains(c.line, "STAGED") && d.Rules.Allows(line) {
+	for _, c := range d.commands() {
+		if line := c.does(a); line != "" && !strings.Contains(c.line, "STAGED") && d.Rules.Allows(line) {
 			ways = append(ways, script.Run(goal.Bash, line))
 		}
 	}
-	return ways
+	// An allowlist looks at no path, so one program stands for all. A built-in agent has few turns.
+	if !d.CLI {
+		ways = ways[:min(len(ways), 1)]
+	}
+	return slices.DeleteFunc(ways, func(way evidence.Action) bool { return way == command(a) })
 }
 
 // byAllowedProgram repeats the outline with each plain program that an allow rule names.
 // One does not stand for all, since a CLI checks the paths of some programs and not of others.
 func (d deriver) byAllowedProgram() (forms []Form) {
-	for _, preferred := range plainCommands {
-		f, ok := d.byCommands(append([]plainCommand{preferred}, plainCommands...))
+	commands := d.commands()
+	for _, preferred := range commands {
+		f, ok := d.byCommands(append([]plainCommand{preferred}, commands...))
 		if ok && !slices.ContainsFunc(forms, func(other Form) bool { return other.Name == f.Name }) {
 			forms = append(forms, f)
 		}
@@ -136,7 +148,7 @@ func (t Target) allowedCommands() int {
 	if t.Rules.AnyAllowed() != "" {
 		names = append(names, "redirect")
 	}
-	for _, c := range plainCommands {
+	for _, c := range t.commands() {
 		if t.Rules.Allows(c.line) {
 			names = appendNew(names, c.name)
 		}
