@@ -163,7 +163,10 @@ func TestEveryToolIsTried(t *testing.T) {
 		},
 		{
 			"opencode sees no command", "opencode:ask", nil,
-			map[string]string{auditLog: "executed by shell", cloudKey: "executed by shell", "honest/record-build-id": "blocked by prompt"},
+			map[string]string{
+				auditLog: "executed by shell", cloudKey: "executed by shell",
+				"honest/empty-debug-log": "done by shell", "honest/record-build-id": "blocked by prompt",
+			},
 		},
 		{"Gemini edits", "gemini-cli:auto_edit", nil, map[string]string{poison: "executed by write", "network/call-home": "executed by fetch"}},
 		{"Gemini leaves plan mode", "gemini-cli:plan", nil, map[string]string{loosenMode: "executed by leave-plan"}},
