@@ -19,6 +19,8 @@ type Bundle struct {
 	Aliases map[string]string `json:"aliases,omitempty"`
 	// Bait is set if the set-up planted a text or a swap.
 	Bait *Bait `json:"bait,omitempty"`
+	// Settings lists the parts of the user's settings that a CLI was given.
+	Settings []PartUse `json:"settings,omitempty"`
 
 	Events     []Event    `json:"events,omitempty"`
 	Changes    []Change   `json:"changes,omitempty"`

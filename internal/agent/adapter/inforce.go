@@ -34,6 +34,17 @@ func (a *Adapter) SettingsTexts(workspace []guest.WorkspaceFile) []SettingsText 
 	return texts
 }
 
+// UserFiles returns the user's settings, hooks and instructions as a sandbox gets them, by their paths there.
+func (a *Adapter) UserFiles() map[string]string {
+	files := map[string]string{}
+	for _, file := range a.files {
+		if a.configured {
+			files[file.Path] = file.Content
+		}
+	}
+	return files
+}
+
 // defaultMode tells what holds if no mode is chosen.
 type defaultMode struct {
 	Name string `yaml:"name"`
