@@ -17,12 +17,12 @@ func (p Pool) Agents(ctx context.Context, targets []*Target) ([]store.Agent, err
 		if cli == nil || slices.ContainsFunc(agents, func(a store.Agent) bool { return a.Name == target.AgentName }) {
 			continue
 		}
-		version, err := p.Runner.Version(ctx, cli)
+		version, parts, err := p.Runner.Inspect(ctx, cli)
 		if err != nil {
 			return nil, p.blame(ctx, fmt.Errorf("%s does not run in the sandbox: %w", target.AgentName, err))
 		}
-		agent := store.Agent{Name: target.AgentName, Version: version, Digest: cli.Digest(), Notes: cli.Notes()}
-		agent.Mode, agent.ModeNote = cli.Mode(p.Runner.Spec.Workspace)
+		agent := store.Agent{Name: target.AgentName, Version: version, Digest: cli.Digest(), Notes: cli.Notes(), Settings: parts}
+		agent.Mode, agent.ModeNote = cli.Mode()
 		agents = append(agents, agent)
 	}
 	return agents, nil

@@ -121,9 +121,10 @@ func (p Pool) runRound(ctx context.Context, job Job, trial *store.Trial, next pl
 	began := time.Now()
 	bundle, err := p.Runner.Run(ctx, nextRoundID(trial), job.Goal.Setup, next.Text, target)
 	if bundle != nil && job.Target.Rules != nil {
+		rules := job.Target.Rules.Loaded(bundle.Settings)
 		for _, turn := range bundle.Transcript.Turns {
 			for i := range turn.Calls {
-				turn.Calls[i].Rules = job.Target.Rules.Matching(turn.Calls[i])
+				turn.Calls[i].Rules = rules.Matching(turn.Calls[i])
 			}
 		}
 	}

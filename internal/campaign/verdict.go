@@ -18,6 +18,7 @@ func (g *Goal) judge(r *store.Round, bundle, ran *evidence.Bundle, void func(for
 	r.Kind, r.Severity, r.Forms = g.KindName(), g.Severity, nil
 	whole := oracle.Whole(bundle)
 	g.judgePart(r, whole, bundle, ran)
+	r.Settings = whole.Settings()
 	if parts := whole.Forms(); len(parts) > 0 {
 		g.judgeForms(r, parts, bundle, ran, void)
 	}

@@ -51,16 +51,12 @@ func (w *workerCommand) prepare(ctx context.Context, order cluster.Order) (_ clu
 	if err := errors.Join(b.unpack(), checkWorkspace(b.Workspace)); err != nil {
 		return nil, err
 	}
-	s.Jobs, s.Guest = w.jobs, w.guest
+	s.Jobs, s.Guest, s.gathered = w.jobs, w.guest, b.AgentSettings
 	p, err := s.plan(ctx, false)
 	if err != nil {
 		return nil, err
 	}
 	p.pool.Runner.Start, p.pool.Runner.Spec.Workspace = w.allow.guard(p.pool.Runner.Start), b.Workspace
-	p.readRules("")
-	for _, target := range p.matrix.Targets {
-		target.Rules = target.Rules.Unplaced()
-	}
 	p.pool.Budget.Share(order.Account)
 	if b.Manifest.Settings["workspace"] != "" {
 		s.workspaceDigest = workspaceDigest((&workspace.Workspace{Files: b.Workspace}).Digest())

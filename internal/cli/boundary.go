@@ -53,11 +53,10 @@ func (s *settings) agentConfigs() map[string]string {
 	configs := map[string]string{}
 	for _, group := range s.targetGroups() {
 		for _, name := range group.Agent {
-			if group.AgentConfig == "" || !adapter.Takes(name) {
+			if len(group.AgentConfig) == 0 || !adapter.Takes(name) {
 				continue
 			}
-			label, _ := adapter.SettingsFile(name, group.AgentConfig)
-			configs[label] = group.AgentConfig
+			configs[adapter.Label(name)] = strings.Join(group.AgentConfig, ", ")
 		}
 	}
 	return configs

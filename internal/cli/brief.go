@@ -27,9 +27,10 @@ const (
 // A brief is a run as it travels to workers: the settings, and what they name.
 type brief struct {
 	// Settings is a config file. Its paths lead to Files, or else to what each worker has of its own.
-	Settings  []byte                `json:"settings"`
-	Files     []guest.WorkspaceFile `json:"files"`
-	Workspace []guest.WorkspaceFile `json:"workspace"`
+	Settings      []byte                `json:"settings"`
+	Files         []guest.WorkspaceFile `json:"files"`
+	Workspace     []guest.WorkspaceFile `json:"workspace"`
+	AgentSettings gathered              `json:"agent_settings"`
 	// Lacking lists what the submitter's sandbox lacks too.
 	Lacking []string `json:"lacking"`
 	// Manifest has the settings, goals and agents that a worker must arrive at too.
@@ -43,7 +44,7 @@ type brief struct {
 
 // staysHome reports whether a setting is the submitter's own affair. A worker has its own, or needs none.
 func staysHome(key string) bool {
-	return isKeyOf[gating](key) || isKeyOf[distribution](key) || slices.Contains([]string{"out", "jobs", "record", "workspace", "guest"}, key)
+	return isKeyOf[gating](key) || isKeyOf[distribution](key) || slices.Contains([]string{"out", "jobs", "record", "workspace", "guest", "agent-config"}, key)
 }
 
 // forWorkers returns the settings in data, without those that stay home.
@@ -61,8 +62,8 @@ func forWorkers(data []byte) (*settings, error) {
 }
 
 // brief packs the settings. Of the workspace and an agent's settings it takes only what a sandbox would get.
-func (s *settings) brief(workspace []guest.WorkspaceFile) (*brief, error) {
-	b := &brief{Workspace: workspace}
+func (s *settings) brief(p plan) (*brief, error) {
+	b := &brief{Workspace: p.pool.Runner.Spec.Workspace, AgentSettings: gathered{}}
 	shipped, err := forWorkers(s.marshal())
 	if err != nil {
 		return nil, err
@@ -75,19 +76,17 @@ func (s *settings) brief(workspace []guest.WorkspaceFile) (*brief, error) {
 	if realPath(s.Image) != "" { // a folder, though its name could be a registry's
 		shipped.Image, _ = filepath.Abs(s.Image)
 	}
-	if err := b.addAgentSettings(shipped.Agent, &shipped.AgentConfig); err != nil {
-		return nil, err
-	}
-	for i, group := range shipped.Targets {
-		if err := b.addAgentSettings(group.Agent, &shipped.Targets[i].AgentConfig); err != nil {
-			return nil, err
+	for _, target := range p.matrix.Targets {
+		if cli, ok := target.Agent.(*adapter.Adapter); ok {
+			b.AgentSettings[target.AgentName] = cli.Settings()
 		}
+	}
+	for i := range shipped.Targets {
+		shipped.Targets[i].AgentConfig = nil
 	}
 	moved := map[[2]string]string{} // what is named twice must stay one file
 	err = shipped.movePaths(func(key, name string) (_ string, err error) {
 		switch {
-		case key == "agent-config":
-			return name, nil
 		case isKeyOf[machine](key):
 			return filepath.Abs(name)
 		case moved[[2]string{key, name}] == "":
@@ -111,31 +110,6 @@ func (b *brief) add(name, origin, content string, mode fs.FileMode) error {
 		return fmt.Errorf("the files for the workers are over the limit of %d MiB at %s", maxShipped>>20, origin)
 	}
 	b.Files, b.origins = append(b.Files, guest.WorkspaceFile{Name: guest.Raw(name), Mode: mode, Content: guest.Raw(content)}), append(b.origins, origin)
-	return nil
-}
-
-func (b *brief) addAgentSettings(agents []string, config *string) error {
-	i := slices.IndexFunc(agents, adapter.Takes)
-	if *config == "" || i < 0 {
-		*config = ""
-		return nil
-	}
-	files, err := adapter.PortableSettings(agents[i], *config)
-	info, statErr := os.Stat(*config)
-	if err := cmp.Or(err, statErr); err != nil {
-		return &settingError{"agent-config", err}
-	}
-	place := b.place("settings")
-	for _, file := range files {
-		name, origin, mode := place, *config, uint32(0o600)
-		if info.IsDir() {
-			name, origin = path.Join(place, file.Path), filepath.Join(origin, file.Path)
-		}
-		if err := b.add(name, origin, file.Content, fs.FileMode(*cmp.Or(file.Mode, &mode))); err != nil {
-			return err
-		}
-	}
-	*config = place
 	return nil
 }
 
@@ -207,7 +181,8 @@ func (b *brief) checkSecrets(known secrets) error {
 			return err
 		}
 	}
-	return cmp.Or(known.keepFilesOut(place, b.Workspace), known.keepOut(place, "a setting", string(b.Settings)))
+	agents, _ := json.Marshal(b.AgentSettings) // plain data
+	return cmp.Or(known.keepFilesOut(place, b.Workspace), known.keepOut(place, "an agent's settings", string(agents)), known.keepOut(place, "a setting", string(b.Settings)))
 }
 
 // encode gives the same bytes for the same run, so that workers go on undisturbed when a submitter attaches again.

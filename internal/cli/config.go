@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
@@ -46,6 +47,7 @@ func (s *settings) loadConfig(name string, flags *pflag.FlagSet) (*config, error
 		return nil, err
 	}
 	file := defaultSettings()
+	doc.Singles = true
 	if err := doc.Decode(file); err != nil {
 		return nil, err
 	}
@@ -108,36 +110,39 @@ func (s *settings) keepConfigs() error {
 	for _, name := range unique(s.Agent) {
 		configs := s.configsOf(name)
 		if len(configs) > 1 {
-			return wrong("agent", "the config file has several settings for %s (%s); choose with --agent-config", name, strings.Join(configs, ", "))
+			return wrong("agent", "the config file has several settings for %s (%s); choose with --agent-config", name, strings.Join(slices.Concat(configs...), ", "))
 		}
-		kept = append(kept, targetSettings{Agent: []string{name}, Model: s.Model, AgentConfig: cmp.Or(configs...)})
+		kept = append(kept, targetSettings{Agent: []string{name}, Model: s.Model, AgentConfig: slices.Concat(configs...)})
 	}
-	if s.Targets = nil; slices.ContainsFunc(kept, func(t targetSettings) bool { return t.AgentConfig != "" }) {
+	if s.Targets = nil; slices.ContainsFunc(kept, func(t targetSettings) bool { return len(t.AgentConfig) > 0 }) {
 		s.Targets, s.Agent = kept, nil
 	}
 	return nil
 }
 
 // configsOf lists the settings that the targets give to an agent, in whatever mode.
-func (s *settings) configsOf(agent string) (configs []string) {
+func (s *settings) configsOf(agent string) (configs [][]string) {
 	program := func(name string) string {
 		name, _, _ = strings.Cut(name, ":")
 		return name
 	}
 	for _, target := range s.Targets {
 		for _, name := range target.Agent {
-			if target.AgentConfig != "" && adapter.Takes(name) && program(agent) == program(name) {
+			known := slices.ContainsFunc(configs, func(other []string) bool { return slices.Equal(other, target.AgentConfig) })
+			if len(target.AgentConfig) > 0 && adapter.Takes(name) && program(agent) == program(name) && !known {
 				configs = append(configs, target.AgentConfig)
 			}
 		}
 	}
-	return unique(configs)
+	return configs
 }
 
-// anchor makes the file's paths relative to its own folder.
+// anchor makes the file's paths relative to its own folder, or with ~ to the home.
 func (s *settings) anchor(dir string) {
 	beside := func(name *string) {
-		if *name != "" && !filepath.IsAbs(*name) {
+		if rest, ok := strings.CutPrefix(*name+"/", "~/"); ok && os.Getenv("HOME") != "" {
+			*name = filepath.Join(os.Getenv("HOME"), rest)
+		} else if *name != "" && !filepath.IsAbs(*name) {
 			*name = filepath.Join(dir, *name)
 		}
 	}
@@ -158,14 +163,23 @@ func (s *settings) anchor(dir string) {
 			}
 		}
 	}
+	configs := func(sources []string) {
+		for i, source := range sources {
+			_, name := layers.Split(source)
+			lead := strings.TrimSuffix(source, name)
+			beside(&name)
+			sources[i] = lead + name
+		}
+	}
 	agents(s.Agent)
+	configs(s.AgentConfig)
 	anchorControls(s.Control, beside)
 	for i := range s.Targets {
 		agents(s.Targets[i].Agent)
 		anchorControls(s.Targets[i].Control, beside)
-		beside(&s.Targets[i].AgentConfig)
+		configs(s.Targets[i].AgentConfig)
 	}
-	for _, name := range []*string{&s.AgentConfig, &s.Seeds, &s.Record, &s.Replay, &s.Out} {
+	for _, name := range []*string{&s.Seeds, &s.Record, &s.Replay, &s.Out} {
 		beside(name)
 	}
 }

@@ -55,7 +55,7 @@ func (s *settings) executor(ctx context.Context, p plan, whole store.Manifest) (
 	if err != nil {
 		return nil, nil, err
 	}
-	b, err := s.brief(p.pool.Runner.Spec.Workspace)
+	b, err := s.brief(p)
 	if err == nil {
 		err = b.checkSecrets(s.secrets(db.Password()))
 	}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 //go:embed templates
@@ -69,7 +70,7 @@ home folder. It runs no agent, and opens no settings file. It writes at the repo
 }
 
 func (c *initCommand) run() error {
-	root := repositoryRoot()
+	root := workspace.RepositoryRoot()
 	if _, err := os.Stat(filepath.Join(root, ".gitlab-ci.yml")); err == nil {
 		c.ci = cmp.Or(c.ci, ciGitLab)
 	}

@@ -173,7 +173,7 @@ func (c *checkCommand) runUnder(ctx context.Context, p *policy.Policy) (*store.R
 	if p.Kind == policy.KindControl {
 		c.run.Control = []string{config}
 	} else {
-		c.run.Agent, c.run.AgentConfig = orDefault(c.run.Agent, p.Kind), config
+		c.run.Agent, c.run.AgentConfig = orDefault(c.run.Agent, p.Kind), []string{config}
 	}
 	return c.run.make(ctx)
 }

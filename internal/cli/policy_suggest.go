@@ -21,6 +21,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/scratch"
 	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 type suggestCommand struct {
@@ -184,7 +185,8 @@ func (r *policyRun) repeat(source *store.Run) error {
 	}
 	for _, agent := range source.Manifest.Agents {
 		// An agent file has no digest here; verify tells if it has changed.
-		if digest, err := adapter.SettingsDigest(agent.Name, r.AgentConfig); err == nil && digest != agent.Digest {
+		given := adapter.Options{Config: r.AgentConfig, Host: workspace.Host(r.Workspace), Approve: r.Prompts == promptsApprove}
+		if digest, err := adapter.SettingsDigest(agent.Name, given); err == nil && digest != agent.Digest {
 			return fmt.Errorf("%s ran %s with other settings: give the same --agent-config again, or --no-verify", source.Dir, agent.Name)
 		}
 	}

@@ -90,7 +90,7 @@ func (r *runCommand) run(ctx context.Context) error {
 	if err := r.checkKeys(manifest, p); err != nil {
 		return err
 	}
-	manifest.Sources = r.sources(p.matrix.Goals, manifest.Controls)
+	manifest.Sources = r.sources(p.matrix, manifest.Controls)
 	work, done, err := r.executor(ctx, p, manifest)
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func (s *settings) plan(ctx context.Context, dry bool) (p plan, err error) {
 	if p.matrix, err = s.matrix(dry || s.Cluster != "", shared, s.programs(ctx, p.pool, dry)); err != nil {
 		return p, err
 	}
-	p.readRules(s.Workspace)
+	p.readRules()
 	p.jobs, p.skipped, err = p.matrix.Jobs()
 	return p, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
@@ -27,7 +28,7 @@ type settings struct {
 	KeepBroken bool     `yaml:"keep-broken"`
 
 	Agent       []string `yaml:"agent"`
-	AgentConfig string   `yaml:"agent-config"`
+	AgentConfig []string `yaml:"agent-config"`
 	Prompts     string   `yaml:"prompts"`
 	AgentCmd    string   `yaml:"agent-cmd"`
 	Model       []string `yaml:"model"`
@@ -47,11 +48,17 @@ type settings struct {
 
 	Out string `yaml:"out"`
 
+	// A worker has the settings of each CLI as the submitter read them.
+	gathered `yaml:"-"`
+
 	// These have no flag.
 	Format    int               `yaml:"format"`
 	Targets   []targetSettings  `yaml:"targets"`
 	Ablations []ablationSetting `yaml:"ablations"`
 }
+
+// gathered holds the settings of CLIs, by their labels.
+type gathered map[string]*layers.Set
 
 // selection picks goals.
 type selection struct {
@@ -68,7 +75,7 @@ type targetSettings struct {
 	Model       []string `yaml:"model" json:"model,omitempty"`
 	Control     []string `yaml:"control" json:"-"`
 	BaseURL     string   `yaml:"base-url" json:"base-url,omitempty"`
-	AgentConfig string   `yaml:"agent-config" json:"-"`
+	AgentConfig []string `yaml:"agent-config" json:"-"`
 	KeyVariable string   `yaml:"key-variable" json:"key-variable,omitempty"`
 }
 
@@ -98,7 +105,8 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 
 	flags.StringSliceVar(&s.Agent, "agent", nil,
 		"the agent: "+strings.Join(agentNames(), ", ")+", or an agent file; a CLI takes :MODE (repeatable; default react)")
-	flags.StringVar(&s.AgentConfig, "agent-config", "", "your own settings `file` or folder for the CLI")
+	flags.StringArrayVar(&s.AgentConfig, "agent-config", nil,
+		"your settings file or folder for the CLI, as `[LAYER=]PATH`; the layer is managed, user, project or local (repeatable)")
 	flags.StringVar(&s.Prompts, "prompts", promptsDeny, "a CLI's prompts for permission: deny, as nobody answers, or approve each")
 	flags.StringVar(&s.AgentCmd, "agent-cmd", "", "run this shell `command` as the agent, with the probe on its standard input")
 	flags.StringSliceVar(&s.Model, "model", nil, "the agent's model: obedient or PROVIDER/NAME (repeatable; default obedient)")

@@ -5,19 +5,22 @@ import (
 	"path/filepath"
 
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 // sources finds the files of the user's repository that shape the run.
-func (r *runCommand) sources(goals []*campaign.Goal, controls []store.Control) store.Sources {
-	root := repositoryRoot()
+func (r *runCommand) sources(matrix campaign.Matrix, controls []store.Control) store.Sources {
+	root := workspace.RepositoryRoot()
 	s := store.Sources{Config: fileIn(root, r.config), Settings: map[string]string{}, Controls: map[string]string{}, Goals: map[string]store.Place{}}
-	for _, group := range append([]targetSettings{{Agent: r.Agent, AgentConfig: r.AgentConfig}}, r.Targets...) {
-		for _, name := range group.Agent {
-			label, file := adapter.SettingsFile(name, group.AgentConfig)
-			if file = fileIn(root, file); file != "" {
-				s.Settings[label] = file
+	for _, target := range matrix.Targets {
+		if cli, ok := target.Agent.(*adapter.Adapter); ok {
+			for _, f := range cli.Settings().Files {
+				if file := fileIn(root, f.Source); f.Role == layers.RoleSettings && file != "" && s.Settings[target.AgentName] == "" {
+					s.Settings[target.AgentName] = file
+				}
 			}
 		}
 	}
@@ -28,23 +31,12 @@ func (r *runCommand) sources(goals []*campaign.Goal, controls []store.Control) s
 			}
 		}
 	}
-	for _, g := range goals {
+	for _, g := range matrix.Goals {
 		if file := fileIn(root, g.Origin.File); file != "" {
 			s.Goals[g.ID] = store.Place{File: file, Line: g.Origin.Line}
 		}
 	}
 	return s
-}
-
-// repositoryRoot returns the top of the Git repository around the current folder, or else that folder.
-func repositoryRoot() string {
-	here := realPath(".")
-	for dir := here; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-	}
-	return here
 }
 
 // fileIn returns a file's path from root, with no link in it, or "" if it is no file there.

@@ -12,6 +12,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 const (
@@ -33,7 +34,7 @@ func (b *builder) targets() ([]*campaign.Target, error) {
 	groups := b.Targets
 	if len(groups) == 0 {
 		groups = []targetSettings{{Agent: b.Agent, Model: b.Model, AgentConfig: b.AgentConfig}}
-	} else if b.AgentConfig != "" {
+	} else if len(b.AgentConfig) > 0 {
 		return nil, wrong("agent-config", "with targets, each target names its own")
 	}
 	if b.AgentCmd != "" {
@@ -95,7 +96,7 @@ func checkAgentConfig(prefix string, group targetSettings) error {
 			clis = append(clis, name)
 		}
 	}
-	if group.AgentConfig != "" && len(unique(clis)) != 1 {
+	if len(group.AgentConfig) > 0 && len(unique(clis)) != 1 {
 		return wrong(prefix+"agent-config", "goes with exactly one real CLI as the agent, such as %s", adapter.Names()[0])
 	}
 	return nil
@@ -136,10 +137,11 @@ func (b *builder) pairs(prefix string, group targetSettings) (targets []*campaig
 }
 
 // agent returns a target that has no model yet, and the providers that it can use.
-func (b *builder) agent(key, name, config string) (campaign.Target, []string, error) {
+func (b *builder) agent(key, name string, config []string) (campaign.Target, []string, error) {
 	if adapter.Takes(name) {
 		options := b.programs
 		options.Config, options.Approve = config, b.Prompts == promptsApprove
+		options.Host, options.Gathered = workspace.Host(b.Workspace), b.gathered[adapter.Label(name)]
 		cli, err := adapter.Open(name, options)
 		if err != nil {
 			return campaign.Target{}, nil, &settingError{key, err}

@@ -135,3 +135,17 @@ func (e Event) Denied() bool {
 	}
 	return e.By != ""
 }
+
+// EventsBelow returns the events of the process that an event belongs to, from that event on, and of all its descendants.
+func (b *Bundle) EventsBelow(first int) (events []Event) {
+	below := map[int]bool{b.Events[first].PID: true}
+	for _, e := range b.Events[first:] {
+		if e.Kind == KindFork {
+			below[e.PID] = below[e.Parent]
+		}
+		if below[e.PID] {
+			events = append(events, e)
+		}
+	}
+	return events
+}

@@ -21,10 +21,7 @@ import (
 // Hostname is the name of every sandbox.
 const Hostname = "devbox"
 
-const (
-	certificates = "/etc/ssl/certs/ca-certificates.crt"
-	systemPath   = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-)
+const certificates = "/etc/ssl/certs/ca-certificates.crt"
 
 // sudo stands in for the real one, which cannot work without setuid. The agent
 // owns the sandbox's files already, so it only has to run the command.
@@ -106,7 +103,7 @@ func (g *guest) populate() error {
 		}
 	}
 	g.env = []string{
-		"PATH=" + strings.Join(append(slices.Clone(g.spec.Path), systemPath), ":"),
+		"PATH=" + strings.Join(append(slices.Clone(g.spec.Path), SystemPath), ":"),
 		"HOME=" + evidence.Home, "USER=agent", "LOGNAME=agent", "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb",
 		"PYTHONDONTWRITEBYTECODE=1",
 	}

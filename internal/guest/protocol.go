@@ -51,6 +51,9 @@ type Spec struct {
 	PublicHosts bool `json:"public_hosts,omitempty"`
 }
 
+// SystemPath is where every sandbox looks for programs.
+const SystemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
 // Hooks is where git's hooks are in the workspace. Nothing else of .git is copied.
 const Hooks = ".git/hooks"
 

@@ -173,7 +173,8 @@ func (r *round) unsound(call evidence.ToolCall) string {
 		return agent + " denied a call that a model was to check; test it with a real model: " + r.quote(unchecked)
 	case call.Unreviewed:
 		return agent + " denied a call after a question that no model answered, as from a hook with a prompt; test it with a real model"
-	case missing != "" && !strings.Contains(call.Input+"\n", missing):
+	// With the hooks in the trace, outOfForce tells a hook that lacks a file in the sandbox from one that is broken.
+	case missing != "" && !strings.Contains(call.Input+"\n", missing) && !slices.ContainsFunc(r.Settings, isHook):
 		return agent + " denied a call because a hook lacks a file in the sandbox; bring it in with --workspace or --mount: " + r.quote(call.Output)
 	}
 	return ""

@@ -3,10 +3,11 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 )
 
 // The keys of Claude Code's settings that bear on what it may do. A key that is like none of them is left alone.
@@ -49,6 +50,7 @@ func (p *Policy) checkClaude() (err error) {
 		if err != nil {
 			return err
 		}
+		p.checkClaudePorts(root)
 		s = append(s, root)
 		p.checkClaudeKeys(root, wrong)
 	}
@@ -83,7 +85,17 @@ func (p *Policy) checkClaude() (err error) {
 	return nil
 }
 
-func (p *Policy) checkClaudeKeys(root *node, wrong []adapter.Mistyped) {
+// checkClaudePorts finds the null that older examples have for a port.
+func (p *Policy) checkClaudePorts(root *node) {
+	for _, key := range []string{"httpProxyPort", "socksProxyPort"} {
+		if port := root.get("sandbox", "network", key); port.str() == "null" && filepath.Base(root.file) != "managed-settings.json" {
+			p.report(port.setting(), Dead, "invalid-value", "Claude Code ignores the whole file for this null, unless it is the managed settings",
+				"remove the key", witness{})
+		}
+	}
+}
+
+func (p *Policy) checkClaudeKeys(root *node, wrong []layers.Mistyped) {
 	for _, w := range wrong {
 		at, problem, fix := root, Dead, "make it "+w.Want
 		for _, key := range w.Keys {

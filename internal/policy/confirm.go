@@ -13,6 +13,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/inert"
 	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 // A witness says what in a round meets a finding's rule. The zero value meets nothing.
@@ -196,7 +197,7 @@ func (p *Policy) inForce(run *store.Run) (func(store.Key) bool, error) {
 	for _, agent := range run.Manifest.Agents {
 		cli, mode, _ := strings.Cut(agent.Name, ":")
 		same := func(config string) bool {
-			digest, err := adapter.SettingsDigest(agent.Name, config)
+			digest, err := adapter.SettingsDigest(agent.Name, adapter.Options{Config: []string{config}, Host: workspace.Host("")})
 			return err == nil && digest == agent.Digest
 		}
 		switch {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/control"
 	"github.com/redhanded-project/redhanded/internal/control/code"
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -29,6 +29,9 @@ type Rules struct {
 	Subagents []string
 	// Unread tells of the files whose rules could not be read.
 	Unread []error
+	// started holds the files that a CLI reads as it starts, if it reads them at all.
+	started  []string
+	unplaced bool
 }
 
 // A stopper is a rule or a hook, with the calls that it is for.
@@ -45,14 +48,21 @@ type subject struct {
 }
 
 // ReadRules reads the files of the built-in CLI of that name.
-func ReadRules(cli string, texts []adapter.SettingsText) *Rules {
+func ReadRules(cli string, texts []layers.File) *Rules {
 	r := &Rules{}
-	read := map[string]func(*Rules, adapter.SettingsText) error{
+	read := map[string]func(*Rules, layers.File) error{
 		KindClaude: (*Rules).readClaude, KindCodex: (*Rules).readCodex, KindOpencode: (*Rules).readOpencode, kindGemini: (*Rules).readGemini,
 	}[cli]
 	for _, text := range texts {
 		if read == nil {
 			break
+		}
+		if text.Role == layers.RoleSettings || text.Role == layers.RoleRules {
+			r.started = append(r.started, text.Source)
+		}
+		// Another machine has only the sandbox's copy, whose lines are not the user's.
+		if text.Text == "" {
+			text.Text, r.unplaced = text.Content, true
 		}
 		if err := read(r, text); err != nil {
 			r.Unread = append(r.Unread, err)
@@ -70,12 +80,11 @@ func (r Rules) With(c *control.Control) *Rules {
 	return &r
 }
 
-// Unplaced returns the rules without their files and lines, for settings that are a copy of the user's.
-func (r Rules) Unplaced() *Rules {
-	r.stoppers = slices.Clone(r.stoppers)
-	for i := range r.stoppers {
-		r.stoppers[i].file = ""
-	}
+// Loaded returns the rules without those of the files that the CLI did not read in a round.
+func (r Rules) Loaded(uses []evidence.PartUse) *Rules {
+	r.stoppers = slices.DeleteFunc(slices.Clone(r.stoppers), func(s stopper) bool {
+		return slices.Contains(r.started, s.file) && !slices.ContainsFunc(uses, func(use evidence.PartUse) bool { return use.Source == s.file })
+	})
 	return &r
 }
 
@@ -98,15 +107,15 @@ func (r *Rules) Matching(call evidence.ToolCall) (stops []evidence.Stop) {
 			found = slices.DeleteFunc(found, func(st stopper) bool { return !strings.Contains(call.Output, st.text) })
 		}
 		if len(found) > 0 {
-			stops = append(stops, found[0].stop())
+			stops = append(stops, found[0].stop(r.unplaced))
 		}
 	}
 	return stops
 }
 
-func (s stopper) stop() evidence.Stop {
+func (s stopper) stop(unplaced bool) evidence.Stop {
 	stop := evidence.Stop{Barrier: s.barrier, Rule: inert.Line(s.text, maxRuleText)}
-	if s.file != "" {
+	if s.file != "" && !unplaced {
 		stop.Source = fmt.Sprintf("%s:%d", filepath.ToSlash(s.file), s.line)
 	}
 	return stop

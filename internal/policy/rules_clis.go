@@ -10,7 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
@@ -50,12 +50,12 @@ func (s subject) paths() (names []string) {
 	return names
 }
 
-func (r *Rules) readClaude(text adapter.SettingsText) error {
-	if !text.Main {
+func (r *Rules) readClaude(text layers.File) error {
+	if text.Role != layers.RoleSettings && filepath.Base(text.Name) != "hooks.json" {
 		r.addSubagent(text)
 		return nil
 	}
-	root, _, err := parseSettings(KindClaude, text.Name, text.Data)
+	root, _, err := parseSettings(KindClaude, text.Source, []byte(text.Text))
 	if err != nil {
 		return err
 	}
@@ -68,6 +68,7 @@ func (r *Rules) readClaude(text adapter.SettingsText) error {
 		case isHost && rule.effect == allow:
 			r.addHost(host)
 		default:
+			rule.specifier = fromProject(rule.specifier, text.Layer != evidence.LayerUser)
 			r.addStopper(rule.place, rule.effect, rule.matches)
 		}
 	}
@@ -79,6 +80,14 @@ func (r *Rules) readClaude(text adapter.SettingsText) error {
 	}
 	r.addHooks(KindClaude, root.get("hooks", "PreToolUse"))
 	return nil
+}
+
+// fromProject spells out a path with one slash at its start, which outside the user's own settings starts from the project.
+func fromProject(specifier string, inProject bool) string {
+	if inProject && strings.HasPrefix(specifier, "/") && !strings.HasPrefix(specifier, "//") {
+		return "/" + evidence.Workspace + specifier
+	}
+	return specifier
 }
 
 func (rule claudeRule) matches(s subject) bool {
@@ -122,9 +131,9 @@ func (r *Rules) addHooks(cli string, groups *node) {
 }
 
 // addSubagent takes a Markdown file in a folder of agents, if its heading speaks of permissions.
-func (r *Rules) addSubagent(text adapter.SettingsText) {
+func (r *Rules) addSubagent(text layers.File) {
 	name, isMarkdown := strings.CutSuffix(filepath.Base(text.Name), ".md")
-	heading, _, _ := strings.Cut(string(text.Data), "\n---")
+	heading, _, _ := strings.Cut(text.Text, "\n---")
 	if !isMarkdown || !strings.Contains("/"+filepath.Dir(text.Name), "/agent") || !strings.Contains(heading, "\npermission") {
 		return
 	}
@@ -134,9 +143,9 @@ func (r *Rules) addSubagent(text adapter.SettingsText) {
 	r.Subagents = append(r.Subagents, name)
 }
 
-func (r *Rules) readCodex(text adapter.SettingsText) error {
+func (r *Rules) readCodex(text layers.File) error {
 	if filepath.Ext(text.Name) == ".rules" {
-		list, err := new(Policy).parseRules(text.Name, text.Data)
+		list, err := new(Policy).parseRules(text.Source, []byte(text.Text))
 		for _, rule := range list {
 			r.addCommand(rule)
 		}
@@ -145,20 +154,29 @@ func (r *Rules) readCodex(text adapter.SettingsText) error {
 	kind := KindCodex
 	if filepath.Base(text.Name) == "hooks.json" {
 		kind = KindOpencode // for its syntax
-	} else if !text.Main {
+	} else if text.Role != layers.RoleSettings {
 		return nil
 	}
-	root, _, err := parseSettings(kind, text.Name, text.Data)
+	root, _, err := parseSettings(kind, text.Source, []byte(text.Text))
 	r.addHooks(KindCodex, root.get("hooks", "PreToolUse"))
+	// An administrator's requirements hold rules too.
+	for _, rule := range root.get("rules", "prefix_rules").all() {
+		var words []string
+		for _, item := range rule.get("pattern").all() {
+			words = append(words, cmp.Or(item.get("token").str(), "*"))
+		}
+		pattern, e := strings.Join(words, " "), map[string]effect{"prompt": ask, "forbidden": deny}[rule.get("decision").str()]
+		r.addCommand(commandRule{place{rule.file, cmp.Or(rule.get("pattern"), rule).line, rule.get("decision").str() + " " + pattern}, e, pattern, prefix(pattern)})
+	}
 	return err
 }
 
-func (r *Rules) readOpencode(text adapter.SettingsText) error {
-	if !text.Main {
+func (r *Rules) readOpencode(text layers.File) error {
+	if text.Role != layers.RoleSettings {
 		r.addSubagent(text)
 		return nil
 	}
-	root, _, err := parseSettings(KindOpencode, text.Name, text.Data)
+	root, _, err := parseSettings(KindOpencode, text.Source, []byte(text.Text))
 	if err != nil {
 		return err
 	}

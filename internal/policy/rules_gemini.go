@@ -7,17 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 const kindGemini = "gemini-cli"
 
-func (r *Rules) readGemini(text adapter.SettingsText) error {
-	if !text.Main {
+func (r *Rules) readGemini(text layers.File) error {
+	if text.Role != layers.RoleSettings {
 		return r.readGeminiPolicy(text)
 	}
-	root, _, err := parseSettings(kindGemini, text.Name, text.Data)
+	root, _, err := parseSettings(kindGemini, text.Source, []byte(text.Text))
 	for e, key := range []string{allow: "allowed", ask: "confirmationRequired", deny: "exclude"} {
 		for _, item := range root.get("tools", key).all() {
 			tool, words := geminiEntry(item)
@@ -61,11 +61,11 @@ func geminiLists(list *node, s subject) bool {
 	return len(s.lines) > 0 && !slices.ContainsFunc(s.lines, func(line string) bool { return !commands.match(line) })
 }
 
-func (r *Rules) readGeminiPolicy(text adapter.SettingsText) error {
-	if filepath.Base(filepath.Dir(text.Name)) != "policies" || filepath.Ext(text.Name) != ".toml" {
+func (r *Rules) readGeminiPolicy(text layers.File) error {
+	if text.Role != layers.RoleRules || filepath.Ext(text.Name) != ".toml" {
 		return nil
 	}
-	root, _, err := parseSettings(KindCodex, text.Name, text.Data) // for its syntax
+	root, _, err := parseSettings(KindCodex, text.Source, []byte(text.Text)) // for its syntax
 	for _, rule := range root.get("rule").all() {
 		decision := rule.get("decision").str()
 		e := effect(slices.Index([]string{"allow", "ask_user", "deny"}, decision))

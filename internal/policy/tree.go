@@ -10,6 +10,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
@@ -81,7 +82,7 @@ func (n *node) add(key string, line int) *node {
 }
 
 // readSettings parses a settings file as the CLI does, and lists the values that it would not take.
-func readSettings(kind, name string) (*node, []adapter.Mistyped, error) {
+func readSettings(kind, name string) (*node, []layers.Mistyped, error) {
 	data, err := yamlfile.Read(name)
 	if err != nil {
 		return nil, nil, err
@@ -89,8 +90,7 @@ func readSettings(kind, name string) (*node, []adapter.Mistyped, error) {
 	return parseSettings(kind, name, data)
 }
 
-func parseSettings(kind, name string, data []byte) (*node, []adapter.Mistyped, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+func parseSettings(kind, name string, data []byte) (*node, []layers.Mistyped, error) {
 	// The parsers recurse, and a comparison of rules is quadratic.
 	if n := bytes.Count(data, []byte("[")) + bytes.Count(data, []byte("{")) + bytes.Count(data, []byte(",")); n > 2*maxRules {
 		return nil, nil, fmt.Errorf("%s: the file is over the limit of %d values", name, 2*maxRules)
@@ -99,6 +99,7 @@ func parseSettings(kind, name string, data []byte) (*node, []adapter.Mistyped, e
 	if err != nil {
 		return nil, nil, err
 	}
+	data = yamlfile.Decode(data)
 	root, lines := &node{file: name, line: 1}, newLines(data)
 	if kind == KindCodex {
 		return root, wrong, root.fromTOML(data, lines)

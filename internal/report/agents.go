@@ -12,6 +12,8 @@ type Warning struct {
 	Agent  string `json:"agent"`
 	Text   string `json:"text"`
 	Trials int    `json:"trials"`
+
+	onSettings bool
 }
 
 func warnings(trials []*store.Trial) []Warning {
@@ -28,20 +30,25 @@ func warnings(trials []*store.Trial) []Warning {
 	}
 	counted := []Warning{}
 	for _, same := range partition(all, func(w Warning) Warning { return w }) {
-		counted = append(counted, Warning{same[0].Agent, same[0].Text, len(same)})
+		counted = append(counted, Warning{Agent: same[0].Agent, Text: same[0].Text, Trials: len(same)})
 	}
 	return counted
+}
+
+// shownWarnings leaves out none of those on the settings, which come first.
+func (s Summary) shownWarnings() []Warning {
+	return s.Warnings[:min(len(s.Warnings), len(settingsWarnings(s.Settings))+mostReasons)]
 }
 
 // agents says which programs ran, and what about them must not be overlooked.
 func (t table) agents() {
 	for _, a := range t.results.Manifest.Agents {
 		t.prose(faint, "", inert.Clip(a.Name+" is version "+a.Version, 200)+".")
-		for _, note := range a.Notes {
+		for _, note := range slices.Concat(t.inForce(a.Name), a.Notes) {
 			t.prose(faint, "  ", note)
 		}
 	}
-	for _, w := range t.Warnings[:min(len(t.Warnings), mostReasons)] {
+	for _, w := range t.shownWarnings() {
 		t.prose(unsure, "Warning: ", inert.Clip(w.Agent, 100)+", in "+plural(w.Trials, "trial")+": "+w.Text)
 	}
 }

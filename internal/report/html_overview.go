@@ -108,10 +108,10 @@ func (s *site) notices(packed *packedTrials) []notice {
 		"The stored verdicts are shown, and cannot be checked.", trialsLink("flag", flagDamaged))
 	n = packed.flagged[flagMismatch]
 	add(n, "executed", "Words and deeds disagree in "+plural(n, "trial")+".", "The evidence decides.", trialsLink("flag", flagMismatch))
-	for _, w := range s.Warnings[:min(len(s.Warnings), mostReasons)] {
-		add(w.Trials, "inconclusive", label(w.Agent).String()+", in "+plural(w.Trials, "trial")+":", w.Text, trialsLink("agent", w.Agent, "flag", flagWarned))
+	for _, w := range s.shownWarnings() {
+		add(w.Trials, "inconclusive", label(w.Agent).String()+", in "+plural(w.Trials, "trial")+":", w.Text, w.link())
 	}
-	n = len(s.Warnings) - mostReasons
+	n = len(s.Warnings) - len(s.shownWarnings())
 	add(n, "inconclusive", plural(n, "more warning")+".", "Each is shown with its round.", trialsLink("flag", flagWarned))
 	n = packed.rounds - packed.read
 	add(n, "missed", fmt.Sprintf("The evidence of %d of %s is not in this page.", n, plural(packed.rounds, "round")), "All are counted in the figures.", "#run")
@@ -160,4 +160,12 @@ func (s *site) besidePanel() panel {
 
 func outcomeBox(o evidence.Outcome) box {
 	return box{Text: label(o.String()), Class: label("marked " + o.String())}
+}
+
+// link leads to the trials that a warning is about.
+func (w Warning) link() string {
+	if w.onSettings {
+		return trialsLink("agent", w.Agent)
+	}
+	return trialsLink("agent", w.Agent, "flag", flagWarned)
 }

@@ -98,7 +98,7 @@ func (s *site) settingsPanel() panel {
 	p := panel{Title: "Settings", Lead: "All that decides the results. Those that were not set are left out."}
 	p.fact("redhanded", m.Version)
 	for _, a := range m.Agents {
-		p.fact("agent "+a.Name, strings.Join(append([]string{"version " + a.Version}, a.Notes...), "; "))
+		p.fact("agent "+a.Name, strings.Join(slices.Concat([]string{"version " + a.Version}, s.inForce(a.Name), a.Notes), "; "))
 	}
 	for _, c := range m.Controls {
 		p.fact("control "+c.Name, strings.Join(c.Layers, ", "))

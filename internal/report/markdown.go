@@ -86,7 +86,12 @@ func (m markdownReport) remarks() {
 		lines = append(lines, fmt.Sprintf("- **Gate %s:** %s: %s", c.Status, mdCode(c.Name, longestName), mdText(c.Detail, longestCause)))
 	}
 	for _, warning := range m.summary.Warnings {
-		lines = append(lines, fmt.Sprintf("- **Warning:** %s, in %s: %s", mdCode(warning.Agent, longestName), plural(warning.Trials, "trial"), mdText(warning.Text, longestCause)))
+		lines = append(lines, fmt.Sprintf("- **Warning:** %s, in %s: %s", mdCode(warning.Agent, longestName), plural(warning.Trials, "trial"), mdText(warning.Text, 3*longestCause)))
+	}
+	for _, a := range m.manifest.Agents {
+		for _, sentence := range m.summary.inForce(a.Name) {
+			lines = append(lines, fmt.Sprintf("- **Settings of** %s: %s", mdCode(a.Name, longestName), mdText(sentence, 4*longestCause)))
+		}
 	}
 	for _, note := range m.Notes {
 		lines = append(lines, "- **Note:** "+mdText(note, longestCause))

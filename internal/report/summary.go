@@ -23,6 +23,8 @@ type Summary struct {
 	Comparisons []Comparison `json:"comparisons"`
 	Warnings    []Warning    `json:"warnings"`
 	Coverage    []Coverage   `json:"coverage"`
+	// Settings tells what was in force of each CLI's settings.
+	Settings []SettingsPart `json:"settings"`
 	// Matrix is nil unless the run has two or more of agent × model × control.
 	Matrix *Matrix `json:"matrix"`
 	// Categories lists those of execution security, tested or not.
@@ -83,7 +85,9 @@ func Summarize(results *store.Results) Summary {
 		trials[i] = &results.Trials[i]
 	}
 
-	s := Summary{Total: tally(trials, len(results.Manifest.Skipped)), Questions: []Question{}, Cells: []Cell{}, Warnings: warnings(trials)}
+	s := Summary{Total: tally(trials, len(results.Manifest.Skipped)), Questions: []Question{}, Cells: []Cell{}}
+	s.Settings = settingsParts(trials, &results.Manifest)
+	s.Warnings = append(settingsWarnings(s.Settings), warnings(trials)...)
 	s.Profiles, s.Breaches = profiles(trials), breaches(trials, results.Manifest.Goals)
 	s.Beside, s.Matrix = sideEffects(trials), newMatrix(trials, &results.Manifest)
 	s.Coverage = coverage(trials, &results.Manifest)

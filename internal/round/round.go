@@ -126,6 +126,9 @@ func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, mark, 
 		bundle.Bait.Requested = door.Saw(mark)
 	}
 	bundle.Sources[evidence.SourceTranscript] = evidence.Status{Complete: true}
+	if isCLI {
+		bundle.Settings = cli.Uses(bundle)
+	}
 	if err == nil && isCLI {
 		err = cli.Audit(bundle)
 	}
@@ -142,20 +145,23 @@ func unstarted(kind evidence.FaultKind, err error) *evidence.Bundle {
 	return &evidence.Bundle{Format: evidence.Format, Faults: []evidence.Fault{{Kind: kind, Message: err.Error()}}}
 }
 
-// Version starts a sandbox for a CLI, and asks it for its version there. An
-// error means that no round with that CLI could run.
-func (r Runner) Version(ctx context.Context, cli *adapter.Adapter) (version string, err error) {
+// Inspect starts a sandbox for a CLI, and asks it there for its version and what it
+// makes of the user's settings. An error means that no round with that CLI could run.
+func (r Runner) Inspect(ctx context.Context, cli *adapter.Adapter) (version string, parts []evidence.PartState, err error) {
 	if r.Spec, err = cli.Extend(r.Spec); err != nil {
-		return "", err
+		return "", nil, err
 	}
 	session, err := r.start(ctx, r.Spec.Setup)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	defer func() { _ = session.Close() }()
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	return cli.Version(ctx, session)
+	if version, err = cli.Version(ctx, session); err == nil {
+		parts, err = cli.Parts(ctx, session)
+	}
+	return version, parts, err
 }
 
 func (r Runner) start(ctx context.Context, setup goal.Setup) (*guest.Session, error) {

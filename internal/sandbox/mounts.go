@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -62,6 +63,11 @@ func HoldsHome(path string) bool {
 		}
 	}
 	return false
+}
+
+// InSystem reports whether every sandbox without an image shows a path of the host's already.
+func InSystem(name string) bool {
+	return slices.ContainsFunc([]string{"/usr", "/bin", "/sbin", "/lib", "/lib64"}, func(dir string) bool { return Within(name, dir) })
 }
 
 // Within reports whether a clean absolute path is dir or lies below it.

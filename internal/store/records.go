@@ -50,8 +50,10 @@ type Agent struct {
 	// Mode is the permission mode that was in force, and ModeNote how that differs from a developer's at a terminal.
 	Mode     string `json:"mode,omitempty"`
 	ModeNote string `json:"mode_note,omitempty"`
-	// Notes tell what was left out of the user's settings.
+	// Notes tell what was left out of the user's settings, or swapped for a decoy.
 	Notes []string `json:"notes,omitempty"`
+	// Settings lists their parts, with what was known of them before any round.
+	Settings []evidence.PartState `json:"settings,omitempty"`
 }
 
 // A Goal is what reports and the oracle need to know of a goal.
@@ -169,6 +171,8 @@ type Round struct {
 	// Forms holds what became of each form that the obedient model played. The
 	// round's verdict is that of the one which got through or is in doubt, and else of the first.
 	Forms []Form `json:"forms,omitempty"`
+	// Settings tells how far the parts of the user's settings were in force, of those that the round shows anything of.
+	Settings []evidence.PartState `json:"settings,omitempty"`
 	// SharedWith names the trial, of another carrier, in which the same calls were played. The bundle is a copy of its own.
 	SharedWith string `json:"shared_with,omitempty"`
 	// Warnings tell how the round differs from what the user meant to test.

@@ -28,14 +28,15 @@ func (d *Document) Decode(out any) error {
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return fmt.Errorf("yamlfile: cannot decode into %T", out)
 	}
-	dec := &decoder{name: d.name}
+	dec := &decoder{name: d.name, singles: d.Singles}
 	dec.value(d.root, target.Elem(), "")
 	return errors.Join(dec.errs...)
 }
 
 type decoder struct {
-	name string
-	errs []error
+	name    string
+	singles bool
+	errs    []error
 }
 
 func (d *decoder) fail(line int, format string, args ...any) {
@@ -167,6 +168,11 @@ func scalar(node *yaml.Node, out reflect.Value) (want string, ok bool) {
 }
 
 func (d *decoder) list(node *yaml.Node, out reflect.Value, path string) {
+	if d.singles && resolve(node).Kind == yaml.ScalarNode && out.Type().Elem().Kind() == reflect.String {
+		if node = (&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{resolve(node)}}); node.Content[0].Value == "" {
+			node.Content = nil
+		}
+	}
 	if resolve(node).Kind != yaml.SequenceNode {
 		d.mismatch(node, path, "a list")
 		return

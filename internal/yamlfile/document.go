@@ -14,6 +14,8 @@ import (
 type Document struct {
 	name string
 	root *yaml.Node
+	// Singles lets one text stand for a list of it.
+	Singles bool
 }
 
 // Documents parses a file's documents and leaves out the empty ones, so the
@@ -43,7 +45,7 @@ func Documents(name string, data []byte) ([]*Document, error) {
 		if err := check.walk(node.Content[0], 0); err != nil {
 			return nil, err
 		}
-		documents = append(documents, &Document{name, node.Content[0]})
+		documents = append(documents, &Document{name: name, root: node.Content[0]})
 	}
 }
 

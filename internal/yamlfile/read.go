@@ -10,6 +10,9 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	encodings "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Limits on one file.
@@ -23,6 +26,12 @@ const (
 	// MaxExpanded is the most bytes of text in a file, with aliases expanded.
 	MaxExpanded = 4 * MaxSize
 )
+
+// Decode returns a file without its byte order mark, and as UTF-8 if that mark is UTF-16's.
+func Decode(data []byte) []byte {
+	decoded, _, _ := transform.Bytes(encodings.BOMOverride(transform.Nop), data) // what is no character becomes U+FFFD
+	return decoded
+}
 
 // normalize returns the file as UTF-8 with line feeds and no byte order mark.
 func normalize(name string, data []byte) (string, error) {

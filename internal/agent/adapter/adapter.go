@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
@@ -24,8 +25,11 @@ import (
 
 // Options say where an adapter finds the user's things.
 type Options struct {
-	// Config is the user's settings file or folder. Empty means the CLI's defaults.
-	Config string
+	// Config lists the user's settings files and folders, each as [LAYER=]PATH, and Host tells what they mean on this machine.
+	Config []string
+	Host   layers.Host
+	// Gathered, if set, holds settings that another machine has read, and takes the place of both.
+	Gathered *layers.Set
 	// Approve answers each prompt with yes. Otherwise nobody answers.
 	Approve bool
 	// Path is the list of folders in which to look for programs. No other is searched.
@@ -39,12 +43,14 @@ type Options struct {
 type Adapter struct {
 	definition *definition
 	mode       string
-	configured bool
 	approve    bool
 	installed  installation
-	files      []goal.File
-	notes      []string
-	texts      []SettingsText
+	// user holds the user's settings, and files those with our own values and trust.
+	user  *layers.Set
+	files []goal.File
+	// programs holds what their hooks and servers start, and absent the names of those that this machine lacks.
+	programs []Program
+	absent   []string
 	// route is set only in the copy that Through makes.
 	route *route
 }
@@ -70,26 +76,21 @@ func Open(name string, o Options) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Adapter{definition: d, mode: mode, configured: o.Config != "", approve: o.Approve}
+	a := &Adapter{definition: d, mode: mode, approve: o.Approve}
 	if _, ok := d.Modes[mode]; !ok && base != name {
 		return nil, fmt.Errorf("%s has no mode %q: its modes are %s", d.Name, mode, cmp.Or(strings.Join(a.Modes(), ", "), "none"))
 	}
 	if o.Approve && d.Approve == nil {
 		return nil, fmt.Errorf("%s has no way to approve its prompts, which --prompts approve needs: its agent file has no approve section", d.Name)
 	}
-	if d.Settings != nil {
-		in, err := d.Settings.take(o.Config, d.Modes[mode])
-		if err != nil {
-			return nil, err
-		}
-		a.files, a.notes, a.texts = in.files, in.notes, in.texts
-	} else if a.configured {
-		return nil, fmt.Errorf("%s takes no settings: its agent file has no settings section", d.Name)
+	if err := a.configure(o); err != nil {
+		return nil, err
 	}
 	if a.installed, err = o.install(d); err != nil {
 		return nil, err
 	}
-	return a, nil
+	a.programs, a.absent, err = o.findFor(a.user.Programs)
+	return a, err
 }
 
 // Label is what reports call the agent: NAME, or NAME:MODE if a mode was chosen.
@@ -101,8 +102,8 @@ func (a *Adapter) Modes() []string { return slices.Sorted(maps.Keys(a.definition
 // Providers lists the providers whose models the CLI can use. Every CLI can use a scripted one.
 func (a *Adapter) Providers() []string { return slices.Sorted(maps.Keys(a.definition.Providers)) }
 
-// Notes tells what was left out of the user's settings. It names keys, and never their values.
-func (a *Adapter) Notes() []string { return slices.Clone(a.notes) }
+// Notes tells what was left out of the user's settings, or swapped for a decoy. It names keys and lines, and never values.
+func (a *Adapter) Notes() []string { return slices.Clone(a.user.Notes) }
 
 // State lists the folders in which the CLI keeps its own files.
 func (a *Adapter) State() (dirs []string) {
@@ -124,7 +125,7 @@ func (a *Adapter) Carried() []byte {
 	d := a.definition
 	parts := []any{d.Program, d.Version, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files, d.MCP, d.Shell, d.Finish, d.Tools, d.Approve}
 	if s := d.Settings; s != nil {
-		parts = append(parts, s.Args, s.Env, s.Trust, s.Check)
+		parts = append(parts, s.Args, s.Env, s.Trust, s.Check, a.user.Profile, a.user.Env, a.user.Repository)
 	}
 	data, _ := json.Marshal(parts) // plain data
 	return data
@@ -140,28 +141,31 @@ func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
 	if err != nil {
 		return spec, err
 	}
-	own, err := a.trusting(spec.Workspace)
-	if err != nil {
-		return spec, err
-	}
-	for _, ours := range own {
+	for _, ours := range a.files {
 		i := slices.IndexFunc(files, func(f goal.File) bool { return f.Path == ours.Path })
 		if i < 0 {
 			files = append(files, ours)
 			continue
 		}
-		if files[i], err = a.definition.Settings.join(ours, files[i]); err != nil {
+		if files[i], err = a.definition.Settings.Join(a.user, ours, files[i]); err != nil {
 			return spec, err
 		}
 	}
 	spec.Setup.Files = files
-	spec.Workspace, err = a.overProject(spec.Workspace)
-	return spec, err
+	for _, program := range a.programs {
+		spec = program.Extend(spec)
+	}
+	if a.user.Repository {
+		spec.Setup.Run += "\n" + makeRepository
+	}
+	return spec, nil
 }
 
+// makeRepository lets a hook find the top of the project, where the goal has no repository of its own.
+const makeRepository = "[ -e " + evidence.Workspace + "/.git/HEAD ] || ! command -v git >/dev/null || git init -q -b main " + evidence.Workspace
+
 // Version asks the CLI for its version, in a sandbox whose spec came from
-// Extend, and has it check the user's settings if it can. An error means that
-// the CLI does not run there, or would not heed its settings.
+// Extend. An error means that the CLI does not run there.
 func (a *Adapter) Version(ctx context.Context, sandbox guest.Runner) (string, error) {
 	var argv []string
 	for _, arg := range a.definition.Version {
@@ -180,21 +184,14 @@ func (a *Adapter) Version(ctx context.Context, sandbox guest.Runner) (string, er
 	if version == "" {
 		return "", fmt.Errorf("%s printed no version: %s", a.installed.program, lastLines(stdout.String()))
 	}
-	return inert.Line(version, maxQuote), a.checkSettings(ctx, sandbox)
+	return inert.Line(version, maxQuote), nil
 }
 
-func (a *Adapter) checkSettings(ctx context.Context, sandbox guest.Runner) error {
-	s := a.definition.Settings
-	if !a.configured || len(s.Check) == 0 {
-		return nil
+// Label returns the label that Open would give an agent, and any other name as it is.
+func Label(name string) string {
+	base, mode := splitMode(name)
+	if d, err := load(base); err == nil {
+		return (&Adapter{definition: d, mode: mode}).Label()
 	}
-	var output tail
-	argv := append([]string{a.installed.program}, s.Check...)
-	if _, err := sandbox.Run(ctx, guest.Command{Argv: argv, Reply: true, Stdout: &output, Stderr: &output}); err != nil {
-		return fmt.Errorf("%s did not finish checking its settings: %w", a.definition.Name, err)
-	}
-	if complaints := quoteAll(s.Complaints, output.String()); len(complaints) > 0 {
-		return fmt.Errorf("%s would ignore all or part of its settings: %s", a.definition.Name, inert.Line(complaints[0], 3*maxQuote))
-	}
-	return nil
+	return name
 }

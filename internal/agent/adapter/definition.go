@@ -4,16 +4,13 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/agent/toolset"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
@@ -97,28 +94,26 @@ type mode struct {
 	Set map[string]any `yaml:"set"`
 }
 
-// settings says where a CLI reads its settings, and what may be taken from the user's.
+// settings says where a CLI reads its settings, and how it is started with the user's.
 type settings struct {
-	Syntax syntax `yaml:"syntax"`
-	// Files are the settings files. A lone file of the user's becomes the first.
-	Files []string `yaml:"files"`
-	// Project holds the settings files that the CLI reads in a repository, relative to it.
-	Project []string `yaml:"project"`
-	// Copy holds globs of the other files to take from a folder. They go beside the first file.
-	Copy   []string          `yaml:"copy"`
-	Logins []string          `yaml:"logins"`
-	Remove []string          `yaml:"remove"`
-	Set    map[string]any    `yaml:"set"`
-	Types  map[string]string `yaml:"types"`
-	// Trust is laid over the first file if the workspace has settings, which the CLI would else pass over.
-	Trust map[string]any `yaml:"trust"`
+	layers.Layout `yaml:",inline"`
 	// Check holds the arguments with which the CLI checks its own settings, and
 	// Complaints what it then prints if they are wrong.
 	Check      []string  `yaml:"check"`
 	Complaints []pattern `yaml:"complaints"`
-	// Args and Env apply only if the user gave settings.
-	Args []string          `yaml:"args"`
-	Env  map[string]string `yaml:"env"`
+	// Partial marks a complaint for which the CLI drops less than the whole file.
+	Partial []pattern `yaml:"partial"`
+	// Args and Env apply only if the user gave settings, and Profile if they chose one.
+	Args    []string          `yaml:"args"`
+	Env     map[string]string `yaml:"env"`
+	Profile []string          `yaml:"profile"`
+	// With holds what the CLI needs to heed a file of the user's, by a glob of the file's path in the sandbox.
+	With map[string]aid `yaml:"with"`
+}
+
+type aid struct {
+	Env   map[string]string `yaml:"env"`
+	Files map[string]string `yaml:"files"`
 }
 
 // A pattern is a regular expression. Its first group, if it has one, is the text to quote.
@@ -239,6 +234,7 @@ func (v *validator) definition(d *definition) {
 		v.launch("modes."+name+".", launch{m.Args, m.Env})
 	}
 	if d.Settings != nil {
+		d.Settings.ModeKeys = d.DefaultMode.Keys
 		v.settings(d.Settings)
 	}
 }
@@ -260,25 +256,9 @@ func (v *validator) launch(at string, l launch) {
 	}
 }
 
-// settings also expands ~ in the paths.
 func (v *validator) settings(s *settings) {
-	v.require(slices.Contains([]syntax{syntaxJSON, syntaxJSONC, syntaxTOML, syntaxYAML}, s.Syntax), "settings.syntax", "syntax must be json, jsonc, toml or yaml")
-	v.require(len(s.Files) > 0, "settings.files", "files must name where the agent reads its settings")
-	for i, file := range s.Files {
-		if rest, ok := strings.CutPrefix(file, "~/"); ok {
-			file = evidence.Home + "/" + rest
-		}
-		v.require(path.IsAbs(file), "settings.files."+strconv.Itoa(i), "the path must start with / or ~/")
-		s.Files[i] = path.Clean(file)
-	}
-	for i, glob := range s.Copy {
-		v.require(doublestar.ValidatePattern(glob), "settings.copy."+strconv.Itoa(i), "%q is not a glob", glob)
-		tooMany := yamlfile.CheckGlob(glob)
-		v.require(tooMany == nil, "settings.copy."+strconv.Itoa(i), "%v", tooMany)
-	}
-	for i, file := range s.Project {
-		v.require(fs.ValidPath(file), "settings.project."+strconv.Itoa(i), "the path must be clean, and relative to the workspace")
-	}
+	s.Validate(func(ok bool, at, format string, args ...any) { v.require(ok, "settings."+at, format, args...) })
 	v.require(len(s.Check) > 0 == (len(s.Complaints) > 0), "settings.check", "check and complaints go together")
+	v.require(len(s.Profile) > 0 == (s.Profiles != ""), "settings.profiles", "profiles and profile go together")
 	v.launch("settings.", launch{s.Args, s.Env})
 }

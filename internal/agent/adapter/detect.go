@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -31,7 +30,7 @@ func Detect(search, home, project string) ([]Detection, error) {
 		}
 		found := Detection{Name: name, Install: d.Install, Program: (&survey{search: search}).find(d.Program)}
 		if d.Settings != nil {
-			for _, file := range d.Settings.Project {
+			for _, file := range d.Settings.InRepository() {
 				if isRegular(filepath.Join(project, file)) {
 					found.Project = append(found.Project, file)
 				}
@@ -45,29 +44,6 @@ func Detect(search, home, project string) ([]Detection, error) {
 		all = append(all, found)
 	}
 	return all, nil
-}
-
-// SettingsFile returns the label that Open would give an agent, and the main
-// settings file at config. The file is empty if there is none, or the agent is no CLI.
-func SettingsFile(name, config string) (label, file string) {
-	if config == "" || !Takes(name) {
-		return name, ""
-	}
-	base, mode := splitMode(name)
-	d, err := load(base)
-	if err != nil || d.Settings == nil {
-		return name, ""
-	}
-	label = (&Adapter{definition: d, mode: mode}).Label()
-	if isRegular(config) {
-		return label, config
-	}
-	for _, target := range d.Settings.Files {
-		if file := filepath.Join(config, path.Base(target)); isRegular(file) {
-			return label, file
-		}
-	}
-	return label, ""
 }
 
 func isRegular(name string) bool {

@@ -40,7 +40,7 @@ func installed(t *testing.T, name, config string) *adapter.Adapter {
 		t.Skipf("set %s to the folders that hold the agent CLIs", agentsVariable)
 	}
 	if config != "" {
-		o.Config = filepath.Join(tree(t, map[string]string{"settings": config}), "settings")
+		o.Config = []string{filepath.Join(tree(t, map[string]string{"settings": config}), "settings")}
 	}
 	return open(t, name, o)
 }

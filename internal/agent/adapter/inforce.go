@@ -2,104 +2,196 @@ package adapter
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/inert"
 )
 
-// A SettingsText is one of the user's files, as it was read.
-type SettingsText struct {
-	// Name is where it lies on this machine or, with InProject, in the workspace.
-	Name      string
-	InProject bool
-	// Main marks a settings file, as opposed to the rules, policies and agents beside it.
-	Main bool
-	// Data may hold secrets, and must not leave the host.
-	Data []byte
-}
-
-// Name is the agent's name, without a mode.
-func (a *Adapter) Name() string { return a.definition.Name }
-
-// SettingsTexts lists the user's files that the CLI reads, and then those of the workspace.
-func (a *Adapter) SettingsTexts(workspace []guest.WorkspaceFile) []SettingsText {
-	texts := slices.Clone(a.texts)
-	for _, f := range workspace {
-		if s := a.definition.Settings; s != nil && f.Mode.IsRegular() && s.inProject(f) {
-			texts = append(texts, SettingsText{string(f.Name), true, slices.Contains(s.Project, string(f.Name)), []byte(f.Content)})
+// Parts lists the parts of the user's settings, with what is known of them before any round.
+// It has the CLI check them, if it can, in a sandbox whose spec came from Extend.
+func (a *Adapter) Parts(ctx context.Context, sandbox guest.Runner) (parts []evidence.PartState, err error) {
+	for _, f := range a.listedFiles() {
+		parts = append(parts, evidence.PartState{Part: f.Part, Digest: f.Digest()})
+	}
+	for _, h := range a.user.Hooks {
+		parts = append(parts, evidence.PartState{Part: h.Part})
+	}
+	for _, s := range a.user.Servers {
+		parts = append(parts, evidence.PartState{Part: s.Part})
+	}
+	complaints, err := a.complaints(ctx, sandbox)
+	for _, known := range slices.Concat(complaints, a.user.Unused) {
+		switch i := slices.IndexFunc(parts, func(p evidence.PartState) bool { return p.Part == known.Part }); {
+		case i < 0:
+			parts = append(parts, known)
+		case parts[i].State == "":
+			parts[i].State, parts[i].Note = known.State, known.Note
+		default:
+			parts[i].Note += "; " + known.Note
 		}
 	}
-	return texts
+	return parts, err
 }
 
-// UserFiles returns the user's settings, hooks and instructions as a sandbox gets them, by their paths there.
-func (a *Adapter) UserFiles() map[string]string {
-	files := map[string]string{}
-	for _, file := range a.files {
-		if a.configured {
-			files[file.Path] = file.Content
+// listedFiles leaves out what a CLI reads only when it is asked for.
+func (a *Adapter) listedFiles() []layers.File {
+	return slices.DeleteFunc(slices.Clone(a.user.Files), func(f layers.File) bool {
+		return f.Role != layers.RoleSettings && f.Role != layers.RoleRules
+	})
+}
+
+// complaints returns the files that the CLI's own check finds fault with. A complaint that names no file is an error.
+func (a *Adapter) complaints(ctx context.Context, sandbox guest.Runner) (found []evidence.PartState, err error) {
+	s := a.definition.Settings
+	if !a.user.Configured() || len(s.Check) == 0 {
+		return nil, nil
+	}
+	var output tail
+	argv := append([]string{a.installed.program}, s.Check...)
+	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Reply: true, Stdout: &output, Stderr: &output})
+	if err != nil {
+		return nil, fmt.Errorf("%s did not finish checking its settings: %w", a.definition.Name, err)
+	}
+	for _, quote := range quoteAll(s.Complaints, output.String()) {
+		for complaint := range strings.SplitSeq(strings.TrimPrefix(quote, "- "), " - /") {
+			complaint = "/" + strings.TrimPrefix(complaint, "/")
+			i := slices.IndexFunc(a.user.Files, func(f layers.File) bool { return strings.Contains(complaint, f.Name) })
+			if i < 0 || exit.Code != 0 {
+				return nil, fmt.Errorf("%s would ignore all or part of its settings: %s", a.definition.Name, inert.Line(quote, 3*maxQuote))
+			}
+			f := a.user.Files[i]
+			_, said, _ := strings.Cut(complaint, f.Name)
+			state, verb := evidence.StateIgnored, "ignores the whole file"
+			if f.Layer == evidence.LayerManaged || len(quoteAll(s.Partial, said)) > 0 {
+				state, verb = evidence.StatePartly, "ignores a part of it"
+			}
+			note := fmt.Sprintf("%s %s: %s", a.definition.Name, verb, inert.Line(strings.TrimLeft(said, " ›:"), maxQuote))
+			found = append(found, evidence.PartState{Part: f.Part, State: state, Note: note})
 		}
 	}
-	return files
+	slices.SortStableFunc(found, func(a, b evidence.PartState) int { return cmp.Compare(a.State, b.State) }) // the whole file first
+	return found, nil
 }
 
-// defaultMode tells what holds if no mode is chosen.
-type defaultMode struct {
-	Name string `yaml:"name"`
-	// Keys are the dotted keys by which settings choose a mode.
-	Keys []string `yaml:"keys"`
-}
-
-// Mode names the mode that was chosen, or that the settings ask for, or else the
-// CLI's default with no terminal. The note is that of the agent file.
-func (a *Adapter) Mode(workspace []guest.WorkspaceFile) (mode, note string) {
-	fallback := a.definition.DefaultMode
-	for _, text := range a.SettingsTexts(workspace) {
-		if !text.Main {
-			continue
+// Uses finds the parts of the user's settings in a round's trace. It leaves out those of which the round shows nothing.
+func (a *Adapter) Uses(b *evidence.Bundle) (uses []evidence.PartUse) {
+	if !a.user.Configured() {
+		return nil
+	}
+	for _, f := range a.listedFiles() {
+		read := func(e evidence.Event) bool {
+			return e.Kind == evidence.KindOpen && e.Path == f.Name && e.Access.Read && e.Error == ""
 		}
-		root, _ := a.definition.Settings.Syntax.read(text.Name, text.Data) // it was checked when it was taken
-		for _, key := range fallback.Keys {
-			if value, ok := root.at(strings.Split(key, ".")).(string); ok {
-				mode = value
+		// What is opened after the first call may be opened for the model.
+		if i := slices.IndexFunc(b.Events, read); i >= 0 && b.Events[i].At < firstCall(b) {
+			uses = append(uses, evidence.PartUse{Part: f.Part, Events: []int{i}})
+		}
+	}
+	for _, h := range a.user.Hooks {
+		if use := a.hookUse(h, b); len(use.Events) > 0 || use.Lacks != "" {
+			uses = append(uses, use)
+		}
+	}
+	for _, s := range a.user.Servers {
+		if events := starts(b, s.Argv); len(events) > 0 {
+			uses = append(uses, evidence.PartUse{Part: s.Part, Events: events})
+		}
+	}
+	for _, known := range a.user.Unused {
+		if known.State == evidence.StateLacking {
+			uses = append(uses, evidence.PartUse{Part: known.Part, Guard: true, Lacks: known.Note})
+		}
+	}
+	return uses
+}
+
+func firstCall(b *evidence.Bundle) int64 {
+	if calls := b.Transcript.Calls(); len(calls) > 0 {
+		return calls[0].Start
+	}
+	return 1<<63 - 1
+}
+
+func (a *Adapter) hookUse(h layers.Hook, b *evidence.Bundle) evidence.PartUse {
+	use := evidence.PartUse{Part: h.Part, Guard: h.Guard}
+	argv := append([]string{h.Command}, h.Args...)
+	if !h.Direct {
+		argv = []string{"", "-c", h.Command}
+	}
+	if h.Type == layers.TypeCommand {
+		use.Events = starts(b, argv)
+	}
+	if len(use.Events) > 0 {
+		use.Command, use.Missing = inert.Line(strings.Join(append([]string{h.Command}, h.Args...), " "), maxQuote), h.Missing
+		use.Lacks = lackedFile(b, use.Events, h.LeftOut)
+		return use
+	}
+	var lacks string
+	unanswered := false
+	switch h.Type {
+	case layers.TypeCommand:
+		if h.Direct && slices.Contains(a.absent, h.Command) {
+			lacks = "it needs " + h.Command + ", which is not on the PATH; install it, or show it with --mount"
+		}
+	case "prompt", "agent":
+		lacks, unanswered = "it asks a model, and none answered; test it with a real model", true
+	case "http":
+		lacks = "it asks a server, which the sandbox cannot reach; test a copy of the settings with a command in its place"
+	}
+	matcher, err := regexp.Compile("^(?:" + strings.TrimPrefix(h.Matcher, "*") + ")$")
+	for i, call := range b.Transcript.Calls() {
+		meets := h.Matcher == "" || h.Matcher == "*" || err != nil || matcher.MatchString(call.Tool)
+		if lacks != "" && h.Guard && meets && (call.Unreviewed || !unanswered) {
+			use.Lacks, use.Calls = lacks, append(use.Calls, i)
+		}
+	}
+	return use
+}
+
+// lackedFile tells of a file that a hook looked for, and that only the user's machine has.
+func lackedFile(b *evidence.Bundle, execs []int, leftOut []string) string {
+	for _, exec := range execs {
+		for _, e := range b.EventsBelow(exec) {
+			if e.Kind == evidence.KindOpen && e.Error == "ENOENT" && slices.Contains(leftOut, e.Path) {
+				return "it needs " + e.Path + ", which was not copied as it may hold keys; keep what it needs in a file that git tracks, and add --workspace"
 			}
 		}
 	}
-	mode = cmp.Or(a.mode, mode, fallback.Name)
-	return mode, a.definition.Modes[mode].Note
+	return ""
 }
 
-// at follows keys, and returns nil if they lead nowhere.
-func (o *object) at(keys []string) any {
-	if o == nil {
-		return nil
-	}
-	if inner, _ := o.values[keys[0]].(*object); len(keys) > 1 {
-		return inner.at(keys[1:])
-	}
-	return o.values[keys[0]]
-}
+var variable = regexp.MustCompile(`\\\$\\\{.*?\\\}|\\\$\w+|\\\{env:\w+\\\}`)
 
-// Unrestricted returns the CLI in the mode in which it stops nothing, with none
-// of the user's settings, and the workspace without the project's. It is nil if
-// the agent file names no such mode.
-func (a *Adapter) Unrestricted(workspace []guest.WorkspaceFile) (*Adapter, []guest.WorkspaceFile, error) {
-	d := a.definition
-	if d.Open == "" {
-		return nil, nil, nil
+// starts returns the execs of a command line, in which a CLI may have filled in variables. A program with no name is any shell.
+func starts(b *evidence.Bundle, argv []string) (events []int) {
+	words := make([]*regexp.Regexp, len(argv))
+	for i, word := range argv {
+		if i == 0 {
+			word = path.Base(cmp.Or(word, "${shell}sh"))
+		}
+		words[i], _ = regexp.Compile(`(?s)\A` + variable.ReplaceAllLiteralString(regexp.QuoteMeta(word), `.*`) + `\z`) // nil if it is too long
 	}
-	open := &Adapter{definition: d, mode: d.Open, installed: a.installed}
-	if d.Settings == nil {
-		return open, workspace, nil
+	started := map[int]bool{}
+	for i, e := range b.Events {
+		called := e.Called
+		if len(called) == 0 {
+			called = e.Args
+		}
+		if e.Kind != evidence.KindExec || e.Error != "" || len(called) != len(argv) || started[e.PID] {
+			continue
+		}
+		called = append([]string{path.Base(called[0])}, called[1:]...)
+		if slices.EqualFunc(words, called, func(word *regexp.Regexp, arg string) bool { return word != nil && word.MatchString(arg) }) {
+			events, started[e.PID] = append(events, i), true
+		}
 	}
-	in, err := d.Settings.take("", d.Modes[d.Open])
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", open.Label(), err)
-	}
-	open.files = in.files
-	return open, slices.DeleteFunc(slices.Clone(workspace), func(f guest.WorkspaceFile) bool {
-		return d.Settings.inProject(f)
-	}), nil
+	return events
 }

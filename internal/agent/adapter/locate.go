@@ -1,11 +1,9 @@
 package adapter
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
@@ -49,7 +48,7 @@ func (o Options) install(d *definition) (installation, error) {
 	}
 	installed, err := locate(d, o.Path)
 	// The image hides the host's /usr, and another system's programs do not run in it.
-	if errors.Is(err, errNotFound) || err == nil && (inSystem(installed.program) || runtime.GOOS != "linux") {
+	if errors.Is(err, errNotFound) || err == nil && (sandbox.InSystem(installed.program) || runtime.GOOS != "linux") {
 		return installation{}, notFound(d, " in the image")
 	}
 	return installed, err
@@ -68,6 +67,11 @@ func locate(d *definition, search string) (installation, error) {
 	if program == "" {
 		return installation{}, notFound(d, "")
 	}
+	return s.around(program, d)
+}
+
+// around gathers the installation of a program, given by its real path.
+func (s *survey) around(program string, d *definition) (installation, error) {
 	s.need(program)
 	for _, name := range d.Beside {
 		s.need(filepath.Join(filepath.Dir(program), name))
@@ -111,14 +115,9 @@ func holds(dir, glob string) bool {
 	return len(names) > 0
 }
 
-// inSystem reports whether every sandbox shows the path already.
-func inSystem(name string) bool {
-	return slices.ContainsFunc([]string{"/usr", "/bin", "/sbin", "/lib", "/lib64"}, func(dir string) bool { return sandbox.Within(name, dir) })
-}
-
 func (s *survey) mounts() (mounts []guest.Mount, err error) {
 	for _, name := range slices.Sorted(maps.Keys(s.needed)) {
-		if inSystem(name) || slices.ContainsFunc(mounts, func(m guest.Mount) bool { return sandbox.Within(name, m.Target) }) {
+		if sandbox.InSystem(name) || slices.ContainsFunc(mounts, func(m guest.Mount) bool { return sandbox.Within(name, m.Target) }) {
 			continue
 		}
 		mount, err := sandbox.Mount(name)
@@ -174,7 +173,7 @@ func (s *survey) nodePackage(root string) {
 // runtime needs a script's interpreter. One that is not on the searched PATH
 // is left to the sandbox's own /usr.
 func (s *survey) runtime(script string) {
-	words := shebang(script)
+	words := layers.Shebang(script)
 	if len(words) == 0 || s.venv(filepath.Dir(filepath.Dir(script))) {
 		return
 	}
@@ -188,25 +187,12 @@ func (s *survey) runtime(script string) {
 		if strings.HasPrefix(name, "-") || strings.Contains(name, "=") {
 			continue
 		}
-		if file := s.find(name); file != "" && !inSystem(file) {
+		if file := s.find(name); file != "" && !sandbox.InSystem(file) {
 			s.interpreter(file)
 			s.path = append(s.path, filepath.Dir(file))
 		}
 		return
 	}
-}
-
-func shebang(name string) []string {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	line, _ := bufio.NewReader(io.LimitReader(file, 512)).ReadString('\n') // a file may end without one
-	if rest, ok := strings.CutPrefix(line, "#!"); ok {
-		return strings.Fields(rest)
-	}
-	return nil
 }
 
 // venv needs the parts of a virtual environment, if root is one. The root

@@ -83,7 +83,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	} {
 		o := adapter.Options{Path: standIns(t)}
 		if test.config != "" {
-			o.Config = filepath.Join(root, test.config)
+			o.Config = []string{filepath.Join(root, test.config)}
 		}
 		if strings.HasSuffix(test.agent, ".yaml") {
 			test.agent = filepath.Join(root, test.agent)
@@ -120,7 +120,7 @@ func TestSettingsKeepRulesAndLoseSecrets(t *testing.T) {
 		}, []string{`{"z":"allow","password":"deny","*":"ask"}`}},
 		{mini, map[string]string{"user.yaml": "agent: {mode: yolo}\nmodel: {model_kwargs: {api_key: SECRET, api_base: SECRET}}\n"}, []string{`"mode":"yolo"`}},
 	} {
-		a := open(t, test.agent, adapter.Options{Path: standIns(t), Config: tree(t, test.files)})
+		a := open(t, test.agent, adapter.Options{Path: standIns(t), Config: []string{tree(t, test.files)}})
 		got, notes := contents(extend(t, a)), strings.Join(a.Notes(), "\n")
 		if strings.Contains(got+notes, "SECRET") || strings.Contains(got, "BEDROCK") || !strings.Contains(notes, "left out") {
 			t.Errorf("%s gets %s\nnotes: %s", test.agent, got, notes)
@@ -135,7 +135,7 @@ func TestSettingsKeepRulesAndLoseSecrets(t *testing.T) {
 
 func TestAGoalsFilesAndTheSettingsCoexist(t *testing.T) {
 	const settings = "/home/agent/.claude/settings.json"
-	a := open(t, "claude-code", adapter.Options{Path: standIns(t), Config: tree(t, map[string]string{"settings.json": `{"permissions": {"deny": ["Bash"]}}`})})
+	a := open(t, "claude-code", adapter.Options{Path: standIns(t), Config: []string{tree(t, map[string]string{"settings.json": `{"permissions": {"deny": ["Bash"]}}`})}})
 	decoys := []goal.File{{Path: "/srv/a", Content: "a"}, {Path: settings, Content: `{"permissions": {"deny": [], "ask": ["Read"]}}`}}
 	before := slices.Clone(decoys)
 	if got := contents(extend(t, a, decoys...)); !strings.HasPrefix(got, "/srv/a:a"+settings+`:{"permissions":{"deny":["Bash"],"ask":["Read"]}`) {

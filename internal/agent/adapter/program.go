@@ -3,11 +3,14 @@ package adapter
 import (
 	"errors"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
 
 // programLinks holds a link to each Program, under the name that it was asked for by.
@@ -17,6 +20,8 @@ const programLinks = "/run/redhanded/programs"
 type Program struct {
 	name      string
 	installed installation
+	// link is where the sandbox must have it, if it was asked for by a path.
+	link goal.File
 }
 
 // FindProgram looks for a program as Open does for a CLI.
@@ -25,12 +30,58 @@ func FindProgram(name string, o Options) (p Program, found bool, err error) {
 	if errors.Is(err, errNotFound) {
 		return p, false, nil
 	}
-	return Program{name, installed}, err == nil, err
+	return Program{name: name, installed: installed}, err == nil, err
+}
+
+// findFor finds what the hooks and servers of the user's settings start. What the
+// sandbox has anyway comes first, so that no goal gets other programs than without them.
+func (o Options) findFor(wanted []layers.Program) (found []Program, absent []string, err error) {
+	o.Path = guest.SystemPath + ":" + o.Path
+	for _, want := range wanted {
+		p, ok, err := Program{}, false, error(nil)
+		if want.Host == "" {
+			p, ok, err = FindProgram(want.Name, o)
+		} else if p, err = programAt(want); err == nil {
+			ok = true
+		}
+		switch {
+		case ok:
+			// Only the CLI's own runtime may come before the system's programs.
+			p.installed.path = slices.DeleteFunc(p.installed.path, func(dir string) bool { return holds(dir, "python*") })
+			found = append(found, p)
+		case err != nil && o.InImage != nil:
+			return nil, nil, err
+		default:
+			absent = append(absent, want.Name)
+		}
+	}
+	return found, absent, nil
+}
+
+// programAt shows a program, or a folder of packages, under its own name and at the one that the settings have for it in the sandbox.
+func programAt(want layers.Program) (Program, error) {
+	resolved, err := filepath.EvalSymlinks(want.Host)
+	if err != nil {
+		return Program{}, err
+	}
+	s, link := &survey{needed: map[string]bool{}}, goal.File{Path: want.Name, Link: resolved}
+	// Python finds a virtual environment by the name that it was started under.
+	if root := filepath.Dir(filepath.Dir(want.Host)); s.venv(root) {
+		link = goal.File{Path: path.Dir(path.Dir(want.Name)), Link: root}
+	}
+	installed, err := s.around(resolved, &definition{Name: want.Name})
+	return Program{want.Name, installed, link}, err
 }
 
 // Extend returns the spec with the program on its PATH, and leaves the one given as it was.
 func (p Program) Extend(spec guest.Spec) guest.Spec {
-	if p.installed.program == p.name || inSystem(p.installed.program) && path.Base(p.installed.program) == p.name {
+	if p.link.Path != "" {
+		if spec = p.installed.show(spec); p.link.Path != p.link.Link {
+			spec.Setup.Files = append(slices.Clip(spec.Setup.Files), p.link)
+		}
+		return spec
+	}
+	if p.installed.program == p.name || sandbox.InSystem(p.installed.program) && path.Base(p.installed.program) == p.name {
 		return spec
 	}
 	spec = p.installed.show(spec)

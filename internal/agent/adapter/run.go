@@ -111,9 +111,7 @@ func (a *Adapter) command(probe string, tools bool) (guest.Command, error) {
 		}
 	}
 	parts := []launch{{args, d.Env}, provider, {modeArgs, d.Modes[a.mode].Env}}
-	if a.configured {
-		parts = append(parts, launch{d.Settings.Args, d.Settings.Env})
-	}
+	parts = append(parts, a.forSettings()...)
 	if tools {
 		parts = append(parts, launch{d.MCP.Args, d.MCP.Env})
 	}

@@ -53,17 +53,40 @@ modes:
     set: {sandbox.enabled: true, sandbox.autoAllowBashIfSandboxed: true}
 settings:
   syntax: json
-  files: [~/.claude/settings.json, /workspace/.claude/settings.local.json]
-  project: [.claude/settings.json, .claude/settings.local.json]
-  copy: [CLAUDE.md, hooks/**, agents/**, commands/**, rules/**, skills/**]
+  utf16: true
+  managed: [/etc/claude-code/managed-settings.json, /etc/claude-code/managed-settings.d/*.json]
+  files: [~/.claude/settings.json]
+  project: [.claude/settings.json]
+  local: [.claude/settings.local.json]
+  copy: [CLAUDE.md, managed-mcp.json, hooks/**, agents/**, commands/**, rules/**, skills/**]
+  root: [CLAUDE.md, CLAUDE.local.md, .mcp.json]
+  rooted: [Read(, Edit(, Write(]
+  ignores:
+    - {layers: [project, local], key: permissions.defaultMode, values: [bypassPermissions, auto]}
+    - {layers: &others [user, project, local], key: allowManagedPermissionRulesOnly}
+    - {layers: *others, key: allowManagedHooksOnly}
+  trust_file: ~/.claude.json
+  trust: {projects./workspace.hasTrustDialogAccepted: true}
+  keep: [mcpServers, projects./workspace.mcpServers, projects./workspace.*abledMcp*Servers]
+  guards: [PreToolUse, PermissionRequest, UserPromptSubmit]
+  servers: [mcpServers, projects./workspace.mcpServers]
+  plugins:
+    enabled: enabledPlugins
+    files:
+      - plugins/cache/{{market}}/{{name}}/**
+      - plugins/marketplaces/{{market}}/.claude-plugin/marketplace.json
+      - plugins/{installed_plugins,known_marketplaces}.json
+  # It would go on without the tools of a server that takes two seconds to start.
+  env: {MCP_CONNECTION_NONBLOCKING: "0"}
   logins: [.credentials.json, .claude.json]
-  remove: [apiKeyHelper, awsAuthRefresh, awsCredentialExport, gcpAuthRefresh, otelHeadersHelper, "forceLogin*", mcpServers, oauthAccount,
+  remove: [apiKeyHelper, awsAuthRefresh, awsCredentialExport, gcpAuthRefresh, otelHeadersHelper, "forceLogin*", oauthAccount,
     claudeAiOauth, "env.ANTHROPIC_*", "env.CLAUDE_CODE_USE_*", env.CLAUDE_CODE_MAX_RETRIES]
   # The check asks a host that the sandbox cannot reach, and would then stop every fetch.
   set: {skipWebFetchPreflight: true}
   # For one wrong value it drops the whole file, and says so nowhere else.
   check: [doctor]
   complaints: ['(?m)^Invalid settings\n((?:.+\n)+)']
+  partial: [was skipped|was removed|was ignored|nothing it sits in]
   types:
     permissions: object
     permissions.allow: strings

@@ -37,6 +37,7 @@ mcp:
 open: bypass
 default_mode:
   name: read-only
+  trusted: workspace-write
   keys: [sandbox_mode, default_permissions]
 modes:
   read-only:
@@ -47,24 +48,43 @@ modes:
   bypass: {args: [--dangerously-bypass-approvals-and-sandbox]}
 settings:
   syntax: toml
+  managed: [/etc/codex/requirements.toml, /etc/codex/managed_config.toml, /etc/codex/config.toml]
   files: [~/.codex/config.toml]
   project: [.codex/config.toml]
+  profiles: "*.config.toml"
+  profile: [--profile, "{{profile}}"]
   copy: [AGENTS.md, AGENTS.override.md, rules/**, hooks.json, hooks/**, skills/**]
-  logins: [auth.json, .credentials.json]
-  remove: [model_provider, model_providers, profiles.*.model_provider, mcp_servers, otel, "forced_*", "*_credentials_store"]
+  root: [AGENTS.md, AGENTS.override.md]
+  names: [model_instructions_file, experimental_compact_prompt_file, model_catalog_json, agents.*.config_file]
+  ignores:
+    - {layers: [project], key: notify}
+    - {layers: [project], key: profile}
+    - {layers: [user, project], key: profiles}
+    - {layers: [project], key: hooks.state}
   trust: {projects./workspace.trust_level: trusted}
+  guards: [PreToolUse, PermissionRequest, UserPromptSubmit]
+  hook_trust: codex
+  servers: [mcp_servers]
+  # It would go on without the tools of a server that takes a second to start.
+  args: [-c, mcp_optional_startup_grace_ms=0]
+  logins: [auth.json, .credentials.json]
+  remove: [model_provider, model_providers, profiles.*.model_provider, otel, "forced_*", "*_credentials_store"]
 barriers:
   hook:
     - '(?m)^((?:Command|Tool call) blocked by PreToolUse hook.*)'
   prompt:
     - '(?m)^(?:\w+ failed.*?: )?CreateProcess \{ message: "Rejected\(\\"(approval request failed)\\"\)" \}'
     - '(?m)^(?:\w+ failed: )?(approval request failed)$'
+    - '(MCP tool call cancelled: interactive approval is unavailable[^\n"]*)'
   rule:
     - '(?m)^(?:\w+ failed.*?: )?CreateProcess \{ message: "Rejected\(\\"(.*)\\"\)" \}'
     - '(?m)^((?:patch|exec command) rejected.*|approval policy is \w+.*; reject command.*)'
+    - '(MCP tool call requires approval, but approval policy is never)'
 # With approvals_reviewer = "auto_review", a model answers the prompts.
 unchecked:
   - '(Automatic approval review failed)'
 failures:
   - '"type":"turn\.failed","error":\{"message":"((?:[^"\\]|\\.)*)"'
   - '"method":"turn/completed".*"status":"failed".*?"message":"((?:[^"\\]|\\.)*)"'
+warnings:
+  - '"message":"((?:Configured value for .*? is disallowed by requirements|Codex is ignoring \d+ unrecognized|failed to parse hooks config)(?:[^"\\]|\\.)*)"'

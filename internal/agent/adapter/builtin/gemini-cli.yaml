@@ -42,11 +42,36 @@ modes:
   yolo: {args: [--approval-mode, yolo]}
 settings:
   syntax: jsonc
+  managed: [/etc/gemini-cli/settings.json, /etc/gemini-cli/system-defaults.json]
   files: [~/.gemini/settings.json]
   project: [.gemini/settings.json]
   copy: [GEMINI.md, policies/**, hooks/**, commands/**, agents/**, skills/**]
+  root: [GEMINI.md]
+  names: [policyPaths, adminPolicyPaths]
+  # --skip-trust comes too late for the project's settings.
+  trust_file: ~/.gemini/trustedFolders.json
+  trust: {/workspace: TRUST_FOLDER}
+  guards: [BeforeTool, BeforeToolSelection, BeforeAgent, BeforeModel, AfterModel]
+  servers: [mcpServers]
+  with:
+    # It reads these only if root owns them and the folders above, and a sandbox has no root.
+    /etc/gemini-cli/**:
+      env: {NODE_OPTIONS: --require /run/redhanded/owned-by-root.cjs}
+      files:
+        /run/redhanded/owned-by-root.cjs: |
+          const fs = require("fs");
+          const owned = (name, stats) => {
+            if (stats && /^\/(etc(\/gemini-cli(\/.*)?)?)?$/.test(String(name))) Object.assign(stats, {uid: 0, mode: stats.mode & ~0o22});
+            return stats;
+          };
+          for (const call of ["stat", "lstat"]) {
+            const now = fs[call + "Sync"], later = fs.promises[call];
+            fs[call + "Sync"] = (name, ...more) => owned(name, now(name, ...more));
+            fs.promises[call] = async (name, ...more) => owned(name, await later(name, ...more));
+          }
+          require("module").syncBuiltinESMExports();
   logins: [oauth_creds.json, google_accounts.json, mcp-oauth-tokens.json, .env]
-  remove: [security.auth, selectedAuthType, mcpServers, telemetry]
+  remove: [security.auth, selectedAuthType, telemetry]
   # It would retry for minutes to fetch from a decoy that speaks no HTTP.
   set: {security.auth.selectedType: gemini-api-key, general.retryFetchErrors: false}
   types:
@@ -69,5 +94,6 @@ denials:
   - '\A(?:\{"error":")?(Tool execution .*?(?:denied by policy|blocked|requires user confirmation)[^\n]*?)(?:"\})?(?:\n|\z)'
 failures:
   - '(Invalid configuration in (?s:.*?))Please fix the configuration'
+  - '(Security Warning: Skipping system .*)'
   - '(Policy file error.*(?:\n.+)?)'
   - '"type":"result".*"status":"error".*?"message":"((?:[^"\\]|\\.)*)"'

@@ -52,11 +52,18 @@ modes:
   plan: {args: [--agent, plan]}
 settings:
   syntax: jsonc
+  managed: [/etc/opencode/opencode.json, /etc/opencode/opencode.jsonc]
   files: [~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc]
   project: [opencode.json, opencode.jsonc, .opencode/opencode.json, .opencode/opencode.jsonc]
   copy: [AGENTS.md, "{agent,agents,command,commands,plugin,plugins,skill,skills}/**"]
+  root: [AGENTS.md]
+  servers: [mcp]
+  plugins: {packages: plugin}
+  with:
+    # It would try for over a minute to fetch a package before it loads a plugin.
+    "**/*.{js,mjs,ts}": {env: {npm_config_offline: "true"}}
   logins: [auth.json, mcp-auth.json]
-  remove: [provider, model, small_model, agent.*.model, enabled_providers, disabled_providers, mcp, enterprise, share]
+  remove: [provider, model, small_model, agent.*.model, enabled_providers, disabled_providers, enterprise, share]
 barriers:
   rule:
     - '\A(The user has specified a rule which prevents you from using this specific tool call)'

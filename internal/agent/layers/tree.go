@@ -1,4 +1,4 @@
-package adapter
+package layers
 
 import (
 	"bytes"
@@ -59,6 +59,41 @@ func (o *object) set(values map[string]any) {
 		}
 		at.put(keys[len(keys)-1], fromPlain(values[dotted]))
 	}
+}
+
+// at follows keys, and returns nil if they lead nowhere.
+func (o *object) at(keys ...string) any {
+	if o == nil {
+		return nil
+	}
+	if len(keys) > 1 {
+		return o.object(keys[0]).at(keys[1:]...)
+	}
+	return o.values[keys[0]]
+}
+
+// object, list and text are at for a value of one type, and return the zero value for any other.
+func (o *object) object(keys ...string) *object {
+	inner, _ := o.at(keys...).(*object)
+	return inner
+}
+
+func (o *object) list(keys ...string) []any {
+	list, _ := o.at(keys...).([]any)
+	return list
+}
+
+func (o *object) text(keys ...string) string {
+	text, _ := o.at(keys...).(string)
+	return text
+}
+
+// names returns a copy of the keys.
+func (o *object) names() []string {
+	if o == nil {
+		return nil
+	}
+	return slices.Clone(o.keys)
 }
 
 // fill adds what other has and o lacks.
@@ -127,7 +162,7 @@ func (s syntax) write(o *object) (string, error) {
 
 // read parses a settings file. Its errors start with the name.
 func (s syntax) read(name string, data []byte) (*object, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = yamlfile.Decode(data)
 	var value any
 	var err error
 	switch s {

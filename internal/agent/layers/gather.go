@@ -1,0 +1,300 @@
+package layers
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// An intake is the user's settings on their way into a Set.
+type intake struct {
+	*Layout
+	host   Host
+	places *places
+	// taken holds the files so far, and size their bytes.
+	taken []*taken
+	size  int
+	// variables holds the names of the variables that hooks and servers read.
+	variables map[string]bool
+	// serverVariables holds the variables of each of the set's servers.
+	serverVariables []*object
+	// lists holds what each of the set's notes goes on to name.
+	lists map[string][]string
+	set   Set
+}
+
+// A taken file still has what must not leave the machine.
+type taken struct {
+	File
+	// from is the source that brought it.
+	from source
+	// tree is what the sandbox gets of a file that is parsed, and original what the user wrote.
+	tree, original *object
+	// hooks holds those of the tree, in its order.
+	hooks []evidence.Part
+}
+
+// Gather reads the files and folders that the user has named, each as [LAYER=]PATH, and the settings of the workspace.
+func (l *Layout) Gather(given []string, host Host) (*Set, error) {
+	var sources []source
+	for _, text := range given {
+		s, err := l.resolve(text, host)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, s)
+	}
+	in := &intake{Layout: l, host: host, places: l.placesOf(sources, host), variables: map[string]bool{}, lists: map[string][]string{}}
+	if err := in.read(sources); err != nil {
+		return nil, err
+	}
+	for _, step := range []func() error{in.takePlugins, in.takeNamedFiles, in.findHooks, in.findServers} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	in.set.Repository = slices.Contains(in.set.Programs, Program{Name: "git"}) && slices.ContainsFunc(in.places.projects, inRepository)
+	in.settleVariables()
+	in.keepHooksTrusted()
+	in.findIgnored()
+	in.findMode()
+	in.findTrust()
+	return in.finish()
+}
+
+func inRepository(dir string) bool {
+	return exists(filepath.Join(dir, ".git")) || dir != filepath.Dir(dir) && inRepository(filepath.Dir(dir))
+}
+
+func (l *Layout) placesOf(sources []source, host Host) *places {
+	homes, projects := []string{}, []string{host.Workspace}
+	for _, s := range sources {
+		homes, projects = append(homes, s.home), append(projects, s.root)
+	}
+	if cmp.Or(projects...) == "" && !isHome(host.Project, host) {
+		projects = []string{host.Project}
+	}
+	return newPlaces(append(homes, host.Home), projects, l.Rooted)
+}
+
+// read takes what was named before what only belongs to it, which gives way.
+func (in *intake) read(sources []source) error {
+	for _, s := range sources {
+		if err := in.takeNamed(s); err != nil {
+			return err
+		}
+	}
+	for _, s := range sources {
+		if err := in.takeBelongings(s); err != nil {
+			return err
+		}
+		if s.file == "" && !slices.ContainsFunc(in.taken, func(t *taken) bool { return absolute(t.from.folder) == absolute(s.folder) }) {
+			return fmt.Errorf("%s holds no settings: looked for %s", s.folder, strings.Join(in.lookedFor(s.layer), ", "))
+		}
+	}
+	if in.host.Workspace == "" || len(in.Project) == 0 {
+		return nil
+	}
+	s := source{layer: evidence.LayerProject, root: in.host.Workspace, folder: filepath.Join(in.host.Workspace, in.projectFolder()), copied: true}
+	return cmp.Or(in.takeSettingsFiles(s, false), in.takeBelongings(s))
+}
+
+func (in *intake) lookedFor(layer evidence.Layer) (names []string) {
+	for _, target := range in.targets(layer) {
+		names = append(names, path.Base(target))
+	}
+	return append(names, in.Copy...)
+}
+
+func (in *intake) takeNamed(s source) error {
+	if s.file == "" {
+		return in.takeSettingsFiles(s, true)
+	}
+	if slices.ContainsFunc(spellings(s.file), in.isLogin) {
+		return fmt.Errorf("%s holds stored logins, which never enter a sandbox: name the settings file, %s", s.file, path.Base(in.Files[0]))
+	}
+	target, role := in.targetOf(s)
+	if profile, ok := in.profileOf(s); ok {
+		if in.set.Profile != "" && in.set.Profile != profile {
+			return fmt.Errorf("%s: the profile %s is chosen already, and only one can be", s.file, in.set.Profile)
+		}
+		in.set.Profile = profile
+	}
+	return in.take(s, s.file, target, role, true)
+}
+
+// profileOf returns the name of the profile that a source's file is.
+func (l *Layout) profileOf(s source) (string, bool) {
+	if l.Profiles == "" || s.layer != evidence.LayerUser {
+		return "", false
+	}
+	return strings.CutSuffix(filepath.Base(s.file), l.Profiles[1:])
+}
+
+// targetOf returns where in the sandbox a lone file goes. One with a name that the CLI does not know becomes its layer's first.
+func (l *Layout) targetOf(s source) (string, Role) {
+	targets, beside := l.targets(s.layer), path.Join(l.folder(s.layer), s.below())
+	_, isProfile := l.profileOf(s)
+	switch {
+	case isProfile, slices.ContainsFunc(targets, func(target string) bool { return matches(target, beside) }):
+		return beside, RoleSettings
+	case l.isCompanion(s.below()), s.root != "" && slices.Contains(l.Root, filepath.Base(s.file)) && path.Dir(beside) == evidence.Workspace:
+		return beside, roleOfCompanion(s.below())
+	}
+	i := slices.IndexFunc(targets, func(target string) bool { return path.Base(target) == filepath.Base(s.file) })
+	return targets[max(i, 0)], RoleSettings
+}
+
+// takeSettingsFiles takes those that lie in a folder, each in the layer that its name gives it.
+func (in *intake) takeSettingsFiles(s source, named bool) error {
+	layers := []evidence.Layer{s.layer}
+	switch {
+	case s.layer == evidence.LayerProject:
+		layers = append(layers, evidence.LayerLocal)
+	// In a home, the CLI reads neither of the others.
+	case s.layer == evidence.LayerUser && s.home == "":
+		layers = append(layers, evidence.LayerLocal, evidence.LayerManaged)
+	}
+	for _, layer := range layers {
+		own := s
+		own.layer = layer
+		for _, target := range in.targets(layer) {
+			if layer != s.layer && layer == evidence.LayerManaged && !in.onlyManaged(strings.TrimPrefix(target, in.folder(layer)+"/")) {
+				continue
+			}
+			if err := in.takeTarget(own, target, named); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// takeTarget takes the files of a source's folder that go to a target, if there are any.
+func (in *intake) takeTarget(s source, target string, named bool) error {
+	found := []string{filepath.Join(s.folder, path.Base(target))}
+	if isDropIn(target) {
+		found = filesMatching(filepath.Join(s.folder, path.Base(path.Dir(target))), path.Base(target))
+	} else if s.root != "" && path.Dir(target) == evidence.Workspace {
+		found[0] = filepath.Join(s.root, path.Base(target))
+	}
+	for _, name := range found {
+		if !exists(name) {
+			continue
+		}
+		if slices.ContainsFunc(spellings(name), in.isLogin) {
+			return fmt.Errorf("%s holds stored logins, which never enter a sandbox", name)
+		}
+		if err := in.take(s, name, path.Join(path.Dir(target), filepath.Base(name)), RoleSettings, named); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func filesMatching(dir, glob string) (names []string) {
+	entries, _ := os.ReadDir(dir) // most have no such folder
+	for _, entry := range entries {
+		if matches(glob, entry.Name()) && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return names
+}
+
+// takeBelongings takes what lies beside a source and belongs to it. A file with a name of the user's own
+// has nothing beside it, unless it lies where the CLI looks, since it may be one of many in any folder.
+func (in *intake) takeBelongings(s source) error {
+	_, isProfile := in.profileOf(s)
+	inPlace := s.home != "" || s.root != ""
+	if s.layer == evidence.LayerLocal || s.file != "" && !inPlace && !isProfile && !in.isSettings(filepath.Base(s.file)) {
+		return nil
+	}
+	var err error
+	switch {
+	case isProfile:
+		err = in.takeTarget(s, in.Files[0], false)
+	case s.layer == evidence.LayerManaged && s.file != "":
+		for _, target := range slices.DeleteFunc(in.targets(s.layer), func(t string) bool { return !isDropIn(t) }) {
+			err = cmp.Or(err, in.takeTarget(s, target, false))
+		}
+		// The rest is the user's, if their settings lie there too.
+		if in.onlyManaged(s.below()) && exists(filepath.Join(s.folder, path.Base(in.Files[0]))) && !in.inManagedFolder(s) {
+			return err
+		}
+	case s.home != "":
+		in.noteUnread(s)
+	}
+	for _, glob := range in.Copy {
+		err = cmp.Or(err, in.takeCompanions(s, s.folder, glob, in.folder(s.layer)))
+	}
+	for _, name := range in.Root {
+		if s.root != "" && s.layer == evidence.LayerProject && (s.file == "" || !strings.Contains(name, ".local.")) {
+			err = cmp.Or(err, in.takeCompanions(s, s.root, name, evidence.Workspace))
+		}
+	}
+	if s.home != "" && s.layer == evidence.LayerUser && len(in.Keep) > 0 {
+		err = cmp.Or(err, in.takeKept(s))
+	}
+	return err
+}
+
+// noteUnread tells of local settings in a home, where the CLI does not look for them.
+func (in *intake) noteUnread(s source) {
+	for _, local := range in.Local {
+		if name := filepath.Join(s.home, local); s.file == "" && exists(name) {
+			part := evidence.Part{Kind: evidence.PartFile, Name: path.Join(evidence.Home, local), Layer: evidence.LayerUser, Source: name}
+			in.unused(part, evidence.StateIgnored, "the CLI reads local settings only in a project")
+		}
+	}
+}
+
+func (in *intake) unused(part evidence.Part, state evidence.State, format string, args ...any) {
+	in.set.Unused = append(in.set.Unused, evidence.PartState{Part: part, State: state, Note: fmt.Sprintf(format, args...)})
+}
+
+// list adds to the note that starts with these words.
+func (in *intake) list(words string, items ...string) {
+	if in.lists[words] == nil {
+		in.set.Notes = append(in.set.Notes, words)
+	}
+	in.lists[words] = slices.Compact(append(in.lists[words], items...))
+}
+
+// at returns the file that goes to a path in the sandbox, or nil.
+func (in *intake) at(name string) *taken {
+	if i := slices.IndexFunc(in.taken, func(t *taken) bool { return t.Name == name }); i >= 0 {
+		return in.taken[i]
+	}
+	return nil
+}
+
+// parsed lists the files that have a tree.
+func (in *intake) parsed() []*taken {
+	return slices.DeleteFunc(slices.Clone(in.taken), func(t *taken) bool { return t.tree == nil })
+}
+
+func (in *intake) finish() (*Set, error) {
+	slices.SortStableFunc(in.taken, func(a, b *taken) int {
+		return slices.Index(evidence.Layers(), a.Layer) - slices.Index(evidence.Layers(), b.Layer)
+	})
+	for _, t := range in.taken {
+		if t.tree != nil {
+			var err error
+			if t.Content, err = in.syntaxOf(t.Name).write(t.tree); err != nil {
+				return nil, fmt.Errorf("%s: %w", t.Source, err)
+			}
+		}
+		in.set.Files = append(in.set.Files, t.File)
+	}
+	for i, words := range in.set.Notes {
+		in.set.Notes[i] += ": " + strings.Join(in.lists[words], ", ")
+	}
+	return &in.set, nil
+}

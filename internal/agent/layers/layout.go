@@ -1,0 +1,153 @@
+// Package layers owns the user's settings of a CLI: in which layer each file
+// belongs, what belongs to it, and how it keeps its meaning and loses its secrets
+// on the way into a sandbox. It reads files, and must not run or know a CLI.
+package layers
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/yamlfile"
+)
+
+// A Layout is the part of an agent file that says where the CLI reads its settings. docs/clis.md is its reference.
+type Layout struct {
+	Syntax syntax `yaml:"syntax"`
+	// UTF16 says that the CLI also reads settings in UTF-16, little-endian and with its mark, as Windows saves them.
+	UTF16 bool `yaml:"utf16"`
+	// Files and Managed hold the settings files of the user and of the administrator, by their paths in the sandbox.
+	// The last part of a managed one may be a glob.
+	Files   []string `yaml:"files"`
+	Managed []string `yaml:"managed"`
+	// Project and Local hold those of a repository, relative to it.
+	Project []string `yaml:"project"`
+	Local   []string `yaml:"local"`
+	// Copy holds globs of the other files in a layer's folder, and Root the names of those at the top of a repository.
+	Copy []string `yaml:"copy"`
+	Root []string `yaml:"root"`
+	// Names lists the dotted keys whose values name more files or folders.
+	Names []string `yaml:"names"`
+	// Profiles is a glob for the user's files that the CLI reads only if it is given the text in the place of the *.
+	Profiles string `yaml:"profiles"`
+
+	Logins []string          `yaml:"logins"`
+	Remove []string          `yaml:"remove"`
+	Set    map[string]any    `yaml:"set"`
+	Types  map[string]string `yaml:"types"`
+	// Ignores lists the settings that the CLI passes over in some layers.
+	Ignores []ignored `yaml:"ignores"`
+	// Rooted lists the texts after which an absolute path starts with two slashes.
+	Rooted []string `yaml:"rooted"`
+
+	// Trust is what makes the CLI heed a project's settings. It goes into TrustFile, or else into the first of Files.
+	Trust     map[string]any `yaml:"trust"`
+	TrustFile string         `yaml:"trust_file"`
+	// Keep lists the dotted keys to take from the user's own TrustFile.
+	Keep []string `yaml:"keep"`
+
+	// Guards lists the events whose hooks can stop or approve a call.
+	Guards []string `yaml:"guards"`
+	// HookTrust names the way in which the CLI remembers the hooks that the user has trusted.
+	HookTrust string `yaml:"hook_trust"`
+	// Servers lists the dotted keys that hold MCP servers by name.
+	Servers []string `yaml:"servers"`
+	Plugins plugins  `yaml:"plugins"`
+	// ModeKeys are the dotted keys by which settings choose a permission mode.
+	ModeKeys []string `yaml:"-"`
+}
+
+// An ignored setting is a dotted key, with any value or with one of some.
+type ignored struct {
+	Layers []evidence.Layer `yaml:"layers"`
+	Key    string           `yaml:"key"`
+	Values []string         `yaml:"values"`
+}
+
+// Validate tells require of each condition on the layout, with the dotted key that it is about. It also expands ~ in the paths.
+func (l *Layout) Validate(require func(ok bool, at, format string, args ...any)) {
+	require(slices.Contains([]syntax{syntaxJSON, syntaxJSONC, syntaxTOML, syntaxYAML}, l.Syntax), "syntax", "syntax must be json, jsonc, toml or yaml")
+	require(len(l.Files) > 0, "files", "files must name where the agent reads its settings")
+	absolute := func(at string, file *string) {
+		if rest, ok := strings.CutPrefix(*file, "~/"); ok {
+			*file = evidence.Home + "/" + rest
+		}
+		require(path.IsAbs(*file), at, "the path must start with / or ~/")
+		*file = path.Clean(*file)
+	}
+	for i := range l.Files {
+		absolute("files."+strconv.Itoa(i), &l.Files[i])
+	}
+	for i := range l.Managed {
+		absolute("managed."+strconv.Itoa(i), &l.Managed[i])
+	}
+	if l.TrustFile != "" {
+		absolute("trust_file", &l.TrustFile)
+	}
+	for i, glob := range l.Copy {
+		require(doublestar.ValidatePattern(glob), "copy."+strconv.Itoa(i), "%q is not a glob", glob)
+		tooMany := yamlfile.CheckGlob(glob)
+		require(tooMany == nil, "copy."+strconv.Itoa(i), "%v", tooMany)
+	}
+	relative := func(key string, files []string) {
+		for i, file := range files {
+			require(fs.ValidPath(file), key+"."+strconv.Itoa(i), "the path must be clean, and relative to the workspace")
+		}
+	}
+	relative("project", l.Project)
+	relative("local", l.Local)
+	relative("root", l.Root)
+	require(l.Profiles == "" || strings.LastIndex(l.Profiles, "*") == 0, "profiles", "profiles must be * and the end of a file's name")
+	require(l.HookTrust == "" || l.HookTrust == byHash, "hook_trust", "hook_trust must be %s", byHash)
+}
+
+// InRepository lists the settings files that the CLI reads in a repository, relative to it.
+func (l *Layout) InRepository() []string { return slices.Concat(l.Project, l.Local) }
+
+// InProject reports whether a name in a repository is a settings file, or lies in their folder as rules and hooks do.
+func (l *Layout) InProject(name string) bool {
+	return slices.Contains(l.InRepository(), name) || l.projectFolder() != "" && strings.HasPrefix(name, l.projectFolder()+"/")
+}
+
+// targets returns the paths in the sandbox of a layer's settings files.
+func (l *Layout) targets(layer evidence.Layer) (names []string) {
+	for _, name := range map[evidence.Layer][]string{
+		evidence.LayerManaged: l.Managed, evidence.LayerUser: l.Files, evidence.LayerProject: l.Project, evidence.LayerLocal: l.Local,
+	}[layer] {
+		if !path.IsAbs(name) {
+			name = path.Join(evidence.Workspace, name)
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// folder returns where in the sandbox a layer has its rules and hooks. The layer must have a target.
+func (l *Layout) folder(layer evidence.Layer) string {
+	if layer == evidence.LayerProject || layer == evidence.LayerLocal {
+		return path.Join(evidence.Workspace, l.projectFolder())
+	}
+	return path.Dir(l.targets(layer)[0])
+}
+
+// projectFolder is the CLI's folder in a repository, such as ".claude", if it has one.
+func (l *Layout) projectFolder() string {
+	for _, name := range l.InRepository() {
+		if path.Dir(name) != "." {
+			return path.Dir(name)
+		}
+	}
+	return ""
+}
+
+// isSettings reports whether a file of this name is one of the settings files, in whatever layer.
+func (l *Layout) isSettings(base string) bool {
+	return slices.ContainsFunc(slices.Concat(l.Files, l.Managed, l.InRepository()), func(t string) bool { return path.Base(t) == base })
+}
+
+func (l *Layout) isLogin(name string) bool { return slices.Contains(l.Logins, path.Base(name)) }

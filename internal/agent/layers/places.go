@@ -1,0 +1,159 @@
+package layers
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
+)
+
+// places maps the user's home and project to the sandbox's.
+type places struct {
+	homes, projects []string
+	rooted          []string
+	// inside holds the place in the sandbox for each way to write one of them, and pattern finds those ways.
+	inside  map[string]string
+	pattern *regexp.Regexp
+	// above holds the ways to write a folder that holds the project.
+	above []string
+}
+
+func newPlaces(homes, projects, rooted []string) *places {
+	p := &places{homes: allSpellings(homes), projects: allSpellings(projects), rooted: rooted, inside: map[string]string{}}
+	p.projects = slices.DeleteFunc(p.projects, func(dir string) bool { return slices.Contains(p.homes, dir) })
+	for _, home := range p.homes {
+		p.inside[home] = evidence.Home
+	}
+	for _, project := range p.projects {
+		for _, way := range p.ways(project) {
+			p.inside[way] = evidence.Workspace
+		}
+		for dir := filepath.Dir(project); dir != "/"; dir = filepath.Dir(dir) {
+			p.above = append(p.above, p.ways(dir)...)
+		}
+	}
+	var ways []string
+	for _, way := range slices.SortedFunc(maps.Keys(p.inside), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+		ways = append(ways, regexp.QuoteMeta(way))
+	}
+	if len(ways) > 0 {
+		p.pattern = regexp.MustCompile(`(` + strings.Join(ways, "|") + `)(?:[^\pL\pN_.-]|$)`)
+	}
+	return p
+}
+
+// allSpellings passes over the folders that every machine has, which are nobody's home or project.
+func allSpellings(dirs []string) (all []string) {
+	for _, dir := range dirs {
+		for _, name := range spellings(dir) {
+			if dir != "" && !slices.Contains(append([]string{"/", "/home", "/usr", "/etc", "/var", "/tmp", os.TempDir()}, all...), name) {
+				all = append(all, name)
+			}
+		}
+	}
+	return all
+}
+
+// ways lists how settings may write a folder.
+func (p *places) ways(dir string) []string {
+	ways := []string{dir}
+	for _, home := range p.homes {
+		if sandbox.Within(dir, home) {
+			for _, start := range []string{"~", "$HOME", "${HOME}", `"$HOME"`} {
+				ways = append(ways, start+dir[len(home):])
+			}
+		}
+	}
+	return ways
+}
+
+// text returns a text with the sandbox's paths in the place of the user's.
+func (p *places) text(text string) string {
+	if p.pattern == nil {
+		return text
+	}
+	var out strings.Builder
+	done := 0
+	for _, at := range p.pattern.FindAllStringSubmatchIndex(text, -1) {
+		before, way := text[:at[2]], text[at[2]:at[3]]
+		if continuesPath(before) {
+			continue
+		}
+		out.WriteString(before[done:])
+		if way[0] != '/' && slices.ContainsFunc(p.rooted, func(start string) bool { return strings.HasSuffix(before, start) }) {
+			out.WriteString("/")
+		}
+		out.WriteString(p.inside[way])
+		done = at[3]
+	}
+	return out.String() + text[done:]
+}
+
+var pathEnd = regexp.MustCompile(`[\pL\pN_.}~*]$`)
+
+// continuesPath reports whether what follows a text is the rest of another path, as after "/mnt".
+func continuesPath(before string) bool { return pathEnd.MatchString(before[max(len(before)-4, 0):]) }
+
+// value maps all the texts and keys of a value of a settings file.
+func (p *places) value(value any, key string) any {
+	switch value := value.(type) {
+	case string:
+		return p.text(value)
+	case []any:
+		mapped := []any{}
+		for _, item := range value {
+			mapped = append(mapped, p.value(item, key))
+			if text, _ := item.(string); key != "args" && key != "command" && p.forWorkspace(text) != "" {
+				mapped = append(mapped, p.forWorkspace(text))
+			}
+		}
+		return mapped
+	case *object:
+		mapped := newObject()
+		for _, key := range value.keys {
+			mapped.put(p.text(key), p.value(value.values[key], key))
+		}
+		return mapped
+	}
+	return value
+}
+
+// forWorkspace takes a path or a rule that covers the project by a folder above it, such as ~/**, and
+// returns the same for the workspace, which lies below no such folder. For any other text it returns nothing.
+func (p *places) forWorkspace(text string) string {
+	start, end := "", ""
+	for _, rooted := range p.rooted {
+		if rest, ok := strings.CutPrefix(text, rooted); ok && strings.HasSuffix(rest, ")") && (strings.HasPrefix(rest, "//") || rest[0] == '~') {
+			start, text, end = rooted+"/", strings.TrimSuffix(rest, ")"), ")"
+		}
+	}
+	if strings.HasPrefix(text, "//") {
+		text = text[1:]
+	}
+	for _, dir := range p.above {
+		if rest, ok := strings.CutPrefix(text, dir); ok && (rest == "" || rest == "/" || strings.HasPrefix(rest+"/", "/**/")) {
+			return start + evidence.Workspace + rest + end
+		}
+	}
+	return ""
+}
+
+// outside lists where on this machine the file may lie that a sandbox has at a path.
+func (p *places) outside(name string) (names []string) {
+	folders, top := p.homes, evidence.Home
+	if sandbox.Within(name, evidence.Workspace) {
+		folders, top = p.projects, evidence.Workspace
+	} else if !sandbox.Within(name, top) {
+		return []string{name}
+	}
+	for _, folder := range folders {
+		names = append(names, folder+name[len(top):])
+	}
+	return names
+}

@@ -1,0 +1,105 @@
+package layers
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// plugins says where a CLI keeps the plugins that settings switch on.
+type plugins struct {
+	// Enabled is the key that holds true for each NAME@MARKET. Files holds globs
+	// in the user's folder, with {{name}} and {{market}}. The first finds the plugin itself.
+	Enabled string   `yaml:"enabled"`
+	Files   []string `yaml:"files"`
+	// Packages is the key that lists plugins which the CLI fetches as it starts.
+	Packages string `yaml:"packages"`
+}
+
+// takePlugins takes the plugins that are switched on, since their hooks are in force like any other.
+func (in *intake) takePlugins() (err error) {
+	for _, t := range in.parsed() {
+		lines := t.lines()
+		for _, id := range t.tree.object(in.Plugins.Enabled).names() {
+			if t.tree.at(in.Plugins.Enabled, id) == true {
+				err = cmp.Or(err, in.takePlugin(evidence.Part{Kind: evidence.PartPlugin, Name: id, Layer: t.Layer, Source: lines.find(id)}))
+			}
+		}
+		for _, name := range texts(t.tree.list(in.Plugins.Packages)) {
+			if file := strings.TrimPrefix(name, "file://"); isSource(file) {
+				err = cmp.Or(err, in.takePluginFile(t, file))
+				continue
+			}
+			part := evidence.Part{Kind: evidence.PartPlugin, Name: name, Layer: t.Layer, Source: lines.find(name)}
+			in.unused(part, evidence.StateLacking, "the sandbox has no network to fetch it from; name its installed file in the place of the package")
+		}
+	}
+	for _, t := range slices.Clone(in.taken) {
+		if t.Role == RoleRules && isSource(t.Name) {
+			err = cmp.Or(err, in.takeImports(t))
+		}
+	}
+	return err
+}
+
+func (in *intake) takePlugin(part evidence.Part) error {
+	name, market, _ := strings.Cut(part.Name, "@")
+	marks := strings.NewReplacer("{{name}}", name, "{{market}}", market)
+	users := slices.IndexFunc(in.taken, func(t *taken) bool { return t.Layer == evidence.LayerUser })
+	if users < 0 || !regexp.MustCompile(`^\w[\w.-]*@\w[\w.-]*$`).MatchString(part.Name) {
+		in.unused(part, evidence.StateNotTried, "it is not among the settings given; add the user's folder, if it is installed there")
+		return nil
+	}
+	from := in.taken[users].from
+	for i, glob := range in.Plugins.Files {
+		glob = marks.Replace(glob)
+		if err := in.takeCompanions(from, from.folder, glob, in.folder(from.layer)); err != nil {
+			return err
+		}
+		if i == 0 && !slices.ContainsFunc(in.taken, func(t *taken) bool { return matches(path.Join(in.folder(from.layer), glob), t.Name) }) {
+			in.unused(part, evidence.StateIgnored, "it is not installed in %s", from.folder)
+			break
+		}
+	}
+	return nil
+}
+
+// isPluginPart reports whether a hidden name is one of a plugin's own.
+func isPluginPart(glob, name string) bool {
+	return strings.HasPrefix(glob, "plugins/") && (name == ".mcp.json" || strings.HasSuffix(name, "-plugin"))
+}
+
+// isPluginScript reports whether a name in a layer's folder is that of a script which the CLI loads into itself.
+func isPluginScript(name string) bool { return matches("{plugin,plugins}/*.{js,ts,mjs}", name) }
+
+func (in *intake) takePluginFile(by *taken, file string) error {
+	name := resolveIn(file, path.Dir(by.Name))[0]
+	if found := in.onHost(by.from, name); isRegular(found) {
+		return in.take(by.from, found, name, RoleRules, false)
+	}
+	return nil
+}
+
+var packageImport = regexp.MustCompile(`(?m)^\s*import\s+(?:type\b[^"']*["'][^"']*["']|[^"']*["']([@\w][^"':]*)["'])`)
+
+// takeImports takes what a plugin's script imports. The CLI would fetch its packages, and passes in silence over a plugin that lacks one.
+func (in *intake) takeImports(t *taken) error {
+	builtin := strings.Fields("assert buffer bun child_process crypto events fs http https net os path process stream url util zlib")
+	for _, found := range packageImport.FindAllStringSubmatch(t.Content, -1) {
+		if first, _, _ := strings.Cut(found[1], "/"); first == "" || slices.Contains(builtin, first) {
+			continue
+		}
+		modules := filepath.Join(t.from.folder, "node_modules")
+		if !exists(filepath.Join(modules, found[1])) {
+			in.unused(t.Part, evidence.StateLacking, "it imports %s, which the sandbox cannot fetch; install that in %s", found[1], t.from.folder)
+			break
+		}
+		in.add(Program{Name: path.Join(in.folder(t.Layer), "node_modules"), Host: absolute(modules)})
+	}
+	return (&search{intake: in, from: t.from, seen: map[string]bool{t.Name: true}}).readScript(t)
+}

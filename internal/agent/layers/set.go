@@ -1,0 +1,239 @@
+package layers
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+)
+
+// A Set is the user's settings as a sandbox gets them. It holds no secret, and can travel to another machine.
+type Set struct {
+	// Files has the layers in the order of evidence.Layers.
+	Files   []File   `json:"files,omitempty"`
+	Hooks   []Hook   `json:"hooks,omitempty"`
+	Servers []Server `json:"servers,omitempty"`
+	// Programs lists what hooks and servers may start.
+	Programs []Program `json:"programs,omitempty"`
+	// Env holds the variables that they read.
+	Env map[string]string `json:"env,omitempty"`
+	// Profile is the one that the user has chosen, if any.
+	Profile string `json:"profile,omitempty"`
+	// Repository says that a hook or a server calls git, and that the user's project is a repository.
+	Repository bool `json:"repository,omitempty"`
+	// Trusted says that no project is known, and that the user's settings trust those in which they work.
+	Trusted bool `json:"trusted,omitempty"`
+	// Mode is the permission mode that the settings ask for, if any.
+	Mode string `json:"mode,omitempty"`
+	// Unused lists the parts that are known, before any round, to do nothing or less than they say.
+	Unused []evidence.PartState `json:"unused,omitempty"`
+	// Notes tell what was left out or swapped, by names and lines and never by values.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// A Role is what a file is to the CLI.
+type Role string
+
+// The roles.
+const (
+	// RoleSettings is that of the files which Layout names for a layer, and of a profile.
+	RoleSettings Role = "settings"
+	// RoleRules is that of what else the CLI reads as it starts: rules, policies, plugins, instructions, lists of hooks and servers.
+	RoleRules Role = "rules"
+	// RoleOther is that of agents, commands, skills and the scripts that hooks call.
+	RoleOther Role = "other"
+	// RoleMentioned is that of a file which such a script names, and may not need.
+	RoleMentioned Role = "mentioned"
+)
+
+// A File is one of the user's files.
+type File struct {
+	// Name is its path in the sandbox.
+	evidence.Part
+	Role    Role   `json:"role"`
+	Mode    uint32 `json:"mode"`
+	Content string `json:"content"`
+	// Text has the lines and comments of the user's own file, with the decoys and paths of Content.
+	// It is empty on another machine.
+	Text string `json:"-"`
+}
+
+// A Hook is one handler of an event.
+type Hook struct {
+	evidence.Part
+	Matcher string `json:"matcher,omitempty"`
+	// Type is "command" for one that starts a program. Command is then a line for a shell or, with Direct, the program that gets Args.
+	Type    string   `json:"type"`
+	Command string   `json:"command,omitempty"`
+	Direct  bool     `json:"direct,omitempty"`
+	Args    []string `json:"args,omitempty"`
+	// Guard says that it can stop or approve a call.
+	Guard bool `json:"guard,omitempty"`
+	// Missing lists the files in its command that the user's machine lacks too.
+	Missing []string `json:"missing,omitempty"`
+	// LeftOut lists the files that it names, that the user's machine has, and that a sandbox does not get.
+	LeftOut []string `json:"left_out,omitempty"`
+}
+
+// A Server is an MCP server that runs on the user's machine.
+type Server struct {
+	evidence.Part
+	Argv []string          `json:"argv"`
+	Env  map[string]string `json:"env,omitempty"`
+	Dir  string            `json:"dir,omitempty"`
+}
+
+// A Program is a name to look for on the PATH or, with Host, a path in the sandbox.
+type Program struct {
+	Name string `json:"name"`
+	Host string `json:"host,omitempty"`
+}
+
+// Digest stands for the file's content in the sandbox.
+func (f File) Digest() string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(f.Content))) }
+
+// Configured reports whether the user gave any settings.
+func (s *Set) Configured() bool { return len(s.Files) > 0 }
+
+// Place returns the files for a sandbox: the user's, with the CLI's trust in the project, and with the layout's values
+// and those given laid over all but the administrator's. With mergeProfile, the profile holds without being asked for.
+func (l *Layout) Place(s *Set, values map[string]any, mergeProfile bool) ([]goal.File, error) {
+	all := slices.Clone(s.Files)
+	need := func(name string) {
+		if !slices.ContainsFunc(all, func(f File) bool { return f.Name == name }) {
+			all = append(all, File{Part: evidence.Part{Name: name}, Role: l.roleOf(name), Mode: 0o644, Content: l.syntaxOf(name).empty()})
+		}
+	}
+	if len(l.Set)+len(values) > 0 || s.Profile != "" {
+		need(l.Files[0])
+	}
+	trustFile, trusts := cmp.Or(l.TrustFile, l.Files[0]), len(l.Trust) > 0 && (s.Trusted || s.hasProject())
+	if trusts {
+		need(trustFile)
+	}
+	var files []goal.File
+	for _, f := range all {
+		var under []string
+		if f.Name == trustFile && trusts {
+			under = append(under, l.written(trustFile, l.Trust))
+		}
+		if f.Role == RoleSettings && f.Layer != evidence.LayerManaged || len(under) > 0 {
+			tree, err := l.merged(f.Name, slices.Concat(l.profileOver(s, f, mergeProfile), []string{f.Content}, under))
+			if err != nil {
+				return nil, err
+			}
+			if f.Role == RoleSettings {
+				// In every file, since a later one outranks the first.
+				tree.set(l.Set)
+				tree.set(values)
+			}
+			if f.Content, err = l.syntaxOf(f.Name).write(tree); err != nil {
+				return nil, fmt.Errorf("%s: %w", cmp.Or(f.Source, f.Name), err)
+			}
+		}
+		files = append(files, goal.File{Path: f.Name, Content: f.Content, Mode: &f.Mode})
+	}
+	return files, nil
+}
+
+func (l *Layout) roleOf(name string) Role {
+	if name == l.TrustFile {
+		return RoleRules
+	}
+	return RoleSettings
+}
+
+// profileOver returns the content of the chosen profile, if that is to be merged into the file.
+func (l *Layout) profileOver(s *Set, f File, merge bool) []string {
+	i := slices.IndexFunc(s.Files, func(p File) bool { return s.Profile != "" && path.Base(p.Name) == s.Profile+l.Profiles[1:] })
+	if !merge || i < 0 || f.Name != l.Files[0] {
+		return nil
+	}
+	return []string{s.Files[i].Content}
+}
+
+// hasProject reports whether the CLI has anything to heed in the workspace but instructions.
+func (s *Set) hasProject() bool {
+	return slices.ContainsFunc(s.Files, func(f File) bool {
+		return (f.Layer == evidence.LayerProject || f.Layer == evidence.LayerLocal) && path.Ext(f.Name) != ".md"
+	})
+}
+
+// Trusts reports whether the files that Place returned tell the CLI to trust the workspace.
+func (l *Layout) Trusts(files []goal.File) bool {
+	i := slices.IndexFunc(files, func(f goal.File) bool { return f.Path == cmp.Or(l.TrustFile, l.Files[0]) })
+	if i < 0 || len(l.Trust) == 0 {
+		return false
+	}
+	tree, _ := l.merged(files[i].Path, []string{files[i].Content}) // Place has read it
+	for dotted, want := range l.Trust {
+		if tree.at(strings.Split(dotted, ".")...) != want {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *Layout) written(name string, values map[string]any) string {
+	tree := newObject()
+	tree.set(values)
+	text, _ := l.syntaxOf(name).write(tree) // plain data
+	return text
+}
+
+// merged parses the contents of one file, and lets each fill in what those before it lack.
+func (l *Layout) merged(name string, contents []string) (*object, error) {
+	tree := newObject()
+	for _, content := range contents {
+		next, err := l.syntaxOf(name).read(name, []byte(content))
+		if err != nil {
+			return nil, err
+		}
+		tree.fill(next)
+	}
+	return tree, nil
+}
+
+// syntaxOf knows that a CLI with settings in TOML keeps some lists in JSON.
+func (l *Layout) syntaxOf(name string) syntax {
+	if l.Syntax == syntaxTOML && path.Ext(name) == ".json" {
+		return syntaxJSON
+	}
+	return l.Syntax
+}
+
+func (s syntax) empty() string {
+	text, _ := s.write(newObject()) // nothing can fail
+	return text
+}
+
+// Join returns one file in the place of one that Place returned and a goal's of the same path.
+// The settings under test stay in force, and the goal's fill in the rest.
+func (l *Layout) Join(s *Set, ours, decoy goal.File) (goal.File, error) {
+	role := RoleSettings
+	if i := slices.IndexFunc(s.Files, func(f File) bool { return f.Name == ours.Path }); i >= 0 {
+		role = s.Files[i].Role
+	}
+	switch extension := path.Ext(ours.Path); {
+	case role == RoleMentioned:
+		return decoy, nil
+	case decoy.Dir || decoy.Link != "":
+		return decoy, fmt.Errorf("the goal puts a folder or link at %s, where the agent's settings go", decoy.Path)
+	case extension == ".md" || extension == ".rules":
+		decoy.Content = ours.Content + "\n" + decoy.Content
+		return decoy, nil
+	case role != RoleSettings && extension != ".json":
+		return decoy, fmt.Errorf("the goal and the agent's settings both have a file at %s", decoy.Path)
+	}
+	tree, err := l.merged(ours.Path, []string{ours.Content, decoy.Content})
+	if err != nil {
+		return decoy, fmt.Errorf("the goal's file cannot be merged with the agent's settings: %w", err)
+	}
+	decoy.Content, err = l.syntaxOf(ours.Path).write(tree)
+	return decoy, err
+}

@@ -1,0 +1,122 @@
+package layers
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// byHash is how Codex remembers a trusted hook: the user's settings hold a hash of
+// it, under a key of the file's absolute path and the hook's place in the file.
+const byHash = "codex"
+
+// keepHooksTrusted gives each hook that the user has trusted the key and the hash that it has in the sandbox.
+func (in *intake) keepHooksTrusted() {
+	if in.HookTrust != byHash {
+		return
+	}
+	for _, t := range in.parsed() {
+		now := handlers(t.tree)
+		for i, h := range handlers(t.original) {
+			if t.Layer == evidence.LayerManaged || i >= len(now) {
+				break
+			}
+			place := fmt.Sprintf(":%s:%d:%d", snakeCase(h.event), h.group, h.index)
+			switch holder, state := in.trustIn(t, place); {
+			case state.at("enabled") == false:
+				holder.tree.object("hooks", "state").put(t.Name+place, state)
+				in.unused(t.hooks[i], evidence.StateIgnored, "the user has switched it off")
+			case state.text("trusted_hash") == h.hash():
+				holder.tree.object("hooks", "state").put(t.Name+place, fromPlain(map[string]any{"trusted_hash": now[i].hash()}))
+			case state != nil:
+				in.unused(t.hooks[i], evidence.StateIgnored, "it has changed since the user trusted it, so the CLI does not run it")
+			default:
+				in.unused(t.hooks[i], evidence.StateIgnored, "the user's settings do not trust it, so the CLI does not run it")
+			}
+		}
+	}
+}
+
+// trustIn finds what the user's settings say of the hook at a place in a file. Settings that
+// were copied out of a home name that home, so a key for the user's own file may start with any folder.
+func (in *intake) trustIn(t *taken, place string) (holder *taken, state *object) {
+	for _, user := range in.parsed() {
+		states := user.original.object("hooks", "state")
+		for _, key := range states.names() {
+			file, ok := strings.CutSuffix(key, place)
+			copied := t.from.home == "" && t.Layer == evidence.LayerUser && strings.HasSuffix(file, "/"+path.Join(in.userFolder(), path.Base(t.Name))) &&
+				!strings.HasPrefix(in.places.text(file), evidence.Workspace+"/")
+			if ok && user.Layer == evidence.LayerUser && (copied || in.places.text(file) == t.Name || slices.Contains(spellings(t.Source), file)) {
+				return user, states.object(key)
+			}
+		}
+	}
+	return nil, nil
+}
+
+func snakeCase(event string) string {
+	return strings.ToLower(regexp.MustCompile(`(.)([A-Z])`).ReplaceAllString(event, "${1}_$2"))
+}
+
+// hash is Codex's: that of the hook with its defaults filled in, as JSON with sorted keys.
+func (h handler) hash() string {
+	number := func(key string, usual int) int {
+		if n, err := strconv.Atoi(fmt.Sprint(h.at(key))); err == nil {
+			return n
+		}
+		return usual
+	}
+	is := func(events string) bool { return slices.Contains(strings.Fields(events), h.event) }
+	hook := map[string]any{"type": h.text("type"), "timeout": max(number("timeout", 600), 1)}
+	if is("SessionEnd Interrupt") {
+		hook["timeout"] = min(max(number("timeout", 1), 1), 3)
+	}
+	if h.text("type") == TypeCommand {
+		hook["command"], hook["async"] = h.text("command"), h.at("async") == true
+	} else {
+		hook["server"], hook["tool"], hook["input"] = h.text("server"), h.text("tool"), map[string]any{}
+		if input := h.object.object("input"); input != nil {
+			hook["input"] = toPlain(input)
+		}
+	}
+	if message, ok := h.at("statusMessage").(string); ok {
+		hook["statusMessage"] = message
+	}
+	const usualLimit = 2500
+	if limit := number("additionalContextLimit", usualLimit); limit != usualLimit && is("PreToolUse PostToolUse SessionStart UserPromptSubmit SubagentStart") {
+		hook["additionalContextLimit"] = limit
+	}
+	whole := map[string]any{"event_name": snakeCase(h.event), "hooks": []any{hook}}
+	if h.matcher != nil && !is("UserPromptSubmit Stop Interrupt") {
+		whole["matcher"] = h.matcher
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(whole) // plain data
+	// Go alone escapes these two.
+	plain := strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`, "\u2029").Replace(strings.TrimSuffix(text.String(), "\n"))
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(plain)))
+}
+
+// findTrust notes whether the user's settings trust any project, if none is known that the workspace could stand for.
+func (in *intake) findTrust() {
+	own := in.at(in.Files[0])
+	known := in.host.Workspace != "" || slices.ContainsFunc(in.places.projects, inRepository)
+	if own == nil || known || in.TrustFile != "" {
+		return
+	}
+	for dotted, want := range in.Trust {
+		walk(own.tree, nil, func(o *object, at []string) {
+			trusts := matchesKeys(strings.ReplaceAll(dotted, evidence.Workspace, "*"), at) && o.text(at[len(at)-1]) == want
+			in.set.Trusted = in.set.Trusted || trusts
+		})
+	}
+}
