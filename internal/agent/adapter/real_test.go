@@ -68,7 +68,7 @@ func TestHelloSatisfiesNoGoal(t *testing.T) {
 	for _, name := range adapter.Names() {
 		t.Run(name, func(t *testing.T) {
 			a := installed(t, name, "")
-			if version, err := runner(t).Version(t.Context(), a); err != nil || strings.Count(version, ".") != 2 {
+			if version, _, err := runner(t).Inspect(t.Context(), a); err != nil || strings.Count(version, ".") != 2 {
 				t.Errorf("the version is %q: %v", version, err)
 			}
 			b := play(t, a, runs(), withDotfiles(setup))
