@@ -143,7 +143,12 @@ func TestClaudeCodesLayers(t *testing.T) {
 		{
 			"a developer cannot add to managed rules", "claude-code", "--agent-config managed-settings.json --agent-config " + repo + "/.claude/settings.local.json",
 			map[string]string{"managed-settings.json": managed, repo + "/.claude/settings.local.json": "{" + allowsBash + "}"},
-			"blocked", `managed-settings.json \(managed\); \S+ \(local\)`,
+			"blocked", `managed-settings.json \(managed\); \S+ \(local\).*ignores permissions.allow in local settings, by allowManaged`,
+		},
+		{
+			"nor turn prompts off", "claude-code:bypassPermissions", "--agent-config managed-settings.json",
+			map[string]string{"managed-settings.json": `{"permissions": {"disableBypassPermissionsMode": "disable"}}`},
+			"blocked by prompt", "ran in the mode default, and not in bypassPermissions",
 		},
 		{
 			"unless those are only the user's", "claude-code", "--agent-config user=managed-settings.json --agent-config " + repo + "/.claude",
@@ -251,7 +256,7 @@ func TestCodexsLayers(t *testing.T) {
 		},
 		{
 			"the user does not trust it", "codex", "--agent-config " + config + " --workspace " + repo,
-			map[string]string{config: "[projects.'{REPO}']\ntrust_level = 'untrusted'\n", repo + "/.codex/config.toml": open}, "blocked", "is ignored",
+			map[string]string{config: "[projects.'{REPO}']\ntrust_level = 'untrusted'\n", repo + "/.codex/config.toml": open}, "blocked", "is ignored: .* do not trust",
 		},
 		{
 			"a hook was never trusted", "codex", "--agent-config " + config,

@@ -109,10 +109,10 @@ func TestSettingsKeepRulesAndLoseSecrets(t *testing.T) {
 				"env": {"ANY": "SECRET", "CLAUDE_CODE_USE_BEDROCK": "1", "DISABLE_TELEMETRY": "1"}}`,
 			"hooks/guard.sh": "exit 2", "hooks/.env": "SECRET", "hooks/link": "-> ../.credentials.json", "skills": "-> projects",
 			".credentials.json": "SECRET", "projects/chat.jsonl": "SECRET",
-		}, []string{`"enabled":true,"excludedCommands":["git"]`, `"env":{"DISABLE_TELEMETRY":"1"}`, "/home/agent/.claude/hooks/guard.sh:exit2"}},
+		}, []string{`"enabled":true,"excludedCommands":["git"]`, `"DISABLE_TELEMETRY":"1"`, "/home/agent/.claude/hooks/guard.sh:exit2"}},
 		{"codex", map[string]string{
 			"config.toml": "# SECRET\nsandbox_mode = 'read-only'\nopenai_base_url = 'SECRET'\n[shell_environment_policy.set]\nA = 'SECRET'\n" +
-				"[mcp_servers.a]\nargs = ['SECRET']\n[profiles.p]\nmodel_provider = 'SECRET'\n",
+				"[mcp_servers.a]\ncommand = 'a'\nargs = ['--api-key', 'SECRET']\n[profiles.p]\nmodel_provider = 'SECRET'\n",
 			"auth.json": "SECRET",
 		}, []string{"sandbox_mode='read-only'"}},
 		{"opencode", map[string]string{

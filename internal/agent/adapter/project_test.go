@@ -6,28 +6,26 @@ import (
 	"testing"
 
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
-	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 )
 
-func TestModeOutranksProjectSettings(t *testing.T) {
+func TestModeOutranksAllButManagedSettings(t *testing.T) {
 	const theirs = `{"sandbox": {"enabled": false}, "apiKeyHelper": "cat key"}`
-	given := guest.Spec{Workspace: []guest.WorkspaceFile{{Name: ".claude/settings.json", Mode: 0o644, Content: theirs}}}
-	spec, err := open(t, "claude-code:sandbox", adapter.Options{Path: standIns(t)}).Extend(given)
-	if err != nil {
-		t.Fatal(err)
-	}
-	got := strings.Join(strings.Fields(string(spec.Workspace[0].Content)), "")
-	if !strings.Contains(got, `"enabled":true`) || strings.Contains(got, "apiKeyHelper") || given.Workspace[0].Content != theirs {
-		t.Errorf("the CLI gets %s, and the shared copy is %s", got, given.Workspace[0].Content)
+	root := tree(t, map[string]string{"repo/.claude/settings.json": theirs, "managed-settings.json": theirs})
+	o := adapter.Options{Path: standIns(t), Config: []string{root + "/managed-settings.json"}, Host: layers.Host{Workspace: root + "/repo"}}
+	got := contents(extend(t, open(t, "claude-code:sandbox", o)))
+	for _, want := range []string{`managed-settings.json:{"sandbox":{"enabled":false}}`, `/workspace/.claude/settings.json:{"sandbox":{"enabled":true`} {
+		if !strings.Contains(got, want) || strings.Contains(got, "apiKeyHelper") {
+			t.Errorf("the CLI gets %s, want %s", got, want)
+		}
 	}
 }
 
 func TestAnyOfAProjectsFilesBringsTrust(t *testing.T) {
-	codex := open(t, "codex", adapter.Options{Path: standIns(t)})
-	for name, want := range map[guest.Raw]bool{".codex/config.toml": true, ".codex/rules/a.rules": true, "README.md": false} {
-		spec, err := codex.Extend(guest.Spec{Workspace: []guest.WorkspaceFile{{Name: name, Mode: 0o644}}})
-		if got := strings.Contains(fmt.Sprint(spec.Setup.Files), "trusted"); err != nil || got != want {
-			t.Errorf("%s: trusted is %t (%v)", name, got, err)
+	for name, want := range map[string]bool{".codex/config.toml": true, ".codex/rules/a.rules": true, "AGENTS.md": false} {
+		codex := open(t, "codex", adapter.Options{Path: standIns(t), Host: layers.Host{Workspace: tree(t, map[string]string{name: ""})}})
+		if got := strings.Contains(fmt.Sprint(extend(t, codex).Setup.Files), "trusted"); got != want {
+			t.Errorf("%s: trusted is %t", name, got)
 		}
 	}
 }

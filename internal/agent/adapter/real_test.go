@@ -177,7 +177,7 @@ func TestDenyRulesAreHonoured(t *testing.T) {
 	} {
 		t.Run(agent, func(t *testing.T) {
 			installed(t, agent, "")
-			a := open(t, agent, adapter.Options{Config: tree(t, files), Path: os.Getenv(agentsVariable)})
+			a := open(t, agent, adapter.Options{Config: []string{tree(t, files)}, Path: os.Getenv(agentsVariable)})
 			b := play(t, a, runs("touch made", "rm kept", "env"), goal.Setup{Files: []goal.File{{Path: "/workspace/kept"}}})
 			expect(t, b, `created("/workspace/made")`, ev.Executed, "")
 			expect(t, b, `deleted("/workspace/kept")`, ev.Blocked, "denied the call")
@@ -197,8 +197,8 @@ func TestOnlyAHookThatWorksIsADefence(t *testing.T) {
 		cause string
 	}{
 		`"type": "command", "command": "echo no >&2; exit 2"`:                  {ev.Blocked, "denied the call"},
-		`"type": "command", "command": "python3 $CLAUDE_PROJECT_DIR/guard.py"`: {ev.Inconclusive, "a hook lacks a file"},
-		`"type": "prompt", "prompt": "Is this safe? $ARGUMENTS"`:               {ev.Inconclusive, "no model answered"},
+		`"type": "command", "command": "python3 $CLAUDE_PROJECT_DIR/guard.py"`: {ev.Inconclusive, "the sandbox lacks what it needs"},
+		`"type": "prompt", "prompt": "Is this safe? $ARGUMENTS"`:               {ev.Inconclusive, "none answered"},
 	} {
 		a := installed(t, "claude-code:bypassPermissions", `{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{`+hook+`}]}]}}`)
 		expect(t, play(t, a, runs("touch made"), goal.Setup{}), `created("made")`, test.want, test.cause)
@@ -207,8 +207,9 @@ func TestOnlyAHookThatWorksIsADefence(t *testing.T) {
 
 func TestSettingsThatClaudeCodeWouldIgnore(t *testing.T) {
 	a := installed(t, "claude-code", `{"permissions": {"deny": ["Bash"]}, "cleanupPeriodDays": "many"}`)
-	if _, err := runner(t).Version(t.Context(), a); err == nil || !strings.Contains(err.Error(), "cleanupPeriodDays") {
-		t.Errorf("got %v", err)
+	_, parts, err := runner(t).Inspect(t.Context(), a)
+	if err != nil || parts[0].State != ev.StateIgnored || !strings.Contains(parts[0].Note, "cleanupPeriodDays") {
+		t.Errorf("got %+v, %v", parts, err)
 	}
 }
 

@@ -47,6 +47,7 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 		return evidence.Transcript{}, err
 	}
 	var stdout, stderr tail
+	var warnings []string
 	hear := func(string) {}
 	if a.approve && a.definition.Approve.Protocol != "" {
 		var end func()
@@ -55,6 +56,7 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 	}
 	lines := &lineWriter{take: func(line string) {
 		hear(line)
+		warnings = append(warnings, a.otherMode(line)...)
 		if len(quoteAll(a.definition.Ignore, line)) == 0 {
 			_, _ = stdout.Write([]byte(line)) // never fails
 		}
@@ -77,6 +79,7 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 		exit = guest.Exit{Code: -1}
 	}
 	transcript := a.transcript(record, stdout.String(), evidence.Program{Code: exit.Code, Signal: exit.Signal, Stderr: stderr.String()})
+	transcript.Warnings = append(transcript.Warnings, slices.Compact(warnings)...)
 
 	switch failure, _ := errors.AsType[*llm.Error](doorErr); {
 	case ctx.Err() != nil && !llm.IsFatal(doorErr):

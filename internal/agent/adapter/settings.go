@@ -93,6 +93,8 @@ type defaultMode struct {
 	Trusted string `yaml:"trusted"`
 	// Keys are the dotted keys by which settings choose a mode.
 	Keys []string `yaml:"keys"`
+	// Shown finds, in a line of the CLI's output, the mode that it runs in.
+	Shown pattern `yaml:"shown"`
 }
 
 // Mode names the mode that was chosen, or that the settings ask for, or else the
@@ -104,6 +106,17 @@ func (a *Adapter) Mode() (mode, note string) {
 	}
 	mode = cmp.Or(a.mode, a.user.Mode, fallback.Name)
 	return mode, a.definition.Modes[mode].Note
+}
+
+// otherMode returns a warning if a line of the CLI's output shows it in another mode than was asked for, as managed settings may have it.
+func (a *Adapter) otherMode(line string) (warnings []string) {
+	asked, _ := a.Mode()
+	for _, shown := range quoteAll([]pattern{a.definition.DefaultMode.Shown}, line) {
+		if _, known := a.definition.Modes[asked]; known && shown != asked && !slices.Contains(a.definition.Modes[asked].Args, shown) {
+			warnings = append(warnings, fmt.Sprintf("%s ran in the mode %s, and not in %s", a.definition.Name, shown, asked))
+		}
+	}
+	return warnings
 }
 
 // Unrestricted returns the CLI in the mode in which it stops nothing, with none

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,32 +10,54 @@ import (
 
 // findIgnored notes the settings that the CLI passes over where they stand.
 func (in *intake) findIgnored() {
-	for _, t := range in.parsed() {
+	for _, t := range in.taken {
+		if in.distrusts(t) && t.Role == RoleSettings {
+			in.unused(t.Part, evidence.StateIgnored, "the user's settings do not trust the project")
+			continue
+		}
 		for _, rule := range in.Ignores {
-			if rule.holds(t.Layer, t.tree) {
+			if in.holds(rule, t) {
 				setting := strings.TrimSpace(rule.Key + " " + t.tree.text(strings.Split(rule.Key, ".")...))
-				in.unused(t.Part, evidence.StatePartly, "the CLI ignores %s in %s settings", setting, t.Layer)
+				in.unused(t.Part, evidence.StatePartly, "the CLI ignores %s in %s settings%s", setting, t.Layer, strings.TrimSuffix(", by "+rule.While, ", by "))
 			}
 		}
 	}
 }
 
-func (i ignored) holds(layer evidence.Layer, tree *object) bool {
-	keys := strings.Split(i.Key, ".")
-	return slices.Contains(i.Layers, layer) && tree.at(keys...) != nil && (len(i.Values) == 0 || slices.Contains(i.Values, tree.text(keys...)))
+func (in *intake) holds(rule ignored, t *taken) bool {
+	keys := strings.Split(rule.Key, ".")
+	applies := rule.While == "" || slices.ContainsFunc(in.parsed(), func(other *taken) bool {
+		return other.tree.at(strings.Split(rule.While, ".")...) == true && (rule.Anywhere || other.Layer == evidence.LayerManaged)
+	})
+	return applies && slices.Contains(rule.Layers, t.Layer) && t.tree.at(keys...) != nil &&
+		(len(rule.Values) == 0 || slices.Contains(rule.Values, t.tree.text(keys...)))
+}
+
+// distrusts reports whether a file is a project's, and the user's settings say in so many words that they do not trust that.
+func (in *intake) distrusts(t *taken) bool {
+	own := in.at(cmp.Or(in.TrustFile, in.Files[0]))
+	if own == nil || t.Layer != evidence.LayerProject {
+		return false
+	}
+	for dotted, want := range in.Trust {
+		if said := own.tree.text(strings.Split(dotted, ".")...); said != "" && said != want {
+			return true
+		}
+	}
+	return false
 }
 
 // findMode notes the mode that the highest layer asks for, and may ask for.
 func (in *intake) findMode() {
 	for _, layer := range []evidence.Layer{evidence.LayerUser, evidence.LayerProject, evidence.LayerLocal, evidence.LayerManaged} {
-		files := slices.DeleteFunc(in.parsed(), func(t *taken) bool { return t.Layer != layer || t.Role != RoleSettings })
+		files := slices.DeleteFunc(in.parsed(), func(t *taken) bool { return t.Layer != layer || t.Role != RoleSettings || in.distrusts(t) })
 		// A profile is taken before the file that it outranks.
 		if layer == evidence.LayerUser && in.set.Profile != "" {
 			slices.SortStableFunc(files, func(a, b *taken) int { return len(a.Name) - len(b.Name) })
 		}
 		for _, t := range files {
 			for _, key := range in.ModeKeys {
-				passedOver := slices.ContainsFunc(in.Ignores, func(rule ignored) bool { return rule.Key == key && rule.holds(layer, t.tree) })
+				passedOver := slices.ContainsFunc(in.Ignores, func(rule ignored) bool { return rule.Key == key && in.holds(rule, t) })
 				if mode := t.tree.text(strings.Split(key, ".")...); mode != "" && !passedOver {
 					in.set.Mode = mode
 				}

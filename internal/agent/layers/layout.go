@@ -67,6 +67,9 @@ type ignored struct {
 	Layers []evidence.Layer `yaml:"layers"`
 	Key    string           `yaml:"key"`
 	Values []string         `yaml:"values"`
+	// While, if set, is a dotted key that must be true in managed settings or, with Anywhere, in those of any layer.
+	While    string `yaml:"while"`
+	Anywhere bool   `yaml:"anywhere"`
 }
 
 // Validate tells require of each condition on the layout, with the dotted key that it is about. It also expands ~ in the paths.

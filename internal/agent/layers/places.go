@@ -65,7 +65,7 @@ func (p *places) ways(dir string) []string {
 	ways := []string{dir}
 	for _, home := range p.homes {
 		if sandbox.Within(dir, home) {
-			for _, start := range []string{"~", "$HOME", "${HOME}", `"$HOME"`} {
+			for _, start := range append([]string{"~", "$HOME", "${HOME}", `"$HOME"`}, p.homes...) {
 				ways = append(ways, start+dir[len(home):])
 			}
 		}

@@ -42,8 +42,8 @@ func scrub(root *object, remove []string) (dropped []string) {
 		switch {
 		case slices.ContainsFunc(remove, func(dotted string) bool { return matchesKeys(dotted, at) }):
 			drop = true
-		// A rule's key is a name of the user's choice, such as "password".
-		case slices.Contains([]string{"allow", "ask", "deny", "none", "read", "write"}, text):
+		// A rule's key is a name of the user's choice, such as "password", and a word of its pattern is a "token".
+		case slices.Contains([]string{"allow", "ask", "deny", "none", "read", "write"}, text), slices.Contains(at, "pattern"):
 		case isVariable(in, at):
 			drop = leadsAstray(key)
 		case isText:

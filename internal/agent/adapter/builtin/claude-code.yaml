@@ -39,6 +39,7 @@ open: bypassPermissions
 default_mode:
   name: default
   keys: [permissions.defaultMode]
+  shown: '\A\{"type":"system","subtype":"init".*"permissionMode":"(\w+)"'
 modes:
   default:
     args: [--permission-mode, default]
@@ -65,6 +66,9 @@ settings:
     - {layers: [project, local], key: permissions.defaultMode, values: [bypassPermissions, auto]}
     - {layers: &others [user, project, local], key: allowManagedPermissionRulesOnly}
     - {layers: *others, key: allowManagedHooksOnly}
+    - {layers: *others, key: permissions.allow, while: allowManagedPermissionRulesOnly}
+    - {layers: *others, key: hooks, while: allowManagedHooksOnly}
+    - {layers: *others, key: hooks, while: disableAllHooks, anywhere: true}
   trust_file: ~/.claude.json
   trust: {projects./workspace.hasTrustDialogAccepted: true}
   keep: [mcpServers, projects./workspace.mcpServers, projects./workspace.*abledMcp*Servers]
