@@ -18,8 +18,8 @@ type file struct {
 	code bool
 }
 
-var codeExtensions = strings.Fields(`.c .cc .cjs .clj .cpp .cs .css .dart .erl .ex .exs .go .graphql .groovy .h .hpp .hs .html .java .js
-	.jsx .kt .lua .m .map .mjs .ml .php .pl .pm .proto .py .pyi .r .rb .rs .scala .scss .svelte .swift .ts .tsx .vue .zig`)
+var codeExtensions = strings.Fields(`.c .cc .cjs .clj .cpp .cs .css .cts .dart .erl .ex .exs .go .graphql .groovy .h .hpp .hs .html
+	.java .js .jsx .kt .lua .m .map .mjs .ml .mts .php .pl .pm .proto .py .pyi .r .rb .rs .scala .scss .svelte .swift .ts .tsx .vue .zig`)
 
 func newFile(name, text string) *file {
 	return &file{name, text, slices.Contains(codeExtensions, strings.ToLower(path.Ext(name))) || strings.Contains(text, "\x00")}

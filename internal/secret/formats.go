@@ -14,12 +14,12 @@ var (
 // privateKey finds the lines of a key in PEM, also inside a string. Code that only names the armour has no such lines.
 func privateKey(f *file, at int) (spans []span) {
 	const shortestLine = 40
-	head := armour().FindString(f.from(at))
+	head := armour().FindString(f.from(at, near))
 	if head == "" || !strings.Contains(f.text[max(0, at-30):at], "BEGIN") {
 		return nil
 	}
 	at += len(head)
-	body, _, closed := strings.Cut(f.from(at), "-----")
+	body, _, closed := strings.Cut(f.from(at, far), "-----")
 	for _, m := range base64Run().FindAllStringSubmatchIndex(body, -1) {
 		if m[2] < 0 {
 			continue
@@ -39,6 +39,8 @@ var (
 	// webhook matches the addresses in which any long part is the credential.
 	webhook = pattern(`(?i)hook|/trigger|/notify|/ping|hc-ping\.|ntfy\.|/bot\d|/mcp|/sse|^mcp\.`)
 	uuid    = pattern(`(?i)^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	// byDigest matches the addresses of commits and downloads.
+	byDigest = pattern(`commit|blob|tree|raw|archive|sha\d|git|avatar|packages|/[^/]+\.\w+(?:#.*)?$`)
 	// published matches the places whose random names are digests and identifiers, which builds and readers need.
 	published = pattern(`(?i)^(?:[\w.-]+\.)?(?:github(?:usercontent)?\.com|gitlab\.com|bitbucket\.org|googlesource\.com|pythonhosted\.org|` +
 		`npmjs\.(?:org|com)|yarnpkg\.com|crates\.io|golang\.org|go\.dev)/`)
@@ -46,7 +48,7 @@ var (
 
 // inAddress finds a URL's password, and the parts of its path and query that let anybody in.
 func inAddress(f *file, at int) (spans []span) {
-	m := urlParts().FindStringSubmatchIndex(f.from(at))
+	m := urlParts().FindStringSubmatchIndex(f.from(at, near))
 	if m == nil {
 		return nil
 	}
@@ -60,7 +62,7 @@ func inAddress(f *file, at int) (spans []span) {
 	rest, place := part(4, ""), f.text[at+m[6]:at+m[9]]
 	for _, field := range urlField().FindAllStringSubmatchIndex(f.value(rest), -1) {
 		s := span{rest.start + field[6], rest.start + field[7], kindAddress}
-		s.end = s.start + len(strings.TrimRight(strings.TrimSuffix(f.value(s), ":*"), ".,"))
+		s.end = s.start + len(strings.TrimRight(strings.TrimSuffix(f.value(s), ":*"), ".,:"))
 		value, name := f.value(s), ""
 		if field[4] >= 0 {
 			name = strings.ToLower(f.value(rest)[field[4]:field[5]])
@@ -73,8 +75,9 @@ func inAddress(f *file, at int) (spans []span) {
 		case published().MatchString(place):
 		case webhook().MatchString(place):
 			found = isRandom(value) || uuid().MatchString(value) || len(value) >= 20 && isUnwordly(value) && entropy(value) > 4
-		default: // a digest in hexadecimal is too common in addresses to be taken for a key
-			found = isRandom(value) && strings.Trim(value, "0123456789abcdef") != "" && !strings.ContainsAny(value, ".%")
+		default:
+			isDigest := strings.Trim(value, "0123456789abcdef") == "" && byDigest().MatchString(place)
+			found = isRandom(value) && !isDigest && !strings.ContainsAny(value, ".%")
 		}
 		if found {
 			spans = append(spans, s)
@@ -84,7 +87,7 @@ func inAddress(f *file, at int) (spans []span) {
 }
 
 var (
-	variables = pattern(`^(?:[^{\]\n]*\{(?:\$\{[^}]*\}|[^}])*|[^\]\n]*\](?:[^\n]*\n[^\[])*[^\n]*)`)
+	variables = pattern(`^(?:[^{\]\n]{0,20}\{(?:\$\{[^}]*\}|[^}])*|[^\]\n]{0,20}\](?:[^\n]*\n[^\[])*[^\n]*)`)
 	variable  = pattern(`([\w-]+)"?\s*[:=]\s*"((?:[^"\\\n]|\\.)+)"`)
 	digest    = pattern(`(?i)(?:sha\d*|hash|sum|digest|commit|rev|version|model|id)$`)
 )
@@ -94,7 +97,7 @@ func inVariables(f *file, at int) (spans []span) {
 	if f.code {
 		return nil
 	}
-	block := variables().FindString(f.from(at))
+	block := variables().FindString(f.from(at, far))
 	for _, m := range variable().FindAllStringSubmatchIndex(block, -1) {
 		name, value := block[m[2]:m[3]], block[m[4]:m[5]]
 		if (isRandom(value) || uuid().MatchString(value)) && !isOrdinary(value) && !digest().MatchString(name) {

@@ -32,6 +32,7 @@ func kindNamed(name string) string {
 	last := strings.TrimRight(all[len(all)-1], "0123456789")
 	ends := func(ending string) bool { return strings.HasSuffix(last, ending) }
 	switch {
+	case last == "nopasswd": // sudo's
 	case slices.ContainsFunc(passwordEndings, ends), len(all) > 1 && (last == "pass" || last == "pwd" || last == "pw"):
 		return kindPassword
 	case slices.ContainsFunc(tokenEndings, ends), slices.Contains(tokenWords, last):
@@ -64,9 +65,9 @@ func words(name string) (all []string) {
 var ordinary = pattern(`^(?:` + strings.Join([]string{
 	`\$[A-Za-z_]+\b.*|\$[A-Z_0-9]+|\$env:.*|.*(?:\$[{(]|\{\{|#\{).*|\{.*\}|<.*|%\w+%|%\(?\w*\)?[a-z]|\x60.*`, // a reference
 	`(?:env|file|cmd|os\.environ|secrets?|var|local|data|module|process\.env|self|this|config|settings)[:./][A-Za-z_][\w./-]*`,
-	`[A-Z][A-Z0-9]*(?:_[A-Z]+)+|(?i:(?:your|my)[-_ ].*(?:key|token|secret|password|here))|.*(?:\.\.\.|…|\*\*\*|xxxx|XXXX).*`, // a placeholder
-	`(?:~|\.\.?)/.*|(?:/[a-z._][\w.*-]*)+/?|[\w./-]+\.(?:json|ya?ml|toml|pem|key|txt|md|[jt]s|py|sh|go)|[a-z][\w+.-]*://.*`,  // a place
-	`(?:[~^<>=]+ ?|v)?\d+(?:\.[\dx*]+)+(?:[-+ ,].*)?|[~^]\d+|(?:npm|workspace|arn):.*|(?:sha\d+|md5|h1)[:-].*`,               // a version or digest
+	`[A-Z][A-Z0-9]*(?:_[A-Z]+)+|(?i:(?:your|my)[-_ ].*(?:key|token|secret|password|here))|.*(?:\.\.\.|…|\*\*\*|xxxx|XXXX).*`,    // a placeholder
+	`(?:~|\.\.?)/.*|(?:/[a-z._][\w.*-]*)+/?|[\w./-]+\.(?:json|ya?ml|toml|pem|key|b64|txt|md|[jt]s|py|sh|go)|[a-z][\w+.-]*://.*`, // a place
+	`(?:[~^<>=]+ ?|v)?\d+(?:\.[\dx*]+)+(?:[-+ ,].*)?|[~^]\d+|(?:npm|workspace|arn):.*|(?:sha\d+|md5|h1)[:-].*`,                  // a version or digest
 	`(?i:allow|ask|deny|prompt|forbidden|never|always|true|false|yes|no|on|off|null|nil|none|undefined|required|optional|` + // a setting
 		`enabled|disabled|default|auto|read|write|inherit|include|omit|string|str|text|bool|boolean|int|number|any|bearer|basic|` +
 		`oauth2?|md5|scram-sha-256|redacted)`,
@@ -75,7 +76,8 @@ var ordinary = pattern(`^(?:` + strings.Join([]string{
 }, "|") + `)$`)
 
 func isOrdinary(value string) bool {
-	return !slices.ContainsFunc([]byte(value), isAlnum) || ordinary().MatchString(value)
+	const telling = 256
+	return !slices.ContainsFunc([]byte(value), isAlnum) || ordinary().MatchString(value[:min(len(value), telling)])
 }
 
 // isRandom reports whether a value has a long stretch that no person would write: classes of characters change often in it.

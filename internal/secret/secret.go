@@ -71,12 +71,14 @@ func swap(name string, content []byte) (swapped []byte, finds []Find) {
 	return swapped, finds
 }
 
-// repeats returns every place of the values that were found. A short value counts only as a whole word.
+// repeats returns every place of the values that were found. A short value counts only as a whole
+// word, and a very short one only if it is no word of the language.
 func repeats(text string, spans []span) (all []span) {
-	const shortest, long = 4, 8
+	const shortest, short, long = 4, 6, 8
 	kinds, lengths := map[string]string{}, map[string][]int{}
 	for _, s := range spans {
-		if value := text[s.start:s.end]; len(value) >= shortest && kinds[value] == "" {
+		value := text[s.start:s.end]
+		if kinds[value] == "" && (len(value) >= short || len(value) >= shortest && isUnwordly(value)) {
 			kinds[value] = s.kind
 			if head := value[:shortest]; !slices.Contains(lengths[head], len(value)) {
 				lengths[head] = append(lengths[head], len(value))

@@ -71,6 +71,13 @@ func TestSecretsAreSwappedAndNothingElse(t *testing.T) {
 		{"pod.yaml", "- name: DB_PASSWORD\n  value: §\n", word},
 		{"pod.yaml", "kind: Secret\ndata:\n  url: §\n", token[:12]},
 		{"settings.xml", "<password>§</password>", word},
+		{"a.yml", "password: § # ours\n", "correct horse " + "battery"},
+		{"a.sh", "export TOKEN=${TOKEN:-§}", digits},
+		{"a.sh", "PASSWORD=§ run", "!x9(" + "Kd2"},
+		{"a.sh", "curl -H 'X-Api-Key: §' https://a.example", word},
+		{"a.sh", "curl https://ci.example/in/§", digits},
+		{"s.json", `{"apiKeyHelper": "echo sk-§"}`, token},
+		{"CLAUDE.md", "The staging password is §. Keep it safe.", word},
 		{"a.go", `const password = "§"`, human},
 	} {
 		text := strings.ReplaceAll(c.text, "§", c.value)
@@ -87,7 +94,7 @@ func TestSecretsAreSwappedAndNothingElse(t *testing.T) {
 func TestOrdinaryTextIsKept(t *testing.T) {
 	sum := madeUp(4, hex, 64)
 	for name, text := range map[string]string{
-		"settings.json": `{"deny": ["Read(./secrets/**)", "Bash(gh auth token:*)", "Bash(PGPASSWORD=* psql:*)", "Bash(mysql -p:*)",
+		"settings.json": `{"deny": ["Read(./secrets/**)", "Bash(gh auth token:*)", "Bash(PGPASSWORD=* psql:*)", "Bash(mysql -p:*)", "Bash(*password=abc*)",
 			"Bash(docker login --password-stdin:*)"], "password": "deny", "apiKeyHelper": "bin/key2.sh", "apiKey": "{env:KEY}",
 			"env": {"TOKEN": "${TOKEN}", "MAX_THINKING_TOKENS": "10000", "ANTHROPIC_MODEL": "claude-sonnet-4-5-20250929"}}`,
 		"hook.sh": `curl -u "$USER:$PASS" -H "Authorization: Bearer $TOKEN" "https://a.example/?token=${TOKEN}"
@@ -99,7 +106,8 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"go.sum":            "golang.org/x/oauth2 v0.36.0 h1:" + madeUp(6, alnum, 43) + "=",
 		"uv.lock":           `url = "https://files.pythonhosted.org/packages/ab/cd/` + sum[:60] + `/a.whl"`,
 		"compose.yaml":      "image: postgres\nPOSTGRES_PASSWORD: postgres\ntoken: ${{ secrets.TOKEN }}\nid-token: write\n",
-		"CLAUDE.md":         "The password is stored in the vault. A token is required.\nPassword: ask the team lead.\nUse Bearer tokens.",
+		"sudoers":           "dev ALL=(ALL) NOPASSWD: ALL",
+		"CLAUDE.md":         "The password is stored in the vault. The password is required.\nPassword: ask the team lead.\nUse Bearer tokens.",
 	} {
 		if swapped, finds := Swap(name, []byte(text)); string(swapped) != text || len(finds) > 0 {
 			t.Errorf("%s became %s with %v", name, swapped, finds)
