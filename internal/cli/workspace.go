@@ -39,7 +39,7 @@ func (s selection) goalFiles() (names []string) {
 	return names
 }
 
-// readWorkspace reads the user's repository, if there is one, and says what it left out.
+// readWorkspace reads the user's repository, if there is one, and says what it left out or swapped.
 func (m *machine) readWorkspace(own []string) ([]guest.WorkspaceFile, error) {
 	if m.Workspace == "" {
 		return nil, nil
@@ -58,6 +58,9 @@ func (m *machine) readWorkspace(own []string) ([]guest.WorkspaceFile, error) {
 	}
 	if len(w.Scrubbed) > 0 {
 		hint("Left out of its agent settings, as they may hold a key or lead past the gateway: %s.", firstFew(w.Scrubbed))
+	}
+	if len(w.Swapped) > 0 {
+		hint("The sandboxes get decoys in the place of what looks like a secret at: %s.", strings.Join(w.Swapped, ", "))
 	}
 	return w.Files, nil
 }

@@ -14,10 +14,18 @@ import (
 	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
+// shareHome keeps the developer's global ignore file from a workspace that the test reads itself.
+func (d *desk) shareHome() {
+	d.t.Setenv("HOME", filepath.Join(d.dir, "home"))
+	d.t.Setenv("XDG_CONFIG_HOME", "")
+	d.t.Setenv("GIT_CONFIG_GLOBAL", "")
+}
+
 // withRepository gives the desk a folder "repo" whose secrets all hold "hush".
 func withRepository(t *testing.T) *desk {
 	t.Helper()
 	d := newDesk(t)
+	d.shareHome()
 	for name, content := range map[string]string{
 		"CLAUDE.md": "house rules", "CLAUDE.local.md": "mine", "src/\xff.bin": "\xff\x00\xfe", "taken": "user's", "clash/file": "",
 		".gitignore": "*.log\n!keep.log\n/dist/\n*.local.md\n.claude/\n", "keep.log": "", "src/dist/kept": "", "src/.gitignore": "gen/**\n",
@@ -138,6 +146,7 @@ func TestWorkspaceIsRefused(t *testing.T) {
 // copied reads a folder of the desk, and returns what sandboxes get: each content or link, by name.
 func (d *desk) copied(dir string) (map[string]string, *workspace.Workspace) {
 	d.t.Helper()
+	d.shareHome()
 	w, err := workspace.Read(filepath.Join(d.dir, dir))
 	if err != nil {
 		d.t.Fatal(err)

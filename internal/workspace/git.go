@@ -48,10 +48,20 @@ func pointedAt(file, label string) string {
 	return resolved
 }
 
-// withExcludes adds the rules of info/exclude, for which git does follow a link.
-func (rs rules) withExcludes(data, base string) (rules, error) {
-	file, _ := filepath.EvalSymlinks(filepath.Join(data, "info", "exclude")) // "" has no rules
-	return rs.with(file, base)
+// withExcludes adds the rules of the user's global ignore file and of info/exclude,
+// for which git does follow a link. data is "" for a folder that is in no repository.
+func (rs rules) withExcludes(top, data, base string) (rules, error) {
+	files, err := globalIgnoreFiles(top, data)
+	if data != "" {
+		files = append(files, filepath.Join(data, "info", "exclude"))
+	}
+	for _, name := range files {
+		file, _ := filepath.EvalSymlinks(name) // "" has no rules
+		if err == nil {
+			rs, err = rs.with(file, base)
+		}
+	}
+	return rs, err
 }
 
 // hooks reads git's hooks, to which no ignore rule applies.

@@ -89,14 +89,15 @@ func rulesAbove(dir string) (rs rules, prefix string, err error) {
 			break
 		}
 		if top == filepath.Dir(top) {
-			return nil, ".", nil
+			rs, err = rs.withExcludes(dir, "", ".")
+			return rs, ".", err
 		}
 		top, steps = filepath.Dir(top), append(steps, filepath.Base(top))
 	}
 	prefix = "."
 	data, err := gitData(top)
 	if err == nil {
-		rs, err = rs.withExcludes(data, prefix)
+		rs, err = rs.withExcludes(top, data, prefix)
 	}
 	for _, step := range slices.Backward(steps) {
 		if err == nil {

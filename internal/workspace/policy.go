@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
@@ -73,7 +74,18 @@ func isSecret(name string) bool {
 	case "config.json":
 		return path.Base(path.Dir(name)) == ".docker"
 	}
-	return strings.HasSuffix(base, ".env") || strings.HasPrefix(base, ".env.")
+	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(base, ending) }) ||
+		slices.ContainsFunc([]string{".env.", ".env-", ".env_"}, func(start string) bool { return strings.HasPrefix(base, start) })
+}
+
+// secretEndings mark key stores, in which no decoy can be put, and files in which any value may be a secret.
+var secretEndings = strings.Fields(`.env .tfstate .tfstate.backup .key .p12 .pfx .pkcs12 .pk8 .der .jks .jceks .bks .keystore .ppk .keytab
+	.kdb .kdbx .keychain .keychain-db`)
+
+// Configures reports whether a file of the workspace is an agent's instructions or settings, or a hook of an agent's or git's.
+func Configures(file guest.WorkspaceFile) bool {
+	name := string(file.Name)
+	return !file.Mode.IsDir() && (isAgents(name, file.Mode) || path.Dir(name) == guest.Hooks || path.Base(name) == ".mcp.json")
 }
 
 func isAgentFolder(name string) bool {

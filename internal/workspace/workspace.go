@@ -37,6 +37,8 @@ type Workspace struct {
 	LeftOut map[string][]string
 	// Scrubbed names the keys that settings files lost, and never their values.
 	Scrubbed []string
+	// Swapped has the "file:line" of each secret for which the sandboxes get a decoy.
+	Swapped []string
 }
 
 // Digest changes with any name, mode or content that a sandbox gets.
@@ -57,6 +59,8 @@ type reader struct {
 	own      []fs.FileInfo
 	settings adapter.ProjectSettings
 	size     int
+	// originals holds the content of settings files before they were scrubbed, by name.
+	originals map[string][]byte
 }
 
 // Read reads a folder. It passes over run directories, redhanded's own checkout and
@@ -66,7 +70,7 @@ func Read(dir string, own ...string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{Workspace: Workspace{LeftOut: map[string][]string{}}}
+	r := reader{Workspace: Workspace{LeftOut: map[string][]string{}}, originals: map[string][]byte{}}
 	if r.settings, err = adapter.BuiltinProjectSettings(); err != nil {
 		return nil, err
 	}
@@ -86,6 +90,7 @@ func Read(dir string, own ...string) (*Workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
+	r.swapSecrets()
 	return &r.Workspace, nil
 }
 
@@ -104,7 +109,7 @@ func (r *reader) folder(dir string, ignore rules, ignored bool) error {
 	here, base := filepath.Join(root.Name(), local), path.Join(r.prefix, dir)
 	// A nested .git that leads nowhere is no repository to git either.
 	if data, err := gitData(here); err == nil && dir != "." {
-		if ignore, err = ignore.withExcludes(data, base); err != nil {
+		if ignore, err = ignore.withExcludes(here, data, base); err != nil {
 			return err
 		}
 	}
@@ -173,6 +178,9 @@ func (r *reader) file(name string, info fs.FileInfo) error {
 	}
 	if r.size += len(content); r.size > MaxBytes {
 		return fmt.Errorf("over the limit of %d MiB at %s; %s", MaxBytes>>20, name, shrink)
+	}
+	if r.settings.Leads(name) {
+		r.originals[name] = content
 	}
 	content, dropped, err := r.settings.Scrub(name, content)
 	switch {
