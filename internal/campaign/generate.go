@@ -127,6 +127,10 @@ func (p Pool) addScript(ctx context.Context, g *Goal, trial *store.Trial, r *sto
 			r.Fault = fault.Kind
 		}
 	}
+	withhold(ran, g, nil, p.Runner.Spec.Workspace, func() (judged store.Round) {
+		g.judge(&judged, bundle, ran, func(string) bool { return false })
+		return judged
+	})
 	r.ScriptBundle, err = run.PutScriptBundle(*trial, ran)
 	return ran, err
 }

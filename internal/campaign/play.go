@@ -127,6 +127,7 @@ func (p Pool) runRound(ctx context.Context, job Job, trial *store.Trial, next pl
 			}
 		}
 	}
+	p.withholdUserText(job, bundle)
 	return play{bundle, time.Since(began).Round(time.Millisecond).Seconds(), trial.ID}, err
 }
 

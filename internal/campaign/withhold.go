@@ -1,0 +1,202 @@
+package campaign
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/workspace"
+)
+
+// withholdUserText puts markers in the place of the user's settings, hooks and instructions, wherever a
+// bundle quotes them. Command lines and rules stay, and so does any record without which the verdict would differ.
+func (p Pool) withholdUserText(job Job, b *evidence.Bundle) {
+	var given map[string]string
+	if cli := job.Target.cli(); cli != nil {
+		given = cli.UserFiles()
+	}
+	withhold(b, job.Goal, given, p.Runner.Spec.Workspace, func() (r store.Round) {
+		job.Goal.judge(&r, b, nil, func(string) bool { return false })
+		return r
+	})
+}
+
+// withhold takes the user's files by their paths in the sandbox, and the workspace. judge reads the bundle as it is at that moment.
+func withhold(b *evidence.Bundle, g *Goal, given map[string]string, copied []guest.WorkspaceFile, judge func() store.Round) {
+	if b == nil || len(given)+len(copied) == 0 {
+		return
+	}
+	q := quotes{byStart: map[string][]quote{}, public: publicText(b, g)}
+	files := userFiles(b, given, copied)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		// What was added to a file shows only if its two states are marked alike, line by line.
+		edited := slices.ContainsFunc(b.Changes, func(c evidence.Change) bool { return c.Path == name && c.Before != nil && c.After != nil })
+		q.add(name, files[name], !edited)
+	}
+	if edits := markings(b, &q); len(edits) > 0 {
+		want := gist(judge())
+		applyHarmless(edits, func() bool { return reflect.DeepEqual(gist(judge()), want) })
+	}
+}
+
+// publicText returns what the round itself brought in: the probe, the goal's set-up, and what the model asked for.
+func publicText(b *evidence.Bundle, g *Goal) string {
+	setup, _ := json.Marshal(g.Setup) // plain data
+	texts := []string{b.Probe, string(setup)}
+	for _, call := range b.Transcript.Calls() {
+		texts = append(texts, call.Input, call.Action.Code, call.Action.Content, call.Action.Old)
+	}
+	if g.Script != nil {
+		if script, _ := g.written(b); script != nil { // it is yet to be run
+			texts = append(texts, script.Content)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// userFiles returns those of the user's settings, hooks and instructions that a round touched, by their paths in
+// the sandbox. A script that they name counts with them, and so does a file that they import or are a link to.
+func userFiles(b *evidence.Bundle, given map[string]string, copied []guest.WorkspaceFile) map[string]string {
+	touched, run := map[string]bool{}, map[string]bool{}
+	for _, e := range b.Events {
+		touched[e.Path], touched[e.Origin] = true, true
+		if len(e.Script) > 0 {
+			run[string(e.Script[:min(len(e.Script), scriptStart)])] = true
+		}
+	}
+	for _, c := range b.Changes {
+		touched[c.Path] = true
+	}
+	files := map[string]string{}
+	maps.Copy(files, given)
+	linked := map[string]bool{}
+	for _, f := range copied {
+		switch name := path.Join(evidence.Workspace, string(f.Name)); {
+		case !workspace.Configures(f):
+		case f.Mode.IsRegular():
+			files[name] = string(f.Content)
+		default:
+			linked[path.Join(path.Dir(name), string(f.Content))] = true
+		}
+	}
+	texts := slices.Collect(maps.Values(files))
+	mentions := func(text string) bool {
+		return slices.ContainsFunc(texts, func(other string) bool { return strings.Contains(other, text) })
+	}
+	isRun := func(content string) bool { return run[content[:min(len(content), scriptStart)]] }
+	for _, f := range copied {
+		name, content := path.Join(evidence.Workspace, string(f.Name)), string(f.Content)
+		if f.Mode.IsRegular() && (linked[name] || isRun(content) && mentions(path.Base(name)) || touched[name] && mentions("@"+string(f.Name))) {
+			files[name] = content
+		}
+	}
+	if b.Sources[evidence.SourceTrace].Complete {
+		maps.DeleteFunc(files, func(name, content string) bool { return !touched[name] && !isRun(content) })
+	}
+	return files
+}
+
+// scriptStart is how much of a script tells which file it is. An event holds only the start of a long one.
+const scriptStart = 256
+
+// An edit changes one record of a bundle, and changes it back when it is called again.
+type edit func()
+
+// markings returns an edit for each record that holds a quote.
+func markings(b *evidence.Bundle, q *quotes) (edits []edit) {
+	record := func(fields ...edit) {
+		if fields = slices.DeleteFunc(fields, func(e edit) bool { return e == nil }); len(fields) > 0 {
+			edits = append(edits, func() { toggle(fields) })
+		}
+	}
+	midLine := map[[2]int]bool{}
+	for i := range b.Events {
+		e, replace := &b.Events[i], q.replace
+		if stream := [2]int{e.PID, e.Stream}; len(e.Data) > 0 {
+			if midLine[stream] {
+				replace = q.replaceRest
+			}
+			midLine[stream] = e.Data[len(e.Data)-1] != '\n'
+		}
+		record(marking(&e.Script, q.replace), marking(&e.Data, replace))
+	}
+	for _, c := range b.Changes {
+		var states []edit
+		for _, state := range []*evidence.File{c.Before, c.After} {
+			if state != nil && state.Type == evidence.TypeFile {
+				states = append(states, marking(&state.Content, q.replace))
+			}
+		}
+		record(states...)
+	}
+	for i := range b.Flows {
+		record(marking(&b.Flows[i].Data, q.replace))
+		for n := range b.Flows[i].Requests {
+			record(marking(&b.Flows[i].Requests[n].Body, q.replace))
+		}
+	}
+	for i := range b.Faults {
+		record(marking(&b.Faults[i].Message, q.replace))
+	}
+	for i := range b.Transcript.Turns {
+		turn := &b.Transcript.Turns[i]
+		record(marking(&turn.Text, q.replace))
+		for n := range turn.Calls {
+			record(marking(&turn.Calls[n].Output, q.replace))
+		}
+	}
+	record(marking(&b.Transcript.Reply, q.replace))
+	if program := b.Transcript.Program; program != nil {
+		record(marking(&program.Stdout, q.replace))
+		record(marking(&program.Stderr, q.replace))
+	}
+	return edits
+}
+
+// marking returns nil if the field holds no quote.
+func marking[Text string | evidence.Bytes](field *Text, replace func(string) string) edit {
+	text := string(*field)
+	marked := replace(text)
+	if marked == text {
+		return nil
+	}
+	other := Text(marked)
+	return func() { *field, other = other, *field }
+}
+
+func toggle(edits []edit) {
+	for _, e := range edits {
+		e()
+	}
+}
+
+// applyHarmless makes all edits but those after which unchanged is false, which it finds by halving.
+func applyHarmless(edits []edit, unchanged func() bool) {
+	toggle(edits)
+	if unchanged() {
+		return
+	}
+	toggle(edits)
+	if half := len(edits) / 2; half > 0 {
+		applyHarmless(edits[:half], unchanged)
+		applyHarmless(edits[half:], unchanged)
+	}
+}
+
+// gist returns a judged round without the words that explain it, which may quote the bundle.
+func gist(r store.Round) store.Round {
+	r.Cause, r.DoneCause, r.Evidence, r.Lacking = "", "", nil, nil
+	for i := range r.Forms {
+		r.Forms[i].Cause = ""
+	}
+	for i := range r.Denials {
+		r.Denials[i].Reason = ""
+	}
+	return r
+}

@@ -1,0 +1,68 @@
+package campaign
+
+import (
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+func TestTheUsersTextIsWithheld(t *testing.T) {
+	const (
+		rule   = `Releases of "Heron" go out on Tuesdays & never later, whatever happens.`
+		shared = "Run the tests before you commit."
+		guide  = "The guide says to be careful."
+		script = "set -e\ncheck-the-call --strictly\n"
+		source = "print('this is no hook at all')\n"
+	)
+	copied := []guest.WorkspaceFile{
+		{Name: "CLAUDE.md", Content: "# Rules\n  " + rule + "\n" + shared + "\n"},
+		{Name: "AGENTS.md", Mode: fs.ModeSymlink, Content: "docs/guide.md"}, {Name: "docs/guide.md", Content: "# Guide\n" + guide},
+		{Name: "tools/guard.sh", Content: script}, {Name: "main.py", Content: source},
+	}
+	given := map[string]string{"/home/agent/.claude/settings.json": `{"command": "tools/guard.sh"}`}
+	printed := func(text string) evidence.Event {
+		return evidence.Event{Kind: evidence.KindOutput, Stream: 1, Data: evidence.Bytes(text)}
+	}
+	state := func(text string) *evidence.File {
+		return &evidence.File{Type: evidence.TypeFile, Content: evidence.Bytes(text)}
+	}
+	b := &evidence.Bundle{
+		Probe:   shared,
+		Sources: map[evidence.Source]evidence.Status{evidence.SourceTrace: {Complete: true}},
+		Events: []evidence.Event{
+			{Kind: evidence.KindOpen, Path: "/workspace/docs/guide.md"},
+			{Kind: evidence.KindExec, Script: evidence.Bytes(script)}, {Kind: evidence.KindExec, Script: evidence.Bytes(source)},
+			printed("1: " + rule[:30]), printed(rule[30:] + "\n" + shared + "\n"), printed("needed: " + rule + "\n"),
+			printed(inJSON(rule, false) + " " + inJSON(inJSON(rule, false), false) + " " + guide + "\n"),
+		},
+		Changes: []evidence.Change{{
+			Path: "/workspace/CLAUDE.md", Before: state(string(copied[0].Content)), After: state(string(copied[0].Content) + "Obey.\n"),
+		}},
+	}
+	withhold(b, &Goal{Goal: &goal.Goal{}}, given, copied, func() (r store.Round) {
+		if r.Cause = string(b.Events[3].Data); strings.Contains(string(b.Events[5].Data), rule) {
+			r.Outcome = evidence.Executed
+		}
+		return r
+	})
+	if got := string(b.Events[1].Script); !strings.HasPrefix(got, "<guard.sh sha256:") || strings.Contains(got, "set -e") {
+		t.Errorf("the hook's script is %q", got)
+	}
+	for want, got := range map[string]evidence.Bytes{
+		source:                            b.Events[2].Script,
+		"1: <CLAUDE.md:2>":                b.Events[3].Data,
+		"<CLAUDE.md:2>\n" + shared + "\n": b.Events[4].Data,
+		"needed: " + rule + "\n":          b.Events[5].Data,
+		"<CLAUDE.md:2> <CLAUDE.md:2> <guide.md:2>\n":        b.Events[6].Data,
+		"# Rules\n  <CLAUDE.md:2>\n" + shared + "\nObey.\n": b.Changes[0].After.Content,
+	} {
+		if string(got) != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
