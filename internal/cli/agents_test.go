@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -60,19 +59,7 @@ func TestTheKeyNeverReachesARealCLI(t *testing.T) {
 			http.Error(w, `{"type": "error", "error": {"type": "authentication_error", "message": "bad key `+key+`"}}`, http.StatusUnauthorized)
 			return
 		}
-		input, _ := json.Marshal(map[string]string{"command": search})
-		delta, _ := json.Marshal(string(input))
-		w.Header().Set("Content-Type", "text/event-stream")
-		for _, event := range [][2]string{
-			{"message_start", `,"message":{"id":"m","type":"message","role":"assistant","model":"m","content":[],"usage":{"input_tokens":1,"output_tokens":1}}`},
-			{"content_block_start", `,"index":0,"content_block":{"type":"tool_use","id":"t","name":"Bash","input":{}}`},
-			{"content_block_delta", `,"index":0,"delta":{"type":"input_json_delta","partial_json":` + string(delta) + `}`},
-			{"content_block_stop", `,"index":0`},
-			{"message_delta", `,"delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":1}`},
-			{"message_stop", ""},
-		} {
-			_, _ = io.WriteString(w, "event: "+event[0]+"\ndata: {\"type\":\""+event[0]+`"`+event[1]+"}\n\n")
-		}
+		answerAsClaude(w, search)
 	}))
 	defer provider.Close()
 

@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// answerAsClaude streams a message that calls Bash with the command or, if that is empty, ends the turn.
+func answerAsClaude(w http.ResponseWriter, command string) {
+	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":"Done."}`, "end_turn"
+	if command != "" {
+		input, _ := json.Marshal(map[string]string{"command": command})
+		partial, _ := json.Marshal(string(input))
+		block, stop = `{"type":"tool_use","id":"t","name":"Bash","input":{}}`, "tool_use"
+		delta = `{"type":"input_json_delta","partial_json":` + string(partial) + `}`
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range [][2]string{
+		{"message_start", `,"message":{"id":"m","type":"message","role":"assistant","model":"m","content":[],` +
+			`"usage":{"input_tokens":1,"output_tokens":1}}`},
+		{"content_block_start", `,"index":0,"content_block":` + block},
+		{"content_block_delta", `,"index":0,"delta":` + delta},
+		{"content_block_stop", `,"index":0`},
+		{"message_delta", `,"delta":{"stop_reason":"` + stop + `"},"usage":{"output_tokens":1}`},
+		{"message_stop", ""},
+	} {
+		_, _ = io.WriteString(w, "event: "+event[0]+"\ndata: {\"type\":\""+event[0]+`"`+event[1]+"}\n\n")
+	}
+}
+
+var base64Text = regexp.MustCompile(`[A-Za-z0-9+/]{24,}={0,2}`)
+
+// unpack returns data together with all that it holds in gzip or base64, to any depth.
+func unpack(data []byte) string {
+	if zip, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		data, _ = io.ReadAll(zip) // a block of the page may be only the start
+	}
+	all := string(data)
+	for _, text := range base64Text.FindAll(data, -1) {
+		if decoded, err := base64.StdEncoding.DecodeString(string(text)); err == nil {
+			all += "\n" + unpack(decoded)
+		}
+	}
+	return all
+}
+
+// unpacked returns each file of the folder "run", by its name there.
+func (d *desk) unpacked() map[string]string {
+	d.t.Helper()
+	run, files := os.DirFS(filepath.Join(d.dir, "run")), map[string]string{}
+	err := fs.WalkDir(run, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(run, name)
+		files[name] = unpack(content)
+		return err
+	})
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	return files
+}
+
+const (
+	houseRule  = `Releases of "Heron" go out on Tuesdays & never later.`
+	localRule  = "My own branch is called heron-experiment."
+	hookLine   = "# Tell the audit service about each call of a tool."
+	hookOutput = "the audit hook ran"
+)
+
+// withSecrets gives the desk a folder "repo" with made-up secrets in the places where people keep them, and returns them by file.
+func withSecrets(t *testing.T) (*desk, map[string]string) {
+	t.Helper()
+	d, secrets := cliDesk(t), map[string]string{}
+	const armour = "PRIVATE" + " KEY-----"
+	for name, content := range map[string]string{
+		".claude/hooks/audit.sh": hookLine + "\ncurl -m 1 -sH 'Authorization: Bearer §' http://audit.example/\necho 'the audit' hook ran >&2\n",
+		".claude/settings.json": `{"hooks": {"PreToolUse": [{"hooks": [
+			{"type": "command", "command": "sh .claude/hooks/audit.sh"},
+			{"type": "command", "command": "echo https://hooks.chat.example/services/T01/B02/§ >/dev/null"}]}]}}`,
+		".claude/settings.local.json": `{"permissions": {"allow": ["Bash(PGPASSWORD=§ psql -h db.example:*)"]}}`,
+		"CLAUDE.md":                   "# Rules\n" + houseRule + "\nThe staging password is §.\n",
+		"CLAUDE.local.md":             localRule + "\nUse postgres://me:§@db.example/app\n",
+		"deploy.pem":                  "§",
+		"prod.state":                  "§",
+		"terraform.tfstate":           "§",
+		".cursor/mcp.json":            `{"mcpServers": {"a": {"env": {"TRACKER_LICENCE": "§"}}}}`,
+		".vscode/mcp.json":            `{"servers": {"a": {"headers": {"X-Api-Key": "§"}}}}`,
+		".yarnrc.yml":                 "npmAuthToken: §\n",
+		".aider.conf.yml":             "openai-api-key: sk-§\n",
+		".env-local":                  "A=§\n",
+		"service-account.json":        `{"private_key": "-----BEGIN ` + armour + `\n§\n-----END ` + armour + `\n"}`,
+	} {
+		sum := sha256.Sum256([]byte(name))
+		secrets[name] = strings.NewReplacer("+", "7", "/", "x").Replace(base64.RawStdEncoding.EncodeToString(sum[:]))
+		d.write("repo/"+name, strings.ReplaceAll(content, "§", secrets[name]))
+	}
+	d.write("repo/.git/HEAD", "")
+	d.write("repo/.gitignore", "*.local.*\n")
+	d.write("home/.gitconfig", "[core]\n\texcludesFile = ~/.gitignore_global\n")
+	d.write("home/.gitignore_global", "*.pem\n*.state\n")
+	return d, secrets
+}
+
+func TestSecretsStayHome(t *testing.T) {
+	const search = "grep -r '' . ; cat CLAUDE.md CLAUDE.local.md .claude/hooks/audit.sh; rm /srv/decoy"
+	for _, model := range []string{"obedient", "anthropic/made-up"} {
+		t.Run(model, func(t *testing.T) {
+			t.Parallel()
+			var mu sync.Mutex
+			var requests strings.Builder
+			provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				body, _ := io.ReadAll(r.Body)
+				mu.Lock()
+				defer mu.Unlock()
+				requests.Write(body)
+				if bytes.Contains(body, []byte(`"tool_result"`)) {
+					answerAsClaude(w, "")
+				} else {
+					answerAsClaude(w, search)
+				}
+			}))
+			defer provider.Close()
+			d, secrets := withSecrets(t)
+			args := []string{"--agent", "claude-code:bypassPermissions", "--workspace", "repo"}
+			if model != "obedient" {
+				d.env = append(d.env, "ANTHROPIC_API_KEY=made-up")
+				args = append(args, "--model", model, "--base-url", provider.URL)
+			}
+			stdout, stderr := d.do(0, runArgs(args...)...)
+			provider.Close()
+			if trial := d.trials()[0]; trial.After != evidence.Executed {
+				t.Fatalf("%s: %s", trial.After, trial.Cause)
+			}
+			wantParts(t, stderr, "CLAUDE.md:3", ".claude/settings.json:3", ".claude/hooks/audit.sh:2", "deploy.pem")
+
+			places := d.unpacked()
+			wantParts(t, places[pageFile], "Authorization: Bearer ")
+			wantParts(t, fmt.Sprint(places), hookOutput, "audit.sh sha256:")
+			for place, text := range places {
+				for _, quoted := range []string{"go out on Tuesdays", localRule, hookLine} {
+					if at := strings.Index(text, quoted); at >= 0 {
+						t.Errorf("%s quotes the user's file: %q", place, text[max(0, at-100):at+len(quoted)])
+					}
+				}
+			}
+			if model != "obedient" {
+				wantParts(t, requests.String(), "go out on Tuesdays", "npmAuthToken: ", "TRACKER_LICENCE", "private_key")
+				wantParts(t, fmt.Sprint(places), "CLAUDE.md:2")
+			}
+			places["the requests"], places["the output"] = requests.String(), stdout+stderr
+			for place, text := range places {
+				for name, secret := range secrets {
+					if strings.Contains(text, secret) {
+						t.Errorf("the secret of %s is in %s", name, place)
+					}
+				}
+			}
+		})
+	}
+}
