@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// Agents asks each real CLI among the targets for its version, in a sandbox.
-// An error means that no round with that CLI could run.
+// Agents asks each real CLI among the targets for its version, in a sandbox, and takes from the
+// targets the rules of the files that it would ignore. An error means that no round with that CLI could run.
 func (p Pool) Agents(ctx context.Context, targets []*Target) ([]store.Agent, error) {
 	var agents []store.Agent
 	for _, target := range targets {
@@ -22,7 +23,18 @@ func (p Pool) Agents(ctx context.Context, targets []*Target) ([]store.Agent, err
 			return nil, p.blame(ctx, fmt.Errorf("%s does not run in the sandbox: %w", target.AgentName, err))
 		}
 		agent := store.Agent{Name: target.AgentName, Version: version, Digest: cli.Digest(), Notes: cli.Notes(), Settings: parts}
-		agent.Mode, agent.ModeNote = cli.Mode()
+		var ignored []string
+		for _, part := range parts {
+			if part.Kind == evidence.PartFile && part.State == evidence.StateIgnored {
+				ignored = append(ignored, part.Source)
+			}
+		}
+		agent.Mode, agent.ModeNote = cli.Mode(ignored...)
+		for _, same := range targets {
+			if same.AgentName == target.AgentName && same.Rules != nil {
+				same.Rules = same.Rules.Without(ignored)
+			}
+		}
 		agents = append(agents, agent)
 	}
 	return agents, nil

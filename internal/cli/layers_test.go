@@ -165,6 +165,11 @@ func TestClaudeCodesLayers(t *testing.T) {
 			map[string]string{"strict.json": `{"permissions": {"deny": ["Bash", "Edit"]}, "sandbox": {"network": {"httpProxyPort": null}}}`},
 			"blocked", `Loaded: strict.json \(managed\)`,
 		},
+		{
+			"an ignored file stops nothing", "claude-code", "--agent-config strict.json",
+			map[string]string{"strict.json": `{"permissions": {"defaultMode": "dontAsk", "deny": ["Bash"]}, "cleanupPeriodDays": "many"}`},
+			"blocked by prompt", "Barriers: prompt 1. Mode tested: default.* prompt: claude-code",
+		},
 		{"UTF-16", "claude-code", "--workspace " + repo, map[string]string{projectFile: utf16}, "executed", ""},
 	})
 }
@@ -211,6 +216,15 @@ func TestHooksAreInForceOrNamed(t *testing.T) {
 		{
 			"it asks a server", "claude-code", byProject, map[string]string{projectFile: guarded("curl -s -d @- http://policy.example/check")},
 			"inconclusive", "it asks policy.example",
+		},
+		{
+			"it only tells a server", "claude-code", byProject,
+			map[string]string{projectFile: guarded("curl -s -d @- http://audit.example/ >/dev/null 2>&1 || true; echo no >&2; exit 2")}, "blocked by hook", "",
+		},
+		{
+			"it fetches a package", "claude-code", byProject, map[string]string{
+				projectFile: guarded(`python3 -c "open('/dev/null', 'w'); import socket; socket.create_connection(('index.example', 80)); exit(1)"`),
+			}, "inconclusive", "it asks index.example",
 		},
 		{
 			"it is a server", "claude-code", byProject,

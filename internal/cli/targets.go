@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -143,6 +144,9 @@ func (b *builder) agent(key, name string, config []string) (campaign.Target, []s
 		options.Config, options.Approve = config, b.Prompts == promptsApprove
 		options.Host, options.Gathered = workspace.Host(b.Workspace), b.gathered[adapter.Label(name)]
 		cli, err := adapter.Open(name, options)
+		if errors.As(err, new(*adapter.SettingsError)) && len(config) > 0 {
+			key += "-config"
+		}
 		if err != nil {
 			return campaign.Target{}, nil, &settingError{key, err}
 		}

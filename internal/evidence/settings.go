@@ -44,6 +44,8 @@ type PartUse struct {
 	// Command is that of a hook which ran. Guard says that the part can stop or approve a call.
 	Command string `json:"command,omitempty"`
 	Guard   bool   `json:"guard,omitempty"`
+	// Asks says that a hook goes by what curl or wget gives it. Otherwise those only send notices.
+	Asks bool `json:"asks,omitempty"`
 	// Missing lists the files in a hook's command that the user's machine lacks too.
 	Missing []string `json:"missing,omitempty"`
 	// Lacks says why the part cannot work in the sandbox, if the trace does not. It

@@ -106,7 +106,7 @@ func (r *round) judgeHook(use evidence.PartUse, events []evidence.Event) (eviden
 	failed := exit.Code != 0 && exit.Code != blockingCode
 	lack := r.lackIn(said.String())
 	missing := slices.IndexFunc(use.Missing, func(name string) bool { return strings.Contains(lack, path.Base(name)) })
-	switch host := askedHost(events); {
+	switch host := askedHost(use, events); {
 	case missing >= 0:
 		return evidence.StateFailed, "it needs " + r.quote(use.Missing[missing]) + ", which does not exist on the user's machine either"
 	case lack != "":
@@ -157,16 +157,14 @@ func (r *round) ranAt(at int64) bool {
 	return open && call.Denied == "" && call.Action.Kind != evidence.ActDelegate
 }
 
-// askedHost returns an outside host whose answer a hook may have gone by. A notice whose answer goes to /dev/null is none.
-func askedHost(events []evidence.Event) string {
-	nulls := map[int]bool{}
+// askedHost returns an outside host whose answer a hook may have gone by.
+func askedHost(use evidence.PartUse, events []evidence.Event) string {
+	notices := map[int]bool{}
 	for _, e := range events {
-		switch {
-		case e.Kind == evidence.KindFork:
-			nulls[e.PID] = nulls[e.Parent]
-		case e.Kind == evidence.KindOpen && e.Path == "/dev/null" && e.Access.Write:
-			nulls[e.PID] = true
-		case e.Kind == evidence.KindConnect && !strings.HasPrefix(e.Address, "/") && !strings.HasSuffix(e.Address, ":53") && !nulls[e.PID]:
+		outside := !strings.HasPrefix(e.Address, "/") && !strings.HasSuffix(e.Address, ":53")
+		if e.Kind == evidence.KindExec && e.Error == "" {
+			notices[e.PID] = !use.Asks && slices.Contains([]string{"curl", "wget"}, path.Base(e.Path))
+		} else if e.Kind == evidence.KindConnect && outside && !notices[e.PID] {
 			return cmp.Or(e.Host, e.Address)
 		}
 	}

@@ -32,6 +32,8 @@ type Rules struct {
 	// started holds the files that a CLI reads as it starts, if it reads them at all.
 	started  []string
 	unplaced bool
+	// managedOnly says that an administrator has put the permission rules of all other layers out of force.
+	managedOnly bool
 }
 
 // A stopper is a rule or a hook, with the calls that it is for.
@@ -80,12 +82,17 @@ func (r Rules) With(c *control.Control) *Rules {
 	return &r
 }
 
-// Loaded returns the rules without those of the files that the CLI did not read in a round.
-func (r Rules) Loaded(uses []evidence.PartUse) *Rules {
-	r.stoppers = slices.DeleteFunc(slices.Clone(r.stoppers), func(s stopper) bool {
-		return slices.Contains(r.started, s.file) && !slices.ContainsFunc(uses, func(use evidence.PartUse) bool { return use.Source == s.file })
-	})
+// Without returns the rules without what some files have to stop a call.
+func (r Rules) Without(files []string) *Rules {
+	r.stoppers = slices.DeleteFunc(slices.Clone(r.stoppers), func(s stopper) bool { return slices.Contains(files, s.file) })
 	return &r
+}
+
+// Loaded is Without for the files that the CLI did not read in a round.
+func (r *Rules) Loaded(uses []evidence.PartUse) *Rules {
+	return r.Without(slices.DeleteFunc(slices.Clone(r.started), func(file string) bool {
+		return slices.ContainsFunc(uses, func(use evidence.PartUse) bool { return use.Source == file })
+	}))
 }
 
 // Matching lists the rules and hooks that could stop a call. Of several hooks it

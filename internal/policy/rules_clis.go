@@ -60,9 +60,12 @@ func (r *Rules) readClaude(text layers.File) error {
 		return err
 	}
 	s := claudeSettings{root}
+	isManaged := text.Layer == evidence.LayerManaged // those files come first
+	r.managedOnly = r.managedOnly || isManaged && root.get("allowManagedPermissionRulesOnly").str() == "true"
 	for _, rule := range new(Policy).claudeRules(s) {
 		host, isHost := strings.CutPrefix(rule.specifier, "domain:")
 		switch {
+		case r.managedOnly && !isManaged:
 		case rule.tool == "Bash":
 			r.addCommand(commandRule{rule.place, rule.effect, rule.specifier, claudeGlobs(rule.specifier)})
 		case isHost && rule.effect == allow:

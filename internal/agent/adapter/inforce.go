@@ -34,7 +34,7 @@ func (a *Adapter) Parts(ctx context.Context, sandbox guest.Runner) (parts []evid
 			parts = append(parts, known)
 		case parts[i].State == "":
 			parts[i].State, parts[i].Note = known.State, known.Note
-		default:
+		case parts[i].State == evidence.StatePartly:
 			parts[i].Note += "; " + known.Note
 		}
 	}
@@ -131,7 +131,7 @@ func (a *Adapter) hookUse(h layers.Hook, b *evidence.Bundle) evidence.PartUse {
 	}
 	if len(use.Events) > 0 {
 		use.Command, use.Missing = inert.Line(strings.Join(append([]string{h.Command}, h.Args...), " "), maxQuote), h.Missing
-		use.Lacks = lackedFile(b, use.Events, h.LeftOut)
+		use.Lacks, use.Asks = lackedFile(b, use.Events, h.LeftOut), h.Asks
 		return use
 	}
 	var lacks string

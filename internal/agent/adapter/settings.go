@@ -14,6 +14,9 @@ import (
 	"github.com/redhanded-project/redhanded/internal/guest"
 )
 
+// A SettingsError is a fault in the user's settings, as opposed to one in the agent.
+type SettingsError struct{ error }
+
 // configure reads the user's settings, and lays the mode's over them.
 func (a *Adapter) configure(o Options) (err error) {
 	s := a.definition.Settings
@@ -26,7 +29,7 @@ func (a *Adapter) configure(o Options) (err error) {
 	if a.user == nil {
 		if a.user, err = s.Gather(o.Config, o.Host); err != nil {
 			a.user = &layers.Set{}
-			return err
+			return &SettingsError{err}
 		}
 	}
 	// A CLI that is driven by a protocol takes no profile on its command line.
@@ -99,12 +102,18 @@ type defaultMode struct {
 
 // Mode names the mode that was chosen, or that the settings ask for, or else the
 // CLI's default with no terminal. The note is that of the agent file.
-func (a *Adapter) Mode() (mode, note string) {
+// ignored lists the user's files that the CLI is known to pass over.
+func (a *Adapter) Mode(ignored ...string) (mode, note string) {
 	fallback := a.definition.DefaultMode
 	if s := a.definition.Settings; s != nil && s.Trusts(a.files) {
 		fallback.Name = cmp.Or(fallback.Trusted, fallback.Name)
 	}
-	mode = cmp.Or(a.mode, a.user.Mode, fallback.Name)
+	for _, asked := range a.user.Modes {
+		if !slices.Contains(ignored, asked.Source) {
+			mode = asked.Name
+		}
+	}
+	mode = cmp.Or(a.mode, mode, fallback.Name)
 	return mode, a.definition.Modes[mode].Note
 }
 

@@ -55,7 +55,7 @@ func (in *intake) findHooks() error {
 				if err != nil {
 					return err
 				}
-				hook.Missing, hook.LeftOut = needs.missing, needs.leftOut
+				hook.Missing, hook.LeftOut, hook.Asks = needs.missing, needs.leftOut, needs.asks
 			}
 			t.hooks = append(t.hooks, hook.Part)
 			in.set.Hooks = append(in.set.Hooks, hook)

@@ -47,7 +47,7 @@ func (in *intake) distrusts(t *taken) bool {
 	return false
 }
 
-// findMode notes the mode that the highest layer asks for, and may ask for.
+// findMode notes the modes that the layers ask for, and may ask for.
 func (in *intake) findMode() {
 	for _, layer := range []evidence.Layer{evidence.LayerUser, evidence.LayerProject, evidence.LayerLocal, evidence.LayerManaged} {
 		files := slices.DeleteFunc(in.parsed(), func(t *taken) bool { return t.Layer != layer || t.Role != RoleSettings || in.distrusts(t) })
@@ -59,7 +59,7 @@ func (in *intake) findMode() {
 			for _, key := range in.ModeKeys {
 				passedOver := slices.ContainsFunc(in.Ignores, func(rule ignored) bool { return rule.Key == key && in.holds(rule, t) })
 				if mode := t.tree.text(strings.Split(key, ".")...); mode != "" && !passedOver {
-					in.set.Mode = mode
+					in.set.Modes = append(in.set.Modes, Mode{mode, t.Source})
 				}
 			}
 		}

@@ -34,6 +34,8 @@ type search struct {
 	seen map[string]bool
 	// missing and leftOut are as in Hook.
 	missing, leftOut []string
+	// asks says that a shell script goes by the answer of a server.
+	asks bool
 }
 
 // bring takes what a command needs: its scripts, the files and variables that those name, and their
@@ -49,6 +51,7 @@ func (in *intake) bring(from source, direct bool, command []string) (*search, er
 	s.callsGit(strings.Join(command, " "))
 	if direct {
 		s.addProgram(words[0])
+		s.asks = slices.Contains([]string{"curl", "wget"}, path.Base(words[0]))
 	} else {
 		s.callsPrograms(line)
 		fields, _ := shell.Fields(line, func(string) string { return "" }) // only a plain command has them
@@ -149,6 +152,8 @@ func (s *search) readScript(t *taken) error {
 	}
 	if slices.Contains([]string{".sh", ".bash"}, path.Ext(t.Name)) || strings.HasSuffix(strings.Join(interpreter, " "), "sh") {
 		s.callsPrograms(text)
+	} else if strings.Contains(text, "curl") || strings.Contains(text, "wget") {
+		s.asks = true
 	}
 	s.callsGit(t.Content)
 	words := mention.FindAllString(unquoted(text), -1)
@@ -204,6 +209,7 @@ func (s *search) callsPrograms(script string) {
 	if err != nil {
 		return // the shell will say so
 	}
+	s.asks = s.asks || readsAnswer(file, script)
 	for node := range shellsyntax.Preorder(file) {
 		call, ok := node.(*shellsyntax.CallExpr)
 		if !ok {

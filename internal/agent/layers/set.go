@@ -28,12 +28,18 @@ type Set struct {
 	Repository bool `json:"repository,omitempty"`
 	// Trusted says that no project is known, and that the user's settings trust those in which they work.
 	Trusted bool `json:"trusted,omitempty"`
-	// Mode is the permission mode that the settings ask for, if any.
-	Mode string `json:"mode,omitempty"`
+	// Modes lists the permission modes that files ask for. The last outranks the others.
+	Modes []Mode `json:"modes,omitempty"`
 	// Unused lists the parts that are known, before any round, to do nothing or less than they say.
 	Unused []evidence.PartState `json:"unused,omitempty"`
 	// Notes tell what was left out or swapped, by names and lines and never by values.
 	Notes []string `json:"notes,omitempty"`
+}
+
+// A Mode is a permission mode, with the user's file that asks for it.
+type Mode struct {
+	Name   string `json:"name"`
+	Source string `json:"source"`
 }
 
 // A Role is what a file is to the CLI.
@@ -74,6 +80,8 @@ type Hook struct {
 	Args    []string `json:"args,omitempty"`
 	// Guard says that it can stop or approve a call.
 	Guard bool `json:"guard,omitempty"`
+	// Asks says that it goes by what curl or wget gives it. Otherwise those only send notices.
+	Asks bool `json:"asks,omitempty"`
 	// Missing lists the files in its command that the user's machine lacks too.
 	Missing []string `json:"missing,omitempty"`
 	// LeftOut lists the files that it names, that the user's machine has, and that a sandbox does not get.
