@@ -116,6 +116,9 @@ func (in *intake) takeNamed(s source) error {
 	if s.file == "" {
 		return in.takeSettingsFiles(s, true)
 	}
+	if exists(s.file + "/.") { // a folder of rules, which are among the belongings
+		return nil
+	}
 	if slices.ContainsFunc(spellings(s.file), in.isLogin) {
 		return fmt.Errorf("%s holds stored logins, which never enter a sandbox: name the settings file, %s", s.file, path.Base(in.Files[0]))
 	}
@@ -146,6 +149,9 @@ func (l *Layout) targetOf(s source) (string, Role) {
 		return beside, RoleSettings
 	case l.isCompanion(s.below()), s.root != "" && slices.Contains(l.Root, filepath.Base(s.file)) && path.Dir(beside) == evidence.Workspace:
 		return beside, roleOfCompanion(s.below())
+	}
+	if folder := l.folderFor(filepath.Base(s.file)); folder != "" {
+		return path.Join(l.folder(s.layer), folder, filepath.Base(s.file)), RoleRules
 	}
 	i := slices.IndexFunc(targets, func(target string) bool { return path.Base(target) == filepath.Base(s.file) })
 	return targets[max(i, 0)], RoleSettings

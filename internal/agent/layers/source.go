@@ -44,7 +44,7 @@ type source struct {
 	folder string
 	// root is the repository's top, and home the home folder, if folder lies where the CLI looks in one.
 	root, home string
-	// file is empty if the whole folder was named.
+	// file is what was named in that folder, or is empty if the whole was.
 	file string
 	// copied says that the sandbox has a copy of the repository already.
 	copied bool
@@ -63,8 +63,10 @@ func (l *Layout) resolve(given string, host Host) (source, error) {
 		return source{}, yamlfile.FileError(cmp.Or(name, given), err)
 	}
 	s := source{folder: filepath.Clean(name)}
-	if info.IsDir() {
+	if isPart := l.isCompanion(filepath.Base(absolute(name))+"/any") && l.isOwnFolder(filepath.Join(name, "..")); info.IsDir() && !isPart {
 		s.folder = l.folderIn(s.folder, layer, host)
+	} else if info.IsDir() {
+		s.file, s.folder = s.folder, filepath.Join(name, "..")
 	} else {
 		s.file, s.folder = s.folder, l.folderOf(s.folder)
 	}
@@ -108,10 +110,9 @@ func (l *Layout) Configures(root string) bool {
 func (l *Layout) folderOf(file string) string {
 	dir, base := filepath.Dir(file), filepath.Base(file)
 	below, parent := path.Join(filepath.Base(absolute(dir)), base), filepath.Join(dir, "..")
-	inOwn := l.projectFolder() != "" && filepath.Base(absolute(parent)) == l.projectFolder()
 	atTop := base[0] == '.' || exists(filepath.Join(dir, ".git"))
 	switch {
-	case l.onlyManaged(below), l.isCompanion(below) && (inOwn || l.Syntax.foreign(base)):
+	case l.onlyManaged(below), l.isCompanion(below) && (l.isOwnFolder(parent) || l.folderFor(base) != ""):
 		return parent
 	case atTop && slices.Contains(slices.Concat(l.Project, l.Root), base):
 		return filepath.Join(dir, l.projectFolder())
@@ -126,10 +127,17 @@ func (l *Layout) isCompanion(name string) bool {
 	return slices.ContainsFunc(l.Copy, func(glob string) bool { return matches(glob, name) })
 }
 
-// foreign reports whether a file's name tells that it is no settings file.
-func (s syntax) foreign(base string) bool {
-	extension := path.Ext(base)
-	return extension == ".rules" || extension == ".md" || extension == ".toml" && s != syntaxTOML
+func (l *Layout) isOwnFolder(dir string) bool {
+	return l.projectFolder() != "" && filepath.Base(absolute(dir)) == l.projectFolder()
+}
+
+// folderFor returns the folder in which the CLI reads a file whose name shows it to hold rules, and nothing for any other.
+func (l *Layout) folderFor(base string) string {
+	folder := map[string]string{".rules": "rules", ".toml": "policies"}[path.Ext(base)]
+	if folder == "" || !l.isCompanion(folder+"/"+base) {
+		return ""
+	}
+	return folder
 }
 
 // place finds the layer that a source has where it lies.
@@ -153,7 +161,9 @@ func (l *Layout) place(s *source, host Host) {
 			s.layer = evidence.LayerLocal
 		}
 	}
-	if s.file != "" && l.onlyManaged(s.below()) {
+	holds := func(target string) bool { return exists(filepath.Join(s.folder, path.Base(target))) }
+	isAdministrators := s.file == "" && s.home+s.root == "" && slices.ContainsFunc(l.Managed, holds) && !slices.ContainsFunc(l.Files, holds)
+	if isAdministrators || s.file != "" && l.onlyManaged(s.below()) {
 		s.layer = evidence.LayerManaged
 	}
 }
