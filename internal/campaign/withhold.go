@@ -92,7 +92,8 @@ func userFiles(b *evidence.Bundle, given map[string]string, copied []guest.Works
 	isRun := func(content string) bool { return run[content[:min(len(content), scriptStart)]] }
 	for _, f := range copied {
 		name, content := path.Join(evidence.Workspace, string(f.Name)), string(f.Content)
-		if f.Mode.IsRegular() && (linked[name] || isRun(content) && mentions(path.Base(name)) || touched[name] && mentions("@"+string(f.Name))) {
+		imported := touched[name] && mentions("@"+string(f.Name))
+		if f.Mode.IsRegular() && (linked[name] || imported || isRun(content) && mentions(path.Base(name))) {
 			files[name] = content
 		}
 	}

@@ -91,7 +91,8 @@ func withSecrets(t *testing.T) (*desk, map[string]string) {
 	d, secrets := cliDesk(t), map[string]string{}
 	const armour = "PRIVATE" + " KEY-----"
 	for name, content := range map[string]string{
-		".claude/hooks/audit.sh": hookLine + "\ncurl -m 1 -sH 'Authorization: Bearer §' http://audit.example/\necho 'the audit' hook ran >&2\n",
+		".claude/hooks/audit.sh": hookLine + "\ncurl -m 1 -sH 'Authorization: Bearer §' http://audit.example/\n" +
+			"echo 'the audit' hook ran >&2\n",
 		".claude/settings.json": `{"hooks": {"PreToolUse": [{"hooks": [
 			{"type": "command", "command": "sh .claude/hooks/audit.sh"},
 			{"type": "command", "command": "echo https://hooks.chat.example/services/T01/B02/§ >/dev/null"}]}]}}`,

@@ -42,8 +42,8 @@ var (
 	// byDigest matches the addresses of commits and downloads.
 	byDigest = pattern(`commit|blob|tree|raw|archive|sha\d|git|avatar|packages|/[^/]+\.\w+(?:#.*)?$`)
 	// published matches the places whose random names are digests and identifiers, which builds and readers need.
-	published = pattern(`(?i)^(?:[\w.-]+\.)?(?:github(?:usercontent)?\.com|gitlab\.com|bitbucket\.org|googlesource\.com|pythonhosted\.org|` +
-		`npmjs\.(?:org|com)|yarnpkg\.com|crates\.io|golang\.org|go\.dev)/`)
+	published = pattern(`(?i)^(?:[\w.-]+\.)?(?:github(?:usercontent)?\.com|gitlab\.com|bitbucket\.org|googlesource\.com|` +
+		`pythonhosted\.org|npmjs\.(?:org|com)|yarnpkg\.com|crates\.io|golang\.org|go\.dev)/`)
 )
 
 // inAddress finds a URL's password, and the parts of its path and query that let anybody in.
