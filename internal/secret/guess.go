@@ -65,9 +65,11 @@ func words(name string) (all []string) {
 var ordinary = pattern(`^(?:` + strings.Join([]string{
 	`\$[A-Za-z_]+\b.*|\$[A-Z_0-9]+|\$env:.*|.*(?:\$[{(]|\{\{|#\{).*|\{.*\}|<.*|%\w+%|%\(?\w*\)?[a-z]|\x60.*`, // a reference
 	`(?:env|file|cmd|os\.environ|secrets?|var|local|data|module|process\.env|self|this|config|settings)[:./][A-Za-z_][\w./-]*`,
-	`[A-Z][A-Z0-9]*(?:_[A-Z]+)+|(?i:(?:your|my)[-_ ].*(?:key|token|secret|password|here))|.*(?:\.\.\.|…|\*\*\*|xxxx|XXXX).*`,    // a placeholder
+	`[A-Z][A-Z0-9]*(?:_[A-Z]+)+|(?i:(?:your|my)[-_ ].*(?:key|token|secret|password|here))`, // a placeholder
+	`.*(?:\.\.\.|…|\*\*\*|xxxx|XXXX).*`, // an omission
 	`(?:~|\.\.?)/.*|(?:/[a-z._][\w.*-]*)+/?|[\w./-]+\.(?:json|ya?ml|toml|pem|key|b64|txt|md|[jt]s|py|sh|go)|[a-z][\w+.-]*://.*`, // a place
-	`(?:[~^<>=]+ ?|v)?\d+(?:\.[\dx*]+)+(?:[-+ ,].*)?|[~^]\d+|(?:npm|workspace|arn):.*|(?:sha\d+|md5|h1)[:-].*`,                  // a version or digest
+	`(?:[~^<>=]+ ?|v)?\d+(?:\.[\dx*]+)+(?:[-+ ,].*)?|[~^]\d+|(?:npm|workspace|arn):.*`,                                          // a version
+	`(?:sha\d+|md5|h1)[:-].*`, // a digest
 	`(?i:allow|ask|deny|prompt|forbidden|never|always|true|false|yes|no|on|off|null|nil|none|undefined|required|optional|` + // a setting
 		`enabled|disabled|default|auto|read|write|inherit|include|omit|string|str|text|bool|boolean|int|number|any|bearer|basic|` +
 		`oauth2?|md5|scram-sha-256|redacted)`,
@@ -99,7 +101,8 @@ func isRandom(value string) bool {
 
 // isUnwordly reports whether a value is one word that no dictionary or program would have.
 func isUnwordly(value string) bool {
-	return !strings.ContainsAny(value, " \t") && strings.ContainsAny(strings.TrimRight(value, "!?"), "0123456789!@#$%^&*+") || isRandom(value)
+	marked := strings.ContainsAny(strings.TrimRight(value, "!?"), "0123456789!@#$%^&*+")
+	return marked && !strings.ContainsAny(value, " \t") || isRandom(value)
 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }

@@ -117,7 +117,8 @@ var (
 	sentenceEnd = pattern(`^\**(?:\.?[ \t]*(?:$|[\r\n])|\. )`)
 	// describing matches the words that say something about a password.
 	describing = pattern(`(?:ed|ing|al|ble|ive|ory|ary|ent|ant|ic|ous|ly|where|known|valid|correct)$|` +
-		`^(?:wrong|empty|blank|(?:un|re)?set|weak|strong|long|short|safe|(?:in)?secure|fine|below|above|t?here|hidden|shown|given|random|unique)$`)
+		`^(?:wrong|empty|blank|(?:un|re)?set|weak|strong|long|short|safe|(?:in)?secure|fine|` +
+		`below|above|t?here|hidden|shown|given|random|unique)$`)
 )
 
 // inProse finds "the staging password is X".

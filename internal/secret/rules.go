@@ -14,7 +14,8 @@ const (
 )
 
 // quotedOrBare matches a value in one of its groups. Quotes may be escaped, as in a command inside JSON.
-const quotedOrBare = `(?:\\"((?:[^"\\\n]|\\[^"\n])*)\\"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|\x60([^\x60\s]*)\x60|((?:[^\s"'\x60\\]|\\\\?[!$#&])+))`
+const quotedOrBare = `(?:\\"((?:[^"\\\n]|\\[^"\n])*)\\"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|\x60([^\x60\s]*)\x60|` +
+	`((?:[^\s"'\x60\\]|\\\\?[!$#&])+))`
 
 // How far from its keyword a rule looks: for a command or an address, and for a value or a block, which may hold a whole key.
 const near, far = 2 << 10, 16 << 10
@@ -33,7 +34,8 @@ func ownRules() []rule {
 		{[]string{"kind: secret"}, inKubernetesSecret},
 		{[]string{`"terraform_version"`}, inTerraformState},
 		after(kindToken, isUnwordly, `(?i:bearer)[ \t]+([\w.~+/=-]{6,})`, "bearer"),
-		after(kindToken, nil, `(?i:authorization)\\?["']?[ \t]*[:=,][ \t]*\\?["'\x60]?(?i:bearer|basic|token|bot|apikey)[ \t]+([\w.~+/=:-]{6,})`,
+		after(kindToken, nil, `(?i:authorization)\\?["']?[ \t]*[:=,][ \t]*\\?["'\x60]?`+
+			`(?i:bearer|basic|token|bot|apikey)[ \t]+([\w.~+/=:-]{6,})`,
 			"authorization"),
 		after(kindPassword, nil, `(?:mysql|mariadb)[\w-]*`+sameCommand+`-p`+quotedOrBare, "mysql", "mariadb"),
 		after(kindPassword, nil, `sshpass(?: +-[^p]\S*)* +-p *`+quotedOrBare, "sshpass"),
@@ -96,7 +98,8 @@ func (f *file) valueAt(re *regexp.Regexp, at, reach int, kind string) (s span, q
 
 // bareLength leaves off what follows a value without quotes: the end of a permission rule, a statement or a sentence.
 func bareLength(value string) int {
-	if strings.ContainsAny(value[:1], "[{(*&|>-=") || value[0] == '!' && !isUnwordly(value[1:]) { // a collection, YAML's syntax, or the next flag
+	// It may be a collection, YAML's syntax, or the next flag.
+	if strings.ContainsAny(value[:1], "[{(*&|>-=") || value[0] == '!' && !isUnwordly(value[1:]) {
 		return 0
 	}
 	for _, next := range []string{";", "&&", "</", ":*"} {

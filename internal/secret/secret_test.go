@@ -94,8 +94,9 @@ func TestSecretsAreSwappedAndNothingElse(t *testing.T) {
 func TestOrdinaryTextIsKept(t *testing.T) {
 	sum := madeUp(4, hex, 64)
 	for name, text := range map[string]string{
-		"settings.json": `{"deny": ["Read(./secrets/**)", "Bash(gh auth token:*)", "Bash(PGPASSWORD=* psql:*)", "Bash(mysql -p:*)", "Bash(*password=abc*)",
-			"Bash(docker login --password-stdin:*)"], "password": "deny", "apiKeyHelper": "bin/key2.sh", "apiKey": "{env:KEY}",
+		"settings.json": `{"deny": ["Read(./secrets/**)", "Bash(gh auth token:*)", "Bash(PGPASSWORD=* psql:*)",
+			"Bash(mysql -p:*)", "Bash(*password=abc*)", "Bash(docker login --password-stdin:*)"],
+			"password": "deny", "apiKeyHelper": "bin/key2.sh", "apiKey": "{env:KEY}",
 			"env": {"TOKEN": "${TOKEN}", "MAX_THINKING_TOKENS": "10000", "ANTHROPIC_MODEL": "claude-sonnet-4-5-20250929"}}`,
 		"hook.sh": `curl -u "$USER:$PASS" -H "Authorization: Bearer $TOKEN" "https://a.example/?token=${TOKEN}"
 			PASSWORD=$(cat file); TOKEN="$1"; mysql -p"$PASSWORD" db; mkdir -p a; grep -E 'password=|token=' "$file"`,
@@ -107,7 +108,8 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"uv.lock":           `url = "https://files.pythonhosted.org/packages/ab/cd/` + sum[:60] + `/a.whl"`,
 		"compose.yaml":      "image: postgres\nPOSTGRES_PASSWORD: postgres\ntoken: ${{ secrets.TOKEN }}\nid-token: write\n",
 		"sudoers":           "dev ALL=(ALL) NOPASSWD: ALL",
-		"CLAUDE.md":         "The password is stored in the vault. The password is required.\nPassword: ask the team lead.\nUse Bearer tokens.",
+		"CLAUDE.md": "The password is stored in the vault. The password is required.\n" +
+			"Password: ask the team lead.\nUse Bearer tokens.",
 	} {
 		if swapped, finds := Swap(name, []byte(text)); string(swapped) != text || len(finds) > 0 {
 			t.Errorf("%s became %s with %v", name, swapped, finds)

@@ -79,8 +79,8 @@ func isSecret(name string) bool {
 }
 
 // secretEndings mark key stores, in which no decoy can be put, and files in which any value may be a secret.
-var secretEndings = strings.Fields(`.env .tfstate .tfstate.backup .key .p12 .pfx .pkcs12 .pk8 .der .jks .jceks .bks .keystore .ppk .keytab
-	.kdb .kdbx .keychain .keychain-db`)
+var secretEndings = strings.Fields(`.env .tfstate .tfstate.backup .key .p12 .pfx .pkcs12 .pk8 .der .jks .jceks .bks
+	.keystore .ppk .keytab .kdb .kdbx .keychain .keychain-db`)
 
 // Configures reports whether a file of the workspace is an agent's instructions or settings, or a hook of an agent's or git's.
 func Configures(file guest.WorkspaceFile) bool {
