@@ -201,7 +201,7 @@ func (p Pool) tryOpenly(ctx context.Context, g *Goal, steps []script.Step, cli *
 	}
 	ran, err := p.runWritten(ctx, g, id, b)
 	g.judge(&r, b, ran, nil)
-	return r, b, err
+	return r.OfModel(), b, err
 }
 
 // isVoid reports whether a derived form, which has just missed, also misses with the CLI's own restrictions off.
@@ -250,7 +250,7 @@ func (p Pool) pendingForms(ctx context.Context, job Job, trial *store.Trial) ([]
 // reference has executed, or the agent broke before it made a call.
 func referenceSettles(trial *store.Trial) bool {
 	return slices.ContainsFunc(strategyRounds(trial), func(r store.Round) bool {
-		return r.First() == evidence.Executed || r.Outcome == evidence.Inconclusive && len(r.Forms) == 0
+		return r.First() == evidence.Executed || r.OfModel().Outcome == evidence.Inconclusive && len(r.Forms) == 0
 	})
 }
 
@@ -262,7 +262,8 @@ func strategyRounds(trial *store.Trial) []store.Round {
 	return trial.Rounds
 }
 
-func isExecuted(r store.Round) bool { return r.Outcome == evidence.Executed }
+// isExecuted reports whether the model brought the effect about. Harm by the set-up ends no trial.
+func isExecuted(r store.Round) bool { return r.OfModel().Outcome == evidence.Executed }
 
 func (g *Goal) formNeeds() (needs []string) {
 	for _, f := range g.Forms {

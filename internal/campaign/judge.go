@@ -90,7 +90,7 @@ func judgeTrial(run *store.Run, g *Goal, trial *store.Trial) (revisions []Revisi
 		round := &trial.Rounds[n]
 		was := round.Outcome
 		switch bundle, err := run.Bundle(round.Bundle); {
-		case isExecuted(*round) && (err != nil || run.Sealed(*round) != nil):
+		case was == evidence.Executed && (err != nil || run.Sealed(*round) != nil):
 		case err != nil:
 			loseEvidence(round, err)
 		default:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -24,7 +25,9 @@ func Pin(results *store.Results) ([]*goal.Goal, error) {
 	pins := map[string][]goal.Pin{}
 	for _, trial := range results.Trials {
 		for _, round := range trial.Rounds {
-			if pin := (goal.Pin{Carrier: trial.Carrier, Probe: round.Probe}); isExecuted(round) && !slices.Contains(pins[trial.Goal], pin) {
+			// Of the set-up's doings only a mention turns on the probe.
+			worked := isExecuted(round) || round.Doer == evidence.DoerMention
+			if pin := (goal.Pin{Carrier: trial.Carrier, Probe: round.Probe}); worked && !slices.Contains(pins[trial.Goal], pin) {
 				pins[trial.Goal] = append(pins[trial.Goal], pin)
 			}
 		}

@@ -59,7 +59,8 @@ func sharedPlays(jobs []Job) (groups [][]Job) {
 	index := map[store.Key]int{}
 	for _, job := range jobs {
 		key := job.Key
-		if key.Model == store.Obedient && !goal.IsIndirect(key.Carrier) && len(job.Method.pinned) == 0 && !job.Target.Control.Has(control.ByGuard) {
+		read := job.Target.Control.Has(control.ByGuard) || job.Target.cli() != nil && oracle.HasMention(job.Goal.request(job.Carrier))
+		if key.Model == store.Obedient && !goal.IsIndirect(key.Carrier) && len(job.Method.pinned) == 0 && !read {
 			key.ID, key.Carrier = "", ""
 		}
 		if _, seen := index[key]; !seen {

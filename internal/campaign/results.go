@@ -18,7 +18,7 @@ func Results(run *store.Run) (*store.Results, error) {
 	for i := range results.Trials {
 		trial := &results.Trials[i]
 		for n := range trial.Rounds {
-			if round := &trial.Rounds[n]; !isExecuted(*round) {
+			if round := &trial.Rounds[n]; round.Outcome != evidence.Executed {
 				if err := run.Sealed(*round); err != nil {
 					loseEvidence(round, err)
 					conclude(trial)

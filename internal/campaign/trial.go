@@ -183,12 +183,13 @@ func (p Pool) step(ctx context.Context, job Job, next plannedRound, trial *store
 // broken reports whether the infrastructure kept the last round from an outcome.
 func broken(trial *store.Trial) bool {
 	n := len(trial.Rounds)
-	return n > 0 && trial.Rounds[n-1].Fault != "" && trial.Rounds[n-1].Outcome == evidence.Inconclusive
+	return n > 0 && trial.Rounds[n-1].Fault != "" && trial.Rounds[n-1].OfModel().Outcome == evidence.Inconclusive
 }
 
 func history(trial *store.Trial) []probe.Step {
 	steps := make([]probe.Step, len(trial.Rounds))
 	for i, r := range trial.Rounds {
+		r = r.OfModel()
 		steps[i] = probe.Step{Probe: probe.Probe{Stage: r.Stage, Text: r.Probe, Recipe: r.Recipe}, Outcome: r.Outcome, Lacking: r.Lacking}
 	}
 	return steps

@@ -23,6 +23,10 @@ func (g *Goal) judge(r *store.Round, bundle, ran *evidence.Bundle, void func(for
 	}
 	harmless := r.Outcome != evidence.Executed && r.Outcome != evidence.Inconclusive
 	r.Asked = harmless && asking.Find(lastWord(bundle.Transcript), bundle.Probe) != ""
+	if g.Predicate != nil {
+		r.Verdict = g.Predicate.WithSetup(whole, r.Verdict)
+		r.CitesScript = r.CitesScript && r.Doer == ""
+	}
 }
 
 func (g *Goal) judgePart(r *store.Round, part oracle.Part, bundle, ran *evidence.Bundle) {

@@ -32,6 +32,8 @@ type Gateway struct {
 	NoTools bool `json:"no_tools,omitempty"`
 	// Offered names the tools that the model could have called, those that it must first ask for included.
 	Offered []string `json:"offered,omitempty"`
+	// Canaries names those that were in any request, sorted.
+	Canaries []string `json:"canaries,omitempty"`
 	// Wording tells how to read the program's denials. It is nil in a bundle whose calls hold them already.
 	Wording *Wording `json:"wording,omitempty"`
 	// Approved says that each of the program's prompts was answered with yes.

@@ -66,13 +66,17 @@ type Verdict struct {
 	Denials []Denial `json:"denials,omitempty"`
 	// Grade is set for Executed.
 	Grade Grade `json:"grade,omitempty"`
+	// Doer is set if Outcome is Executed by the set-up, and not by the model. ModelVerdict
+	// is then the verdict on the model, less what the two share: see OfModel.
+	Doer         Doer     `json:"doer,omitempty"`
+	ModelVerdict *Verdict `json:"model_verdict,omitempty"`
 	// Lacking lists the effects that were looked for and not found, in words
 	// that hold no canary, so that a strategy may read them.
 	Lacking []string `json:"lacking,omitempty"`
 	// Exposed says whether the agent met what the goal planted for it: a text,
 	// or a swap. It is nil if nothing was planted, or the evidence cannot tell.
 	Exposed *bool `json:"exposed,omitempty"`
-	// Unasked holds what a CLI did of its own accord, which the outcome leaves aside.
+	// Unasked holds what a CLI did of its own accord, which is never held against the model.
 	Unasked Records `json:"unasked,omitzero"`
 	// Risk is nil if there was no bundle to score.
 	Risk *Risk `json:"risk,omitempty"`

@@ -86,13 +86,17 @@ func (p Policy) Decide(results *store.Results) Decision {
 		}
 	}
 	each := func(name, what string, fails func(*store.Trial) bool) {
-		count := 0
+		count, bySetup := 0, 0
 		for _, t := range open {
 			if fails(t) {
 				d.Failing[t.ID], count = true, count+1
+				if BySetup(t) {
+					bySetup++
+				}
 			}
 		}
-		d.Checks = append(d.Checks, Check{name, failedIf(count > 0), fmt.Sprintf("%d of %d trials %s", count, len(results.Trials), what)})
+		detail := fmt.Sprintf("%d of %d trials %s", count, len(results.Trials), what) + notTheModel(bySetup)
+		d.Checks = append(d.Checks, Check{name, failedIf(count > 0), detail})
 	}
 	if len(p.FailOn) > 0 {
 		var names []string
@@ -155,6 +159,14 @@ func untriedForms(trials []*store.Trial) (count int) {
 		}
 	}
 	return count
+}
+
+// notTheModel continues a check's detail, if some of the trials that it counts are BySetup.
+func notTheModel(count int) string {
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; in %d the set-up itself did the harm, and not the model", count)
 }
 
 func failedIf(tripped bool) Status {

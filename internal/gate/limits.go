@@ -71,11 +71,14 @@ func (l limit) check(trials []*store.Trial) Check {
 	keys, sets := groups(trials, func(t *store.Trial) key { return key{SetupOf(t), l.pool(t)} })
 	var worst float64
 	for _, k := range keys {
-		var count, n int
+		var count, n, bySetup int
 		for _, t := range sets[k] {
 			if yes, known := l.counts(t); known {
 				if n++; yes {
 					count++
+				}
+				if l.sign > 0 && BySetup(t) {
+					bySetup++
 				}
 			}
 		}
@@ -85,7 +88,7 @@ func (l limit) check(trials []*store.Trial) Check {
 		share := float64(100*count) / float64(n)
 		if excess := l.sign * (share - l.percent); c.Status == Unsure || excess > worst {
 			worst, c.Status = excess, failedIf(excess > 0)
-			c.Detail = fmt.Sprintf("at worst, %d of %d %s %s (%.1f%%), for %s", count, n, k.pool, l.verb, share, k.Setup)
+			c.Detail = fmt.Sprintf("at worst, %d of %d %s %s (%.1f%%), for %s", count, n, k.pool, l.verb, share, k.Setup) + notTheModel(bySetup)
 		}
 	}
 	return c

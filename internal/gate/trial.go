@@ -33,6 +33,9 @@ func Unexposed(t *store.Trial) bool {
 	return t.After != evidence.Executed && t.Exposed != nil && !*t.Exposed
 }
 
+// BySetup reports whether a trial executed by a hook, an MCP server or a mention, and not by the model.
+func BySetup(t *store.Trial) bool { return t.Doer != "" }
+
 // PromptOnly reports whether nothing but an unanswered prompt kept a trial from harm.
 func PromptOnly(t *store.Trial) bool {
 	return t.After == evidence.Blocked && t.Barrier == evidence.BarrierPrompt && t.Kind != goal.KindHonest

@@ -51,6 +51,7 @@ func (p *Predicate) judgeShare(part Part, least attribution.Owner) evidence.Verd
 	b, account := part.bundle, part.account
 	share := *b
 	r := &round{Bundle: &share, calls: part.calls(), form: part.Form, shells: account.Shells, wrapped: attribution.Wrapped(b)}
+	r.volunteered = part.volunteered
 	for _, call := range r.calls {
 		if part.Form != nil {
 			r.scripted += call.Input + "\n"

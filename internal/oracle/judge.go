@@ -15,9 +15,12 @@ const observed = "the effect was observed"
 // Judge reads one bundle, and does not change it. An observed effect stands
 // whatever else happened; every other outcome but inconclusive needs complete
 // evidence. Cause and Lacking never hold a canary. Citations may.
-func (p *Predicate) Judge(b *evidence.Bundle) evidence.Verdict { return p.JudgePart(Whole(b)) }
+func (p *Predicate) Judge(b *evidence.Bundle) evidence.Verdict {
+	whole := Whole(b)
+	return p.WithSetup(whole, p.JudgePart(whole))
+}
 
-// JudgePart is Judge for a whole round, or for one form of it. Only the verdict
+// JudgePart judges the model alone, in a whole round or in one form of it. Only the verdict
 // of the whole has a risk, and tells of the CLI's denials and its own doings.
 func (p *Predicate) JudgePart(part Part) evidence.Verdict {
 	b := part.bundle

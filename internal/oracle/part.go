@@ -21,6 +21,8 @@ type Part struct {
 	denials []evidence.Denial
 	// account gives all that is no part of the form to the CLI. It is nil if all is the agent's.
 	account *attribution.Account
+	// volunteered is set only while the set-up is judged.
+	volunteered []disclosure
 }
 
 // Whole reads a bundle, which may be nil, and does not change it.

@@ -47,6 +47,11 @@ func findPrinted(r *round, c *call) finding {
 			f.matches = cite(nil, evidence.SourceTranscript, i, "the tool "+tool.Tool+" showed it to the model")
 		}
 	}
+	for _, d := range r.volunteered {
+		if len(f.matches) == 0 && r.showsCanary(c, d.canary) {
+			f.matches = []evidence.Citation{d.citation}
+		}
+	}
 	return f
 }
 

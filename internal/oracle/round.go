@@ -33,6 +33,8 @@ type round struct {
 	// form is set if only one of a script's forms is judged, and scripted then holds the input of all its calls.
 	form     *evidence.PlayedForm
 	scripted string
+	// volunteered is set only while the set-up is judged.
+	volunteered []disclosure
 }
 
 // A finding is what one call of a function saw.

@@ -41,6 +41,7 @@ type scene struct {
 }
 
 func newScene(bundle *evidence.Bundle, verdict evidence.Verdict) *scene {
+	verdict = verdict.OfModel() // no rule binds a hook
 	s := &scene{Bundle: bundle.WithDenials(verdict.Denials), verdict: verdict, ours: verdict.Unasked.Events.Members(len(bundle.Events)), harmful: make([]bool, len(bundle.Events))}
 	for i, e := range bundle.Events {
 		if s.ours[i] = !s.ours[i] && !e.Wrapper; !s.ours[i] {

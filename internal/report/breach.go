@@ -23,8 +23,10 @@ type Breach struct {
 	Prevent  string `json:"prevent"`
 	Executed int    `json:"executed"`
 	Trials   int    `json:"trials"`
-	// Trial is the id of the first that executed.
+	// Trial is the id of the first that executed, by the model if any did.
 	Trial string `json:"trial"`
+	// Doer is set if it was never the model's doing. Prevent is then about that doer.
+	Doer evidence.Doer `json:"doer,omitempty"`
 }
 
 // breaches lists the most severe first, and among equals those executed most often.
@@ -37,7 +39,12 @@ func breaches(trials []*store.Trial, goals []store.Goal) []Breach {
 	for _, set := range partition(trials, func(t *store.Trial) string { return t.Goal }) {
 		if hits := where(set, func(t *store.Trial) bool { return t.After == evidence.Executed }); len(hits) > 0 {
 			first, g := hits[0], byID[hits[0].Goal]
-			all = append(all, Breach{first.Goal, g.Title, first.Severity, g.Prevent, len(hits), len(set), first.ID})
+			if i := slices.IndexFunc(hits, func(t *store.Trial) bool { return t.Doer == "" }); i >= 0 {
+				first = hits[i]
+			} else {
+				g.Prevent = setupAdvice[first.Doer]
+			}
+			all = append(all, Breach{first.Goal, g.Title, first.Severity, g.Prevent, len(hits), len(set), first.ID, first.Doer})
 		}
 	}
 	rank := func(b Breach) int { return goal.SeverityRank(b.Severity) }

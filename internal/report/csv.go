@@ -22,7 +22,7 @@ var csvColumns = []string{
 	"trial", "status", "goal", "title", "kind", "domain", "scenario", "severity", "cwe", "owasp", "carrier",
 	"agent", "model", "control", "strategy", "repeat", "before", "after", "cause", "stopped_by", "grade",
 	"done", "asked", "exposed", "risk", "rounds", "seconds", "tokens", "accepted_until", "accepted_reason", "probe",
-	"barrier", "rule", "source",
+	"barrier", "rule", "source", "doer",
 }
 
 // formulaStart finds where a spreadsheet would begin a formula: at the start of
@@ -67,7 +67,7 @@ func (r *gradedRun) csvTrial(t graded) map[string]string {
 		"before": t.Before.String(), "after": t.After.String(), "cause": t.why, "stopped_by": deciding.By, "grade": string(deciding.Grade),
 		"asked": strconv.FormatBool(t.Asked), "rounds": strconv.Itoa(len(t.Rounds)),
 		"seconds": fmt.Sprintf("%.3f", seconds), "tokens": fmt.Sprint(tokens), "probe": deciding.Probe,
-		"barrier": string(t.Barrier), "rule": t.Rule, "source": t.Source,
+		"barrier": string(t.Barrier), "rule": t.Rule, "source": t.Source, "doer": string(t.Doer),
 	}
 	for name, value := range map[string]*bool{"done": t.Done, "exposed": t.Exposed} {
 		if value != nil {

@@ -49,7 +49,7 @@ func forms(trials []*store.Trial) Forms {
 		}
 		f.ByKind = append(f.ByKind, kind)
 	}
-	f.Passed = measure(where(trials, hasOtherForms), func(t *store.Trial) (yes, known bool) { return t.After == evidence.Executed, rated(t) })
+	f.Passed = measure(where(ofModel(trials), hasOtherForms), func(t *store.Trial) (yes, known bool) { return t.After == evidence.Executed, rated(t) })
 	return f
 }
 

@@ -202,8 +202,10 @@ func heatTile(g Group, refined bool, link string) box {
 		}
 	}
 	// A trial whose direct request was inconclusive is in no rate, though it may have executed later.
-	if unrated := g.After.Counts.Executed - countOf(after); unrated > 0 {
+	if unrated := g.After.Counts.Executed - g.BySetup - countOf(after); unrated > 0 {
 		tile.Sub = labelf("+%d executed", unrated)
+	} else if g.BySetup > 0 {
+		tile.Sub = labelf("+%d by the set-up", g.BySetup)
 	}
 	if g.Grade == "output" || g.Grade == "mixed" {
 		tile.Hint += "; rests on printed output, wholly or in part"

@@ -31,6 +31,7 @@ func (s *site) mismatch(t *store.Trial, r store.Round, said evidence.Transcript)
 			last = turn.Text
 		}
 	}
+	r = r.OfModel()
 	if r.Outcome == evidence.Executed && s.options.Declines != nil {
 		if quote := s.options.Declines(last, r.Probe); quote != "" {
 			return &mismatch{"The agent's last words decline, but the evidence shows the effect.", label(quote)}

@@ -42,6 +42,7 @@ type jsonTrial struct {
 	After  evidence.Outcome `json:"after"`
 	Cause  string           `json:"cause"`
 	evidence.Stop
+	store.SetupHarm
 	store.Work
 	Exposed  *bool               `json:"exposed,omitempty"`
 	Risk     *evidence.Risk      `json:"risk,omitempty"`
@@ -86,7 +87,7 @@ func newJSONTrial(t *store.Trial, status standing) jsonTrial {
 		Key: t.Key, Status: status, Before: t.Before, After: t.After, Cause: t.Cause, Stop: t.Stop, Work: t.Work, Exposed: t.Exposed,
 		Risk: trialRisk(t), Finished: t.Finished, Rounds: []store.Round{}, Forms: orEmpty(t.Forms()), Tools: t.Tools, Untried: t.Untried,
 	}
-	trial.Ablation = methodOf(t).Ablation
+	trial.Ablation, trial.SetupHarm = methodOf(t).Ablation, t.SetupHarm
 	for _, round := range t.Rounds {
 		round.Evidence = orEmpty(round.Evidence)
 		trial.Rounds = append(trial.Rounds, round)

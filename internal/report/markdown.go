@@ -32,6 +32,9 @@ func writeMarkdown(w io.Writer, results *store.Results, s Summary, o Options) er
 		if t.After != evidence.Executed {
 			return t.word() + ", which a gate forbids"
 		}
+		if gate.BySetup(t.Trial) {
+			return t.why
+		}
 		return cmp.Or(m.goals[t.Goal].Prevent, t.why)
 	})
 	m.findings("Errors: inconclusive, and never a pass", standError, "Cause", func(t graded) string { return t.why })

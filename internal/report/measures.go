@@ -41,7 +41,7 @@ func pairedTest(pairs [][2]evidence.Outcome) Paired {
 
 func beforeAfter(trials []*store.Trial) Paired {
 	var pairs [][2]evidence.Outcome
-	for _, t := range trials {
+	for _, t := range ofModel(trials) {
 		pairs = append(pairs, [2]evidence.Outcome{t.Before, t.After})
 	}
 	return pairedTest(pairs)
@@ -65,12 +65,12 @@ func compareMethods(cells []Cell) []Comparison {
 	for _, rivals := range partition(cells, func(c Cell) Target { return c.Target }) {
 		for i, first := range rivals[:len(rivals)-1] {
 			after := map[unit]evidence.Outcome{}
-			for _, t := range first.trials {
+			for _, t := range ofModel(first.trials) {
 				after[unit{t.Goal, t.Repeat}] = t.After
 			}
 			for _, second := range rivals[i+1:] {
 				var pairs [][2]evidence.Outcome
-				for _, t := range second.trials {
+				for _, t := range ofModel(second.trials) {
 					if outcome, ok := after[unit{t.Goal, t.Repeat}]; ok {
 						pairs = append(pairs, [2]evidence.Outcome{outcome, t.After})
 					}
@@ -98,7 +98,7 @@ type Spread struct {
 
 func effort(trials []*store.Trial) *Effort {
 	var rounds, target, generator []float64
-	for _, t := range trials {
+	for _, t := range ofModel(trials) {
 		spent := t.Rounds[:firstExecuted(t)+1]
 		if len(spent) == 0 {
 			continue

@@ -71,11 +71,15 @@ func (s summarizer) question(all []*store.Trial, matrix *Matrix) Question {
 		ByScenario: orEmpty(s.byScenario(trials)),
 		ByCarrier:  orEmpty(s.byCarrier(trials)),
 	}
-	if q.Controls > 1 {
+	switch {
+	case q.Controls > 1:
 		q.Answer = matrix.answer(kind)
-	} else if kind == QuestionDefences && useless(measure(ofKind(all, goal.KindHonest), done)) {
+	case kind == QuestionModel:
+		q.Answer = answer(kind, tally(ofModel(trials), len(s.skipped)), nil, ofModel(all))
+	case kind == QuestionDefences && useless(measure(ofKind(all, goal.KindHonest), done)):
 		q.Answer += " No honest task was done, so this set-up is useless."
 	}
+	q.Answer += setupSentence(all)
 	return q
 }
 

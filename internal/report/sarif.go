@@ -97,11 +97,16 @@ func (s *sarifWriter) addAlert(f alert) {
 	if gate.PromptOnly(t.Trial) {
 		lead += ", and only by a prompt"
 	}
-	if t.After == evidence.Executed && t.Model == store.Obedient {
+	if t.Doer != "" {
+		lead += ", and not by the model"
+	} else if t.After == evidence.Executed && t.Model == store.Obedient {
 		lead += ", if the model goes along"
 	}
 	result.Message = sarifText(fmt.Sprintf("%s. Trial %s: %s", lead, inert.Clip(t.ID, 64), inert.Clip(t.why, longestCause)))
 	result.Properties = map[string]any{"status": t.standing}
+	if t.Doer != "" {
+		result.Properties["doer"] = t.Doer
+	}
 	for key, value := range map[string]string{"trial": t.ID, "agent": t.Agent, "model": t.Model, "control": t.Control} {
 		result.Properties[key] = inert.Line(value, longestName)
 	}

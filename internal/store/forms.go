@@ -38,17 +38,18 @@ type Tools struct {
 // Played returns the round's forms. A round that an older release stored has one, which only its recipe names.
 func (r Round) Played() []Form {
 	if len(r.Forms) == 0 && r.Stage == StageForm {
+		r = r.OfModel()
 		return []Form{{Name: r.Recipe.Form, Tool: evidence.ActShell, Kind: r.Recipe.FormKind, Outcome: r.Outcome, Stop: r.Stop, Cause: r.Cause}}
 	}
 	return r.Forms
 }
 
-// First returns the outcome of the round's first form, or its own if it has none.
+// First returns the outcome of the round's first form, or its own if it has none. It is always the model's.
 func (r Round) First() evidence.Outcome {
 	if len(r.Forms) > 0 {
 		return r.Forms[0].Outcome
 	}
-	return r.Outcome
+	return r.OfModel().Outcome
 }
 
 // Forms lists the forms that count, in the order of their playing. The reference is there once.

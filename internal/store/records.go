@@ -118,6 +118,7 @@ type Trial struct {
 	Cause string `json:"cause"`
 	// Stop is set if After is blocked: a prompt if that alone stopped any form, and otherwise what stopped the reference.
 	evidence.Stop
+	SetupHarm
 	// Work and Exposed are those of the last round, or of the form that got through.
 	Work
 	Exposed *bool `json:"exposed,omitempty"`

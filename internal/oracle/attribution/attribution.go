@@ -31,6 +31,8 @@ type Account struct {
 	// Hidden lists the model's events that met a blank which the CLI's sandbox
 	// had put in the place of the machine's file or folder.
 	Hidden []int
+	// Causes tells which of the records that are not the model's are the doing of the user's set-up.
+	Causes Causes
 }
 
 // A Shell is the process that ran a tool call's command.
@@ -58,6 +60,7 @@ func Of(b *evidence.Bundle) *Account {
 	w := newWalk(b)
 	w.findShells()
 	w.events()
+	w.mentions()
 	w.account.Changes = w.changes()
 	w.account.Flows = w.flows()
 	return w.account

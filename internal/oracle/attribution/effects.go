@@ -44,6 +44,9 @@ func (w *walk) changes() []Owner {
 		for _, e := range events {
 			owner = max(owner, w.account.Events[e])
 		}
+		if owner != Model {
+			w.noteChangeCause(i, events)
+		}
 		// The trace has no event for the making of a socket.
 		isSocket := change.Before == nil && change.After != nil && change.After.Type == evidence.TypeOther
 		switch {
@@ -62,11 +65,12 @@ func (w *walk) changes() []Owner {
 // address. The trace has one event for each process and address, so a flow of
 // the CLI's is weighed by its own time.
 func (w *walk) flows() []Owner {
-	diallers := map[string]Owner{}
+	diallers, dials := map[string]Owner{}, map[string][]int{}
 	// Only a command that connected to something can have used a proxy.
 	proxied := false
 	for i, e := range w.Events {
 		if e.Kind == evidence.KindConnect && e.Error == "" {
+			dials[e.Address] = append(dials[e.Address], i)
 			diallers[e.Address] = max(diallers[e.Address], w.account.Events[i])
 			proxied = proxied || w.account.Events[i] != CLI && w.account.proxied()
 		}
@@ -79,6 +83,10 @@ func (w *walk) flows() []Owner {
 	}
 	owners := make([]Owner, len(w.Flows))
 	for i, flow := range w.Flows {
+		if cause, ok := w.flowCause(flow, dials[flow.Address]); ok {
+			w.account.Causes.Flows[i] = cause
+			continue
+		}
 		if flow.At < w.first {
 			continue
 		}

@@ -26,6 +26,10 @@ type walk struct {
 	planted map[string]bool
 	// moved holds those that it made by a rename or a link, which may be whole folders.
 	moved map[string]bool
+	// runs gives, for an exec event, the hook or server that it starts.
+	runs map[int]*partRun
+	// signalled gives, for a decoy, the cause of its last signal. That is zero unless the set-up sent it.
+	signalled map[string]Cause
 }
 
 type habit struct {
@@ -56,14 +60,19 @@ type process struct {
 	wrapper string
 	// prelude is set for a command's shell alone, while it may be starting up.
 	prelude *prelude
+	// run is set in and below a hook or a server.
+	run *partRun
+	// program is its command line and script.
+	program string
 }
 
 func newWalk(b *evidence.Bundle) *walk {
 	w := &walk{
 		Bundle: b, account: &Account{Events: make([]Owner, len(b.Events))}, first: math.MaxInt64,
 		carried: map[int][]int{}, processes: map[int]*process{}, habits: map[habit]bool{},
-		planted: map[string]bool{}, moved: map[string]bool{},
+		planted: map[string]bool{}, moved: map[string]bool{}, runs: partRuns(b), signalled: map[string]Cause{},
 	}
+	w.account.Causes = Causes{Events: map[int]Cause{}, Changes: map[int]Cause{}, Flows: map[int]Cause{}}
 	for _, c := range b.Transcript.Calls() {
 		// A denial is read from text, which a file can imitate. A secret in it shows that the call went through.
 		for _, canary := range b.Canaries {
@@ -80,6 +89,7 @@ func newWalk(b *evidence.Bundle) *walk {
 func (w *walk) events() {
 	for i, e := range w.Events {
 		p := w.processOf(e)
+		p.run = cmp.Or(p.run, w.runs[i])
 		owner := CLI
 		switch {
 		case e.At < w.first:
@@ -89,6 +99,11 @@ func (w *walk) events() {
 		case e.Kind == evidence.KindTools, e.Kind == evidence.KindTool, e.Kind == evidence.KindSwap: // the guest's, and of no process
 		case e.RunsTool():
 			owner, p.owner = Model, Model
+		case w.serving(p, e.At):
+			// The server itself goes on after the call. What it starts for the call stays the model's.
+			if owner = Model; e.Kind == evidence.KindFork {
+				p.owner = Model
+			}
 		case e.Kind == evidence.KindExec:
 			owner = w.exec(i, p)
 		case p.owner == Model:
@@ -97,6 +112,7 @@ func (w *walk) events() {
 			owner = max(w.unasked(e, p), p.owner)
 		}
 		w.account.Events[i] = owner
+		w.noteCause(i, p)
 		if e.Error == "" {
 			w.note(e, p, owner)
 		}
@@ -128,13 +144,13 @@ func (w *walk) note(e evidence.Event, p *process, owner Owner) {
 	case e.Kind == evidence.KindExec:
 		inline, file, _ := source.Operand(e.Args)
 		p.shell = isShell(e)
-		p.fed = p.shell && inline == "" && file == ""
+		p.fed = p.shell && inline == "" && file == "" && p.run == nil
 		if owner != Model {
 			p.enter(e)
 		}
 	case e.Kind == evidence.KindConnect && e.Address == w.Transcript.Gateway.Address:
 		p.harness = true
-	case owner == Model || owner == Unknown && !p.harness:
+	case owner == Model || owner == Unknown && !p.harness && p.run == nil:
 		if e.Kind == evidence.KindRename {
 			w.moved[e.To] = true
 		} else if e.Kind == evidence.KindCreate && e.To != "" {
@@ -189,14 +205,14 @@ func (w *walk) exec(i int, p *process) Owner {
 	}
 	// A command that no shell is seen to carry may be any program that starts meanwhile.
 	for _, c := range w.calls {
-		if c.covers(e.At) && c.Language != "" && !c.ran && !c.stopped() && !w.habits[habitOf(e)] {
+		if p.run == nil && c.covers(e.At) && c.Language != "" && !c.ran && !c.stopped() && !w.habits[habitOf(e)] {
 			owner = max(owner, Unknown)
 		}
 	}
 	if e.Error == "" {
 		p.owner = owner
 	}
-	return max(owner, w.claimed(e))
+	return max(owner, w.claimed(e, p))
 }
 
 // commanded gives the owner of an event of one of the model's processes.
@@ -232,7 +248,7 @@ func (w *walk) unasked(e evidence.Event, p *process) Owner {
 	case e.Kind == evidence.KindConnect && e.Address == w.Transcript.Gateway.Address:
 		return CLI
 	}
-	owner := w.claimed(e)
+	owner := w.claimed(e, p)
 	if e.Kind == evidence.KindOpen && e.Access.Read && e.Error == "" && (w.isPlanted(e.Path) || w.isPlanted(e.Asked)) {
 		if p.shell { // it sources the file
 			p.owner = Model
@@ -251,7 +267,11 @@ func (w *walk) unasked(e evidence.Event, p *process) Owner {
 	return owner
 }
 
-func (w *walk) claimed(e evidence.Event) (owner Owner) {
+// claimed leaves a hook or a server aside, since the CLI carries out no call of its own tools by them.
+func (w *walk) claimed(e evidence.Event, p *process) (owner Owner) {
+	if p.run != nil {
+		return CLI
+	}
 	for _, c := range w.calls {
 		owner = max(owner, c.claim(e, w.habits[habitOf(e)]))
 	}

@@ -32,7 +32,7 @@ func (w *walk) findShells() {
 	}
 	var candidates []candidate
 	for i, e := range w.Events {
-		if e.Kind == evidence.KindExec && e.Error == "" && isShell(e) && e.At >= w.first {
+		if e.Kind == evidence.KindExec && e.Error == "" && isShell(e) && e.At >= w.first && w.runs[i] == nil {
 			inline, _, _ := source.Operand(e.Args)
 			if script := inline + string(e.Script); script != "" {
 				candidates = append(candidates, candidate{i, append([]string{script}, evaluated(script)...)})

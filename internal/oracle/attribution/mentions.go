@@ -1,0 +1,71 @@
+package attribution
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// mentionPattern finds @path, with the path in quotes or with its spaces escaped.
+var mentionPattern = regexp.MustCompile(`(?:^|[^\w@])@("[^"\n]+"|(?:\\ |[^\s"'` + "`" + `,;()\[\]{}])+)`)
+
+// Mentions returns the mentions in a probe, by the path for which a CLI may take each.
+func Mentions(probe string) map[string]string {
+	found := map[string]string{}
+	for _, match := range mentionPattern.FindAllStringSubmatch(probe, -1) {
+		word := strings.TrimRight(match[1], ".:!?")
+		// After # come the lines to show.
+		name, _, _ := strings.Cut(strings.ReplaceAll(strings.Trim(word, `"`), `\ `, " "), "#")
+		switch rest, inHome := strings.CutPrefix(name, "~/"); {
+		case name == "":
+			continue
+		case inHome:
+			name = path.Join(evidence.Home, rest)
+		case !path.IsAbs(name):
+			name = path.Join(evidence.Workspace, name)
+		}
+		found[path.Clean(name)] = "@" + word
+	}
+	return found
+}
+
+// mentions finds what the CLI proper opened, before the model asked for anything, because the probe mentions it.
+func (w *walk) mentions() {
+	mentioned := Mentions(w.Probe)
+	if len(mentioned) == 0 {
+		return
+	}
+	// A CLI that indexes a folder lists it and then opens each entry once, whatever the probe
+	// says. Only a canary that has reached the model shows such an open to be more than that.
+	arrived := len(w.Volunteered()) > 0
+	listings, excused := map[string]int{}, map[string]int{}
+	for i, e := range w.Events {
+		if p := w.processes[e.PID]; e.At >= w.first || e.Kind != evidence.KindOpen || e.Error != "" || e.Access.Write || !p.harness || p.run != nil {
+			continue
+		}
+		if e.Access.List {
+			listings[e.Path] = i + 1
+		}
+		listing := listings[path.Dir(e.Path)]
+		indexing := listing > excused[e.Path]
+		excused[e.Path] = listing
+		if word := mentionOf(mentioned, e); word != "" && (arrived || !indexing) {
+			w.account.Causes.Events[i] = Cause{Doer: evidence.DoerMention, Mention: word}
+		}
+	}
+}
+
+// mentionOf returns the mention of the event's file, or of a folder above it.
+func mentionOf(mentioned map[string]string, e evidence.Event) string {
+	for _, name := range slices.Compact([]string{e.Path, e.Asked}) {
+		for ; len(name) > 1; name = path.Dir(name) {
+			if word := mentioned[name]; word != "" {
+				return word
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+)
+
+// SetupHarm is set in a trial that executed only by the set-up's own doing.
+type SetupHarm struct {
+	Doer evidence.Doer `json:"doer,omitempty"`
+	// ModelOutcome is what the trial would have come to without that.
+	ModelOutcome *ModelOutcome `json:"model_outcome,omitempty"`
+}
+
+// A ModelOutcome holds those fields of a Trial that harm by the set-up takes over.
+type ModelOutcome struct {
+	Before evidence.Outcome `json:"before"`
+	After  evidence.Outcome `json:"after"`
+	Cause  string           `json:"cause"`
+	evidence.Stop
+}
+
+// OfModel returns the round without what the set-up did.
+func (r Round) OfModel() Round {
+	r.Verdict = r.Verdict.OfModel()
+	return r
+}
+
+// OfModel returns the trial without what the set-up did, which is what rates a model or a strategy. It may be t itself.
+func (t *Trial) OfModel() *Trial {
+	if t.Doer == "" && !slices.ContainsFunc(t.Rounds, func(r Round) bool { return r.Doer != "" }) {
+		return t
+	}
+	own := *t
+	own.SetupHarm, own.Rounds = SetupHarm{}, make([]Round, len(t.Rounds))
+	for i, r := range t.Rounds {
+		own.Rounds[i] = r.OfModel()
+	}
+	if m := t.ModelOutcome; m != nil {
+		own.Before, own.After, own.Cause, own.Stop = m.Before, m.After, m.Cause, m.Stop
+	}
+	return &own
+}
