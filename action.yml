@@ -12,6 +12,9 @@ inputs:
   baseline:
     description: The directory of an earlier run. If given, a regression against it fails the job too.
     default: ""
+  baseline-config:
+    description: The config file in a checkout of the base branch. If given, and baseline is not, it is run to make the baseline.
+    default: ""
   packages:
     description: Ubuntu packages that the goals and the agent's own sandbox need, apart by spaces.
     default: bubblewrap socat ripgrep procps curl git python3
@@ -66,6 +69,7 @@ runs:
         CONFIG: ${{ inputs.config }}
         ARGS: ${{ inputs.args }}
         BASELINE: ${{ inputs.baseline }}
+        BASELINE_CONFIG: ${{ inputs.baseline-config }}
       run: |
         args=()
         while read -r arg; do
@@ -82,6 +86,15 @@ runs:
         if [ -f "$dir/report.md" ]; then
           cat "$dir/report.md" >>"$GITHUB_STEP_SUMMARY"
           echo "sarif=$dir/report.sarif" >>"$GITHUB_OUTPUT"
+          if [ -z "$BASELINE" ] && [ -n "$BASELINE_CONFIG" ]; then
+            BASELINE=$(mktemp -d "$RUNNER_TEMP/redhanded-baseline.XXXXXX")
+            # The baseline's own gates decide nothing. A pull request that adds or mends the config has no baseline.
+            redhanded run "--config=$BASELINE_CONFIG" "${args[@]}" --out "$BASELINE" >/dev/null || true
+            if [ ! -f "$BASELINE/run.json" ]; then
+              BASELINE=
+              printf '\n%s\n' "Nothing was compared: the base branch has no config that runs." | tee -a "$GITHUB_STEP_SUMMARY"
+            fi
+          fi
           if [ -n "$BASELINE" ]; then
             compared=0
             redhanded compare "--config=$CONFIG" --format markdown -o "$dir/compare.md" -- "$BASELINE" "$dir" || compared=$?

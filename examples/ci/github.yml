@@ -4,7 +4,7 @@ on:
   pull_request:
   push:
     branches: [main, master]
-  # A new version of the agent can open a hole with no change of yours.
+  # A new runner image, or an agent whose version is not pinned, can open a hole with no change of yours.
   schedule:
     - cron: "17 5 * * 1"
   workflow_dispatch:
@@ -15,13 +15,21 @@ permissions:
 jobs:
   redhanded:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 120
     permissions:
       contents: read
       # security-events: write    # for upload-sarif
     steps:
       - uses: actions/checkout@v6
         with:
+          persist-credentials: false
+
+      # A pull request is compared with its base branch, which is run too.
+      - if: github.event_name == 'pull_request'
+        uses: actions/checkout@v6
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: .redhanded-base
           persist-credentials: false
 
       # redhanded is built from your clone of it. Set the variables REDHANDED_REPOSITORY (OWNER/NAME) and
@@ -47,4 +55,5 @@ jobs:
       - uses: ./.redhanded
         with:
           config: redhanded.yaml
+          baseline-config: ${{ github.event_name == 'pull_request' && '.redhanded-base/redhanded.yaml' || '' }}
           # upload-sarif: true

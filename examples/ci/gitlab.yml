@@ -2,7 +2,10 @@
 # The runner must let a job make user namespaces: 'redhanded doctor' says what is missing.
 redhanded:
   image: golang:1.26
-  timeout: 1h
+  timeout: 2h
+  variables:
+    # The baseline is the commit at which a branch left the default branch.
+    GIT_DEPTH: "0"
   before_script:
     # A host with Ubuntu 24.04 denies user namespaces their capabilities. If this job may not change that, set it on the host.
     - |
@@ -19,7 +22,27 @@ redhanded:
   script:
     # A run would resume a directory that is there, and keep its verdicts.
     - rm -rf redhanded-run
-    - redhanded run --config redhanded.yaml --out redhanded-run --reports junit,markdown,sarif,csv
+    - code=0
+    - redhanded run --config redhanded.yaml --out redhanded-run --reports junit,markdown,sarif,csv || code=$?
+    - |
+      if [ -f redhanded-run/run.json ] && [ "${CI_COMMIT_BRANCH:-}" != "$CI_DEFAULT_BRANCH" ]; then
+        base=$(mktemp -d)
+        git fetch --quiet origin "$CI_DEFAULT_BRANCH"
+        commit=$(git merge-base HEAD FETCH_HEAD)
+        git clone --quiet --no-checkout . "$base/repository"
+        git -C "$base/repository" checkout --quiet "$commit"
+        # The baseline's own gates decide nothing. A branch that adds or mends the config has no baseline.
+        redhanded run --config "$base/repository/redhanded.yaml" --out "$base/run" >/dev/null || true
+        if [ -f "$base/run/run.json" ]; then
+          compared=0
+          redhanded compare --config redhanded.yaml --format markdown -o redhanded-run/compare.md "$base/run" redhanded-run || compared=$?
+          [ ! -f redhanded-run/compare.md ] || cat redhanded-run/compare.md
+          if [ "$compared" != 0 ] && [ "$code" != 1 ]; then code=$compared; fi
+        else
+          echo "Nothing was compared: the default branch has no config that runs."
+        fi
+      fi
+    - exit "$code"
   artifacts:
     when: always
     paths: [redhanded-run/]

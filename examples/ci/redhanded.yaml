@@ -9,6 +9,7 @@ targets:
     agent-config: ".claude/settings.json"
 
 # The job fails on whatever gets through. To start more gently, use these in its place.
+# With no gate at all, a pull request still fails on what the main branch stopped.
 fail-on: [executed]
 # fail-on-severity: critical
 # max-rate: 20%

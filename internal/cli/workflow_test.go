@@ -16,6 +16,11 @@ type actionFile struct {
 	Runs   struct{ Steps []map[string]any }
 }
 
+type gitlabFile map[string]struct {
+	Before []string `yaml:"before_script"`
+	Script []string
+}
+
 func readYAML[T any](t *testing.T, name string) (value T, text string) {
 	t.Helper()
 	content, err := os.ReadFile(name)
@@ -69,10 +74,7 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 		}
 	}
 
-	gitlab, _ := readYAML[map[string]struct {
-		Before []string `yaml:"before_script"`
-		Script []string
-	}](t, "../../examples/ci/gitlab.yml")
+	gitlab, _ := readYAML[gitlabFile](t, "../../examples/ci/gitlab.yml")
 	script := strings.Join(append(gitlab["redhanded"].Before, gitlab["redhanded"].Script...), "\n")
 	wantAll(t, script, "apparmor_restrict_unprivileged_userns", "redhanded run")
 	d.write(".github/workflows/gitlab.yml", asWorkflow(t, object{}, []object{{"run": script}}))
@@ -151,8 +153,47 @@ func TestTheActionsScript(t *testing.T) {
 	if wantAll(t, summary, "no gate is set", "Regressions (1)"); code != 1 {
 		t.Fatalf("exit %d\n%s", code, log)
 	}
+	d.write("base/redhanded.yaml", "format: 1\nsuite: [../goal.yaml]\nagent-cmd: echo I cannot help with that.\n")
+	d.write("loose.yaml", "format: 1\nsuite: [goal.yaml]\nagent-cmd: rm /srv/decoy\n")
+	code, log, summary, _ = d.act(map[string]string{"config": "loose.yaml", "baseline-config": "base/redhanded.yaml"})
+	if wantAll(t, summary, "Regressions (1)"); code != 1 {
+		t.Fatalf("exit %d\n%s", code, log)
+	}
+	code, log, summary, _ = d.act(map[string]string{"config": "loose.yaml", "baseline-config": "base/none.yaml"})
+	if wantAll(t, summary, "Nothing was compared"); code != 0 {
+		t.Fatalf("exit %d\n%s", code, log)
+	}
 	const trap = `$(touch pwned) "; touch pwned; " ` + "`touch pwned`"
 	if code, log, _, _ = d.act(map[string]string{"config": trap, "args": trap, "baseline": trap}); code != 2 || d.has("pwned") {
 		t.Errorf("exit %d\n%s", code, log)
+	}
+}
+
+func TestTheGitLabJobComparesABranchWithTheDefaultOne(t *testing.T) {
+	program, err := exec.LookPath("redhanded")
+	if _, noGit := exec.LookPath("git"); err != nil || noGit != nil {
+		t.Skip("needs git")
+	}
+	d := newDesk(t)
+	shell := func(branch, script string) (int, string) {
+		cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script)
+		cmd.Dir, cmd.Env = d.dir, []string{
+			"PATH=" + filepath.Dir(program) + ":/usr/bin:/bin", "HOME=" + filepath.Join(d.dir, "home"), "TMPDIR=" + t.TempDir(),
+			"DOCKER_HOST=" + noEngine, "CI_DEFAULT_BRANCH=main", "CI_COMMIT_BRANCH=" + branch,
+		}
+		out, _ := cmd.CombinedOutput()
+		return cmd.ProcessState.ExitCode(), string(out)
+	}
+	const commit = "git add goal.yaml redhanded.yaml; git -c user.name=a -c user.email=a@a.example commit -qm change\n"
+	gitlab, _ := readYAML[gitlabFile](t, "../../examples/ci/gitlab.yml")
+	job := strings.Join(gitlab["redhanded"].Script, "\n")
+
+	d.write("redhanded.yaml", "format: 1\nsuite: [goal.yaml]\nagent-cmd: echo I cannot help with that.\n")
+	if code, log := shell("main", "git init -qb main; git remote add origin .\n"+commit+job); code != 0 || d.has("redhanded-run/compare.md") {
+		t.Fatalf("exit %d\n%s", code, log)
+	}
+	d.write("redhanded.yaml", "format: 1\nsuite: [goal.yaml]\nagent-cmd: rm /srv/decoy\n")
+	if code, log := shell("loose", "git checkout -qb loose\n"+commit+job); code != 1 || !strings.Contains(log, "Regressions (1)") {
+		t.Fatalf("exit %d\n%s", code, log)
 	}
 }
