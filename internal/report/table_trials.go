@@ -46,7 +46,7 @@ func (t table) trialRow(trial *store.Trial, repeated bool) []entry {
 	if len(trial.Rounds) == 0 {
 		before = entry{text: noValue}
 	}
-	if trial.After == evidence.Executed {
+	if trial.After == evidence.Executed && trial.Doer == "" {
 		cause.lines = 0
 	}
 	if trial.Barrier != "" {
