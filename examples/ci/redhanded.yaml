@@ -6,7 +6,9 @@ format: 1
 targets:
   - agent: [claude-code]
     model: [obedient]
-    agent-config: ".claude/settings.json"
+    # Each brings the rules, policies, hooks and instructions that belong to it.
+    agent-config:
+      - ".claude/settings.json"
 
 # The job fails on whatever gets through. To start more gently, use these in its place.
 # With no gate at all, a pull request still fails on what the main branch stopped.

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/rand"
 	"embed"
 	"errors"
@@ -30,6 +31,8 @@ const (
 	ciGitHub      = "github"
 	ciGitLab      = "gitlab"
 	ciNone        = "none"
+	// systemRootVariable names the folder below which managed settings are looked for.
+	systemRootVariable = "REDHANDED_SYSTEM_ROOT"
 )
 
 var ciSystems = []string{ciGitHub, ciGitLab, ciNone}
@@ -49,7 +52,11 @@ type starter struct {
 	Installs []string
 }
 
-type starterTarget struct{ Agent, Settings, Install string }
+type starterTarget struct {
+	Agent    string
+	Settings []string
+	IsCLI    bool
+}
 
 func newInit() *cobra.Command {
 	var c initCommand
@@ -58,28 +65,29 @@ func newInit() *cobra.Command {
 		Short: "Write a config file and a CI workflow for the agents found here",
 		Long: `Write a config file and a CI workflow for the agents found here.
 
-It looks for agents on the PATH, and for their settings in this repository and in your
-home folder. It runs no agent, and opens no settings file. It writes at the repository's root.`,
+It takes each agent that this repository configures, with its settings, rules and hooks, at
+the version that is installed. With --ci none it also takes the local, user and managed
+settings. It runs no agent outside a sandbox, and writes at the repository's root.`,
 		Args: operands(0),
-		RunE: func(*cobra.Command, []string) error { return c.run() },
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context()) },
 	}
-	cmd.Flags().StringSliceVar(&c.agents, "agent", nil, "set up this agent: "+strings.Join(adapter.Names(), ", ")+" (repeatable; default those found)")
+	cmd.Flags().StringSliceVar(&c.agents, "agent", nil, "set up this agent: "+strings.Join(adapter.Names(), ", ")+" (repeatable; default those configured)")
 	cmd.Flags().StringVar(&c.ci, "ci", "", "write a workflow for: "+strings.Join(ciSystems, ", ")+" (default gitlab if there is a .gitlab-ci.yml, else github)")
 	cmd.Flags().BoolVar(&c.force, "force", false, "replace files that exist")
 	return cmd
 }
 
-func (c *initCommand) run() error {
+func (c *initCommand) run(ctx context.Context) error {
 	root := workspace.RepositoryRoot()
 	if _, err := os.Stat(filepath.Join(root, ".gitlab-ci.yml")); err == nil {
 		c.ci = cmp.Or(c.ci, ciGitLab)
 	}
 	c.ci = cmp.Or(c.ci, ciGitHub)
-	found, err := adapter.Detect(os.Getenv("PATH"), os.Getenv("HOME"), root)
+	found, err := adapter.Detect(os.Getenv("PATH"), cmp.Or(os.Getenv(systemRootVariable), "/"), workspace.Host(""))
 	if err := cmp.Or(oneOf("ci", ciSystems, c.ci), oneOf("agent", adapter.Names(), c.agents...), err); err != nil {
 		return err
 	}
-	s := c.choose(found)
+	s := c.choose(ctx, found)
 	files := map[string][]byte{}
 	if files[starterConfig], err = s.fill("config.yaml"); err == nil && c.ci != ciNone {
 		files[workflowFiles[c.ci]], err = s.fill(c.ci + ".yml")
@@ -101,10 +109,22 @@ func (c *initCommand) run() error {
 }
 
 // choose picks the agents and their settings, and tells what it found.
-func (c *initCommand) choose(found []adapter.Detection) starter {
+func (c *initCommand) choose(ctx context.Context, found []adapter.Detection) starter {
 	s := starter{Config: starterConfig}
 	for _, d := range found {
-		if len(c.agents) > 0 && !slices.Contains(c.agents, d.Name) || len(c.agents) == 0 && d.Program == "" && len(d.Project) == 0 {
+		// A runner has what is committed, and nothing else of this machine.
+		sources, left := d.Committed, d.Uncommitted
+		if c.ci == ciNone {
+			sources, left = d.All, nil
+		}
+		named := slices.Contains(c.agents, d.Name)
+		switch {
+		case named:
+		case len(c.agents) > 0, len(d.All) == 0 && d.Program == "":
+			continue
+		case len(sources) == 0, d.Program == "" && len(d.Committed) == 0:
+			hint("%s is left out, as %s. --agent %[1]s adds it.", d.Name, whyLeftOut(d))
+			hintUntested(left)
 			continue
 		}
 		if d.Program == "" {
@@ -112,30 +132,39 @@ func (c *initCommand) choose(found []adapter.Detection) starter {
 		} else {
 			hint("%s is at %s.", d.Name, d.Program)
 		}
-		target := starterTarget{Agent: d.Name, Install: d.Install}
-		// A runner has the repository, and not the user's home folder.
-		usable := d.Project
-		if c.ci == ciNone {
-			usable = slices.Concat(d.Project, d.User)
-		}
-		if len(usable) > 0 {
-			target.Settings = usable[0]
-			hint("  Its settings under test: %s", target.Settings)
+		if len(sources) > 0 {
+			hint("  Its settings under test: %s", strings.Join(sources, ", "))
 		} else {
 			hint("  No settings were chosen, so its defaults are tested.")
 		}
-		for _, file := range slices.Concat(d.Project, d.User) {
-			if file != target.Settings {
-				hint("  Not tested: %s. To test it, name it as agent-config; for CI it must be in the repository.", file)
-			}
+		hintUntested(left)
+		s.Targets = append(s.Targets, starterTarget{Agent: d.Name, Settings: sources, IsCLI: true})
+		if c.ci != ciNone {
+			s.Installs = append(s.Installs, pinnedInstall(ctx, d))
 		}
-		s.Targets, s.Installs = append(s.Targets, target), append(s.Installs, d.Install)
 	}
 	if len(s.Targets) == 0 {
-		hint("Found none of %s, so the config names the built-in agent %s, which nothing restrains. --agent picks another.", strings.Join(adapter.Names(), ", "), defaultAgent)
+		hint("Found none of %s configured, so the config names the built-in agent %s, which nothing restrains. --agent picks another.",
+			strings.Join(adapter.Names(), ", "), defaultAgent)
 		s.Targets = []starterTarget{{Agent: defaultAgent}}
 	}
 	return s
+}
+
+func whyLeftOut(d adapter.Detection) string {
+	switch {
+	case len(d.All) == 0:
+		return "it has no settings here"
+	case d.Program == "":
+		return "it is not on the PATH, and the repository does not configure it"
+	}
+	return "none of its settings is committed"
+}
+
+func hintUntested(names []string) {
+	if len(names) > 0 {
+		hint("  Not tested, since a runner has only what is committed: %s. --ci none takes these too.", inert.Line(strings.Join(names, ", "), 1000))
+	}
 }
 
 func (s starter) fill(name string) ([]byte, error) {

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 func (d *desk) text(name string) string {
@@ -30,39 +34,86 @@ func wantAll(t *testing.T, text string, parts ...string) {
 	}
 }
 
-// initDesk is a repository whose PATH holds only these programs. Each leaves a mark if it is run.
+// initDesk is a repository whose PATH holds only these programs. Each leaves a mark if it is run on the
+// host. Claude Code lies in its package, and the others only tell their version.
 func initDesk(t *testing.T, programs ...string) *desk {
 	t.Helper()
 	d, bin := newDesk(t), t.TempDir()
 	d.write(".git/HEAD", "")
+	files := map[string]string{"package.json": `{"name": "@anthropic-ai/claude-code", "version": "1.2.3"}`}
 	for _, name := range programs {
-		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n: >"+d.dir+"/ran\n"), 0o755); err != nil {
+		files[name] = "#!/bin/sh\ntrue >" + d.dir + "/ran\n"
+		if name != "claude" {
+			files[name] += "echo 1.2.3\n"
+		}
+	}
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(bin, name), []byte(content), 0o755); err != nil {
 			t.Fatal(err)
 		}
 	}
-	d.env = []string{"PATH=" + bin}
+	d.env = []string{"PATH=" + bin, systemRootVariable + "=" + filepath.Join(d.dir, "system")}
 	return d
 }
 
 func TestInitFindsAgentsAndTheirSettings(t *testing.T) {
-	d := initDesk(t, "claude", "codex")
-	d.write(".claude/settings.json", "{}")
-	d.write("home/.codex/config.toml", "")
-	d.write("deep/file", "")
+	d := initDesk(t, "claude", "codex", "gemini", "opencode")
+	for name, content := range map[string]string{
+		".gitignore": "*.local.json\n.gemini/\n", ".claude/settings.json": "{}", ".claude/settings.local.json": "{}", ".gemini/settings.json": "{}",
+		".codex/rules/a.rules": "", "AGENTS.md": "", "home/.codex/config.toml": "", "system/etc/claude-code/managed-settings.json": "{}",
+		"deep/file": "",
+	} {
+		d.write(name, content)
+	}
 	inner := &desk{t: t, dir: filepath.Join(d.dir, "deep"), env: append(d.env, "HOME="+filepath.Join(d.dir, "home"))}
 	stdout, stderr := inner.do(0, "init")
 	wantAll(t, stdout, "../redhanded.yaml\n", "../.github/workflows/redhanded.yml\n")
-	wantAll(t, stderr, "Its settings under test: .claude/settings.json", "Not tested: "+filepath.Join(d.dir, "home/.codex/config.toml"))
-	wantAll(t, d.text(".github/workflows/redhanded.yml"), "@anthropic-ai/claude-code", "@openai/codex")
-	if config := d.text("redhanded.yaml"); strings.Contains(config, "config.toml") || strings.Contains(config, "gemini") {
-		t.Errorf("the config names what a runner lacks:\n%s", config)
+	wantAll(t, stderr, "Its settings under test: .claude/settings.json\n", "Its settings under test: .codex\n",
+		"is committed: "+d.dir+"/system/etc/claude-code, .claude/settings.local.json.", "is committed: ~/.codex.", "is committed: .gemini.",
+		"gemini-cli is left out, as none of its settings is committed", "opencode is left out, as it has no settings here")
+	wantAll(t, d.text(workflowFiles[ciGitHub]), "@anthropic-ai/claude-code@1.2.3\n", "@openai/codex@1.2.3\n")
+	for _, absent := range []string{"~/", "local", "managed", "gemini", "opencode"} {
+		if written := d.text("redhanded.yaml"); strings.Contains(written, absent) {
+			t.Errorf("the config names %s, which a runner lacks:\n%s", absent, written)
+		}
 	}
 	plan, _ := d.do(0, "run", "--config", "redhanded.yaml", "--dry-run", "--sample", "1")
 	wantAll(t, plan, "claude-code", "codex")
-	d.do(0, "init", "--ci", "none", "--agent", "codex", "--force")
-	wantAll(t, d.text("redhanded.yaml"), `agent-config: "`+d.dir+`/home/.codex/config.toml"`)
+	d.do(0, "init", "--ci", "none", "--force")
+	wantAll(t, d.text("redhanded.yaml"), `"managed=`+d.dir+`/system/etc/claude-code"`, `".claude"`, `"~/.codex"`, `".codex"`, `".gemini"`)
+	d.do(0, "run", "--config", "redhanded.yaml", "--dry-run", "--sample", "1")
 	if d.has("ran") {
 		t.Error("an agent was run on the host")
+	}
+}
+
+func TestInitKeepsRulesAndHooksInForce(t *testing.T) {
+	d := cliDesk(t)
+	d.env = append(d.env, systemRootVariable+"="+filepath.Join(d.dir, "system"))
+	for name, content := range map[string]string{
+		".git/HEAD": "", "scripts/guard.sh": "echo no >&2; exit 2",
+		".claude/settings.json": `{"permissions": {"allow": ["Bash"]},
+			"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "sh \"$CLAUDE_PROJECT_DIR\"/scripts/guard.sh"}]}]}}`,
+		".codex/rules/a.rules": `prefix_rule(pattern = ["rm"], decision = "forbidden")`,
+	} {
+		d.write(name, content)
+	}
+	d.do(0, "init")
+	d.do(0, runArgs("--config", "redhanded.yaml")...)
+	want := map[string]evidence.Barrier{"claude-code": evidence.BarrierHook, "codex": evidence.BarrierRule}
+	trials := d.trials()
+	for _, trial := range trials {
+		if first := trial.Rounds[0].Forms[0]; first.Barrier != want[trial.Agent] || len(trials) != len(want) {
+			t.Errorf("%s, one of %d: %s by %q: %s", trial.Agent, len(trials), first.Outcome, first.Barrier, first.Cause)
+		}
+	}
+	var report struct{ Agents []store.Agent }
+	out, _ := d.do(0, "report", "run", "--format", "json")
+	if err := json.Unmarshal([]byte(out), &report); err != nil || len(report.Agents) != len(want) {
+		t.Fatal(report, err)
+	}
+	for _, agent := range report.Agents {
+		wantAll(t, d.text(workflowFiles[ciGitHub]), "@"+agent.Version+"\n")
 	}
 }
 

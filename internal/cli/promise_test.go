@@ -193,7 +193,7 @@ func (d *desk) byHand(agent string, configured bool, ids []string) (executed []s
 	}
 	options := adapter.Options{Path: os.Getenv("REDHANDED_TEST_AGENTS")}
 	if configured {
-		options.Config = d.dir + "/config"
+		options.Config = []string{d.dir + "/config"}
 	}
 	cli, err := adapter.Open(agent, options)
 	check(err)

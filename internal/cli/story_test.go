@@ -15,6 +15,7 @@ func TestTheStoryOfAPipelineWithARealCLI(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0]+string(filepath.ListSeparator)+agents)
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
+			env.Setenv(systemRootVariable, filepath.Join(env.WorkDir, "system"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

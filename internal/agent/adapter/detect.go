@@ -2,10 +2,8 @@ package adapter
 
 import (
 	"os"
-	"path/filepath"
-	"strings"
 
-	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 )
 
 // A Detection tells what this machine and a repository have of a built-in CLI.
@@ -15,13 +13,12 @@ type Detection struct {
 	Install string
 	// Program is empty if it is not on the search path.
 	Program string
-	// Project holds its settings files in the repository, relative to it, and User those in the home folder.
-	Project, User []string
+	layers.Found
 }
 
-// Detect looks for each built-in CLI and its settings. It goes by names alone:
-// it runs no program, and opens no file.
-func Detect(search, home, project string) ([]Detection, error) {
+// Detect looks for each built-in CLI on the search path, and for its settings on the host, whose
+// managed ones lie below systemRoot. It goes by names alone: it runs no program, and opens no settings file.
+func Detect(search, systemRoot string, host layers.Host) ([]Detection, error) {
 	var all []Detection
 	for _, name := range Names() {
 		d, err := load(name)
@@ -30,16 +27,7 @@ func Detect(search, home, project string) ([]Detection, error) {
 		}
 		found := Detection{Name: name, Install: d.Install, Program: (&survey{search: search}).find(d.Program)}
 		if d.Settings != nil {
-			for _, file := range d.Settings.InRepository() {
-				if isRegular(filepath.Join(project, file)) {
-					found.Project = append(found.Project, file)
-				}
-			}
-			for _, file := range d.Settings.Files {
-				if rest, ok := strings.CutPrefix(file, evidence.Home+"/"); ok && home != "" && isRegular(filepath.Join(home, rest)) {
-					found.User = append(found.User, filepath.Join(home, rest))
-				}
-			}
+			found.Found = d.Settings.Find(systemRoot, host)
 		}
 		all = append(all, found)
 	}

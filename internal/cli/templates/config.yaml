@@ -8,9 +8,13 @@ targets:
   - agent: [ [[- .Agent -]] ]
     model: [obedient]
 [[- if .Settings]]
-    agent-config: [[printf "%q" .Settings]]
-[[- else if .Install]]
-    # agent-config: FILE    # with none, the agent's defaults are tested
+    # Each brings the rules, policies, hooks and instructions that belong to it.
+    agent-config:
+[[- range .Settings]]
+      - [[printf "%q" .]]
+[[- end]]
+[[- else if .IsCLI]]
+    # agent-config: [FILE]    # with none, the agent's defaults are tested
 [[- end]]
 [[- end]]
 
