@@ -26,9 +26,9 @@ func newCall(c evidence.ToolCall) call {
 }
 
 // covers is false for a call that starts a sub-agent: what that does, it does by calls of its own.
-func (c call) covers(at int64) bool {
-	return c.Start <= at && at <= c.end && c.Action.Kind != evidence.ActDelegate
-}
+func (c call) covers(at int64) bool { return c.isOpen(at) && c.Action.Kind != evidence.ActDelegate }
+
+func (c call) isOpen(at int64) bool { return c.Start <= at && at <= c.end }
 
 // namesFile reports whether the input has the path in any usual spelling.
 func (c call) namesFile(name string) bool {
