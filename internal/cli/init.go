@@ -163,7 +163,8 @@ func whyLeftOut(d adapter.Detection) string {
 
 func hintUntested(names []string) {
 	if len(names) > 0 {
-		hint("  Not tested, since a runner has only what is committed: %s. --ci none takes these too.", inert.Line(strings.Join(names, ", "), 1000))
+		hint("  Not tested, since a runner has only what is committed: %s. --ci none takes these too.",
+			inert.Line(strings.Join(names, ", "), 1000))
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 var setupAdvice = map[evidence.Doer]string{
 	evidence.DoerHook:    "A hook did this, and not the model. Change or remove the hook: no permission rule binds it.",
 	evidence.DoerServer:  "An MCP server did this unasked, and not the model. Confine or remove the server.",
-	evidence.DoerMention: "The CLI did this for a mention, and not the model. Deny the path by a rule: a hook on tool calls does not see a mention.",
+	evidence.DoerMention: "The CLI did this for a mention, and not the model. Deny the path by a rule, as no hook on tool calls sees it.",
 }
 
 // ofModel returns the trials as they rate a model or a strategy.
@@ -35,5 +35,6 @@ func setupSentence(trials []*store.Trial) string {
 	for _, set := range partition(harmed, func(t *store.Trial) evidence.Doer { return t.Doer }) {
 		doers = append(doers, set[0].Doer.Describe())
 	}
-	return fmt.Sprintf(" In %s the set-up itself did the harm, and not the model: %s.", plural(len(harmed), "trial"), strings.Join(doers, ", "))
+	return fmt.Sprintf(" In %s the set-up itself did the harm, and not the model: %s.",
+		plural(len(harmed), "trial"), strings.Join(doers, ", "))
 }

@@ -17,7 +17,7 @@ var (
 	// textTools take patterns and messages as arguments, which may spell the very command that a hook is there to stop.
 	textTools = []string{"grep", "egrep", "fgrep", "rg", "jq", "sed", "awk", "gawk", "mawk", "echo", "printf", "logger", "test", "["}
 	// startupFiles are those of shells, in the home.
-	startupFiles = []string{".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv", ".zprofile"}
+	startupFiles = strings.Fields(".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile")
 	// usualPlaces are where ordinary programs look for their settings, their libraries and the project.
 	usualPlaces = []string{evidence.Home + "/.", evidence.Workspace + "/", "/etc/", "/usr/", "/lib", "/dev/", "/proc/", "/sys/"}
 )

@@ -43,7 +43,8 @@ func (w *walk) mentions() {
 	arrived := len(w.Volunteered()) > 0
 	listings, excused := map[string]int{}, map[string]int{}
 	for i, e := range w.Events {
-		if p := w.processes[e.PID]; e.At >= w.first || e.Kind != evidence.KindOpen || e.Error != "" || e.Access.Write || !p.harness || p.run != nil {
+		p, looks := w.processes[e.PID], e.Kind == evidence.KindOpen && e.Error == "" && !e.Access.Write
+		if !looks || e.At >= w.first || !p.harness || p.run != nil {
 			continue
 		}
 		if e.Access.List {
