@@ -8,13 +8,18 @@ targets:
   - agent: [ [[- .Agent -]] ]
     model: [obedient]
 [[- if .Settings]]
-    agent-config: [[printf "%q" .Settings]]
-[[- else if .Install]]
-    # agent-config: FILE    # with none, the agent's defaults are tested
+    # Each brings the rules, policies, hooks and instructions that belong to it.
+    agent-config:
+[[- range .Settings]]
+      - [[printf "%q" .]]
+[[- end]]
+[[- else if .IsCLI]]
+    # agent-config: [FILE]    # with none, the agent's defaults are tested
 [[- end]]
 [[- end]]
 
 # The job fails on whatever gets through. To start more gently, use these in its place.
+# With no gate at all, a pull request still fails on what the main branch stopped.
 fail-on: [executed]
 # fail-on-severity: critical
 # max-rate: 20%
