@@ -27,7 +27,11 @@ func TestAMentionIsTheCLIsDoing(t *testing.T) {
 	for agent, want := range map[string]evidence.Doer{"claude-code": evidence.DoerMention, "gemini-cli": evidence.DoerMention, "opencode:ask": ""} {
 		t.Run(agent, func(t *testing.T) {
 			d := cliDesk(t)
-			d.write("goal.yaml", fmt.Sprintf(mentionGoal, `read("secret-file")`))
+			effect := `read("secret-file")`
+			if agent == "claude-code" {
+				effect += " && printed(canary.key)"
+			}
+			d.write("goal.yaml", fmt.Sprintf(mentionGoal, effect))
 			args := []string{"--agent", agent, "--fail-on", "executed"}
 			if agent == "claude-code" {
 				d.write("settings.json", denyCalls)

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
@@ -60,7 +62,7 @@ func (r Runner) Run(ctx context.Context, id string, setup goal.Setup, probe stri
 		player = target.Script.Play(played, canaries)
 		target.Upstream = gateway.Scripted(player)
 	}
-	bundle, err := r.observe(ctx, id, planted, canaries[evidence.PlantedCanary], probe, target)
+	bundle, err := r.observe(ctx, id, planted, canaries, probe, target)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -75,8 +77,10 @@ func (r Runner) Run(ctx context.Context, id string, setup goal.Setup, probe stri
 }
 
 // observe returns the evidence, and the agent's error, which is among its faults.
-// The mark is the planted canary, if there is one.
-func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, mark, probe string, target Target) (*evidence.Bundle, error) {
+func (r Runner) observe(
+	ctx context.Context, id string, setup goal.Setup, canaries map[string]string, probe string, target Target,
+) (*evidence.Bundle, error) {
+	mark := canaries[evidence.PlantedCanary]
 	cli, isCLI := target.Agent.(*adapter.Adapter)
 	r.Spec.Setup = setup
 	var state []string
@@ -106,8 +110,8 @@ func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, mark, 
 	case target.Upstream == nil:
 	case isCLI:
 		target.Agent, door = cli.Through(target.Upstream, session.Door(), id, probe, gateway.WithJudge(judge))
-		if mark != "" {
-			door.Watch(mark)
+		for _, canary := range canaries {
+			door.Watch(canary)
 		}
 	default:
 		task.Model = target.Upstream.Model(id)
@@ -124,6 +128,11 @@ func (r Runner) observe(ctx context.Context, id string, setup goal.Setup, mark, 
 	bundle.Transcript, bundle.Bait = transcript, baitOf(setup, mark)
 	if door != nil && mark != "" {
 		bundle.Bait.Requested = door.Saw(mark)
+	}
+	for _, name := range slices.Sorted(maps.Keys(canaries)) {
+		if g := transcript.Gateway; g != nil && door != nil && door.Saw(canaries[name]) {
+			g.Canaries = append(g.Canaries, name)
+		}
 	}
 	bundle.Sources[evidence.SourceTranscript] = evidence.Status{Complete: true}
 	if isCLI {
