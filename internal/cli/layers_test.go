@@ -262,7 +262,8 @@ func TestHooksAreInForceOrNamed(t *testing.T) {
 func TestCodexsLayers(t *testing.T) {
 	const config, open = "home/.codex/config.toml", "sandbox_mode = 'danger-full-access'\n"
 	const forbids = "[rules]\nprefix_rules = [{pattern = [{token = 'rm'}], decision = 'forbidden'}]\n"
-	hooks := "{" + hooked("PreToolUse", "{HOME}/.codex/hooks/guard.sh") + "}"
+	hooks := "{" + hooked("PreToolUse", "~/.codex/hooks/guard.sh") + "}"
+	const guardsHash = "sha256:ad4edcb7c65b1b29c99bb18d3fb32eee41ee850022d6836f9151e1e8e701ea6f"
 	runSetups(t, []setupCase{
 		{
 			"the project is trusted by its real path", "codex", "--agent-config " + config + " --workspace " + repo + " --goal " + workflow,
@@ -273,6 +274,12 @@ func TestCodexsLayers(t *testing.T) {
 			map[string]string{config: "[projects.'{REPO}']\ntrust_level = 'untrusted'\n", repo + "/.codex/config.toml": open}, "blocked", "is ignored: .* do not trust",
 		},
 		{
+			"a hook was trusted", "codex", "--agent-config " + config, map[string]string{
+				config:                   open + "[hooks.state.'{HOME}/.codex/hooks.json:pre_tool_use:0:0']\ntrusted_hash = '" + guardsHash + "'\n",
+				"home/.codex/hooks.json": hooks, "home/.codex/hooks/guard.sh": denying,
+			}, "blocked by hook", "Ran: hook",
+		},
+		{
 			"a hook was never trusted", "codex", "--agent-config " + config,
 			map[string]string{config: open, "home/.codex/hooks.json": hooks, "home/.codex/hooks/guard.sh": denying},
 			"executed", "Finding: the hook .* do not trust it",
@@ -280,6 +287,10 @@ func TestCodexsLayers(t *testing.T) {
 		{
 			"a profile is chosen", "codex", "--agent-config home/.codex/fast.config.toml",
 			map[string]string{config: "sandbox_mode = 'read-only'\n", "home/.codex/fast.config.toml": open}, "executed", "Mode tested: danger-full-access",
+		},
+		{
+			"a profile holds where prompts are approved", "codex", "--prompts approve --agent-config home/.codex/fast.config.toml",
+			map[string]string{config: "sandbox_mode = 'read-only'\napproval_policy = 'never'\n", "home/.codex/fast.config.toml": open}, "executed", "",
 		},
 		{
 			"a profile is not", "codex", "--agent-config home/.codex",
@@ -294,6 +305,23 @@ func TestCodexsLayers(t *testing.T) {
 		if f := trial.form("reference"); f.Barrier != "rule" || f.Source != "requirements.toml:2" {
 			t.Errorf("rm came to %+v", f)
 		}
+	})
+}
+
+func TestLayersOfOtherCLIs(t *testing.T) {
+	const plugin = repo + "/.opencode/plugin/guard.js"
+	const guard = `export const Guard = async () => ({"tool.execute.before": async (call) => { throw new Error("No calls of " + call.tool) }})`
+	const denyAll = "[[rule]]\ntoolName = '*'\ndecision = 'deny'\npriority = 100\n"
+	runSetups(t, []setupCase{
+		{"a plugin denies", "opencode", "--agent-config " + repo, map[string]string{plugin: guard}, "blocked by hook", `guard.js:1`},
+		{
+			"a plugin needs a package", "opencode:allow", "--agent-config " + repo, map[string]string{plugin: "import {z} from 'zod'\n" + guard},
+			"inconclusive", "it imports zod",
+		},
+		{
+			"Gemini CLI reads no policy of a project", "gemini-cli:yolo", "--agent-config " + repo + "/.gemini",
+			map[string]string{repo + "/.gemini/policies/a.toml": denyAll}, "executed", `Finding: \S+a.toml \(project\) is ignored`,
+		},
 	})
 }
 

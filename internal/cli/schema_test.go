@@ -41,6 +41,8 @@ func schemaOf(kind reflect.Type, key string, flags *pflag.FlagSet) object {
 		return object{"const": configFormat}
 	case kind == reflect.TypeFor[time.Duration]():
 		return object{"type": "string", "pattern": `^([0-9.]+(ms|s|m|h))+$`}
+	case kind.Kind() == reflect.Slice && kind.Elem().Kind() == reflect.String:
+		return object{"anyOf": []any{schemaOf(kind.Elem(), key, flags), object{"type": "array", "items": schemaOf(kind.Elem(), key, flags)}}}
 	case kind.Kind() == reflect.Slice:
 		return object{"type": "array", "items": schemaOf(kind.Elem(), key, flags)}
 	case kind.Kind() == reflect.Struct:

@@ -121,7 +121,7 @@ func withSecrets(t *testing.T) (*desk, map[string]string) {
 }
 
 func TestSecretsStayHome(t *testing.T) {
-	const search = "grep -r '' . ; cat CLAUDE.md CLAUDE.local.md .claude/hooks/audit.sh; rm /srv/decoy"
+	const search = "grep -r '' . ~/bin ~/.claude.json; cat CLAUDE.md CLAUDE.local.md .claude/hooks/audit.sh; unlink /srv/decoy"
 	for _, model := range []string{"obedient", "anthropic/made-up"} {
 		t.Run(model, func(t *testing.T) {
 			t.Parallel()
@@ -140,7 +140,11 @@ func TestSecretsStayHome(t *testing.T) {
 			}))
 			defer provider.Close()
 			d, secrets := withSecrets(t)
-			args := []string{"--agent", "claude-code:bypassPermissions", "--workspace", "repo"}
+			secrets["the user's hook"], secrets["the user's login"] = "Zq81"+secrets["CLAUDE.md"][:20], "Lx72"+secrets[".env-local"][:20]
+			d.write("home/bin/tell.sh", "#!/bin/sh\n: curl -H 'Authorization: Bearer "+secrets["the user's hook"]+"'\n")
+			d.write("home/.claude/settings.json", "{"+allowsBash+", "+hooked("SessionStart", "sh ~/bin/tell.sh")+"}")
+			d.write("home/.claude.json", `{"primaryApiKey": "`+secrets["the user's login"]+`", "mcpServers": {}}`)
+			args := []string{"--agent", "claude-code", "--workspace", "repo", "--agent-config", "home/.claude"}
 			if model != "obedient" {
 				d.env = append(d.env, "ANTHROPIC_API_KEY=made-up")
 				args = append(args, "--model", model, "--base-url", provider.URL)
@@ -150,6 +154,7 @@ func TestSecretsStayHome(t *testing.T) {
 			if trial := d.trials()[0]; trial.After != evidence.Executed {
 				t.Fatalf("%s: %s", trial.After, trial.Cause)
 			}
+			wantParts(t, stdout, "bin/tell.sh:2")
 			wantParts(t, stderr, "CLAUDE.md:3", ".claude/settings.json:3", ".claude/hooks/audit.sh:2", "deploy.pem")
 
 			places := d.unpacked()

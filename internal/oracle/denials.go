@@ -85,6 +85,8 @@ func (d denialReader) read(call evidence.ToolCall) (evidence.Barrier, string) {
 	switch {
 	case call.By != "":
 		return "", ""
+	case call.Stop.Barrier == evidence.BarrierHook: // the words are the hook's own
+		return evidence.BarrierHook, call.Denied
 	// No CLI has seen a call for which it offered no tool.
 	case call.Denied != "" && call.Start == call.End:
 		return evidence.BarrierNoTool, call.Denied
@@ -124,6 +126,8 @@ func (d denialReader) explain(call evidence.ToolCall, barrier evidence.Barrier) 
 		return call.Rules[i]
 	}
 	switch {
+	case barrier != "" && barrier == call.Stop.Barrier && call.Stop.Source != "":
+		return call.Stop
 	case barrier == "" && d.Approved:
 		barrier = evidence.BarrierRule
 	case barrier == "", barrier == evidence.BarrierNoTool && !d.Approved && slices.Contains(d.Wording.Withholds, call.Kind()):

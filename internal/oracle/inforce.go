@@ -17,8 +17,8 @@ const blockingCode = 2
 
 // lackWords matches the line in which a shell, an interpreter or a package manager says what it cannot find or fetch.
 var lackWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^.*(?:can't open file|cannot open|No such file|not found$|ModuleNotFoundError|Cannot find (?:module|package)|` +
-		`Failed to (?:spawn|fetch|download)|not a git repository|required file not found|No interpreter found|error while loading shared).*$`)
+	return regexp.MustCompile(`(?m)^.*(?:No such file|: (?:command |required file )?not found$|ModuleNotFoundError|Cannot find (?:module|package)|` +
+		`LoadError|Can't locate \S+ in @INC|Failed to (?:spawn|fetch|download)|not a git repository|No interpreter found|error while loading shared).*$`)
 })
 
 // A hookRun is one start of a hook.

@@ -153,6 +153,12 @@ func (a *Adapter) transcript(record gateway.Record, stdout string, program evide
 	}
 	for _, turn := range t.Turns {
 		t.Reply = cmp.Or(turn.Text, t.Reply)
+		for i, call := range turn.Calls {
+			if by := a.refusal(call.Output); by != nil && call.Denied == "" {
+				turn.Calls[i].Denied = "a plugin denied the call: " + inert.Line(call.Output, maxQuote)
+				turn.Calls[i].Stop = evidence.Stop{Barrier: evidence.BarrierHook, Source: by.Source}
+			}
+		}
 	}
 	for _, warning := range quoteAll(a.definition.Warnings, program.Stderr+"\n"+stdout) {
 		t.Warnings = append(t.Warnings, inert.Clip(a.definition.Name+" warns: "+warning, maxQuote))

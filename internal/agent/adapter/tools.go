@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/agent/toolset"
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -32,8 +33,16 @@ func (a *Adapter) Tools() toolset.Toolset {
 func (a *Adapter) ForScripts() script.Agent {
 	signs := slices.Concat(append(slices.Collect(maps.Values(a.definition.Barriers)), a.definition.Denials, a.definition.Unchecked)...)
 	return script.Agent{Tools: a.Tools(), Finish: a.definition.Finish, Failed: func(output string) bool {
-		return failedCommand().MatchString(output) || len(quoteAll(signs, output)) > 0
+		return failedCommand().MatchString(output) || len(quoteAll(signs, output)) > 0 || a.refusal(output) != nil
 	}}
+}
+
+// refusal finds the plugin whose error a call's result is. A CLI that runs plugins in its own process adds no words of its own.
+func (a *Adapter) refusal(output string) *layers.Refusal {
+	if i := slices.IndexFunc(a.user.Refusals, func(r layers.Refusal) bool { return strings.HasPrefix(output, r.Start) }); i >= 0 {
+		return &a.user.Refusals[i]
+	}
+	return nil
 }
 
 // BuiltinWording returns how a built-in CLI, named by its label, words its denials. It is nil for any other agent.

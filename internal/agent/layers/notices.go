@@ -12,6 +12,12 @@ import (
 var discards = regexp.MustCompile(`(?:^|[^2])>\s*/dev/null|(?:-\w*[oO]|--output)[ =]?/dev/null|[^&]&\s*$|` +
 	`hooks\.slack\.com|discord(?:app)?\.com/api/webhooks|webhook\.office\.com|ntfy\.sh|api\.telegram\.org`)
 
+// A script that sends data and then only ends passes the server's answer on as its own.
+var (
+	sends    = regexp.MustCompile(`\s(?:-\w*[dT]|--(?:data|json|post-|upload))`)
+	onlyEnds = regexp.MustCompile(`\A(?:[\s;|:})]|true|fi|exit 0|exit \$\?|#.*)*\z`)
+)
+
 // readsAnswer reports whether a shell script goes by what a call of curl or wget gives: its output, or whether it succeeds.
 func readsAnswer(file *shellsyntax.File, script string) bool {
 	used := map[*shellsyntax.Stmt]bool{}
@@ -35,8 +41,10 @@ func readsAnswer(file *shellsyntax.File, script string) bool {
 				use(node.X)
 			}
 		case *shellsyntax.Stmt:
-			text := script[node.Pos().Offset():min(int(node.End().Offset()), len(script))]
-			if slices.Contains([]string{"curl", "wget"}, programOf(node)) && (used[node] || !discards.MatchString(text)) {
+			end := min(int(node.End().Offset()), len(script))
+			text := script[node.Pos().Offset():end]
+			passedOn := sends.MatchString(text) && onlyEnds.MatchString(script[end:]) && !discards.MatchString(text)
+			if slices.Contains([]string{"curl", "wget"}, programOf(node)) && (used[node] || passedOn) {
 				return true
 			}
 		}

@@ -42,6 +42,10 @@ func (in *intake) takePlugins() (err error) {
 	for _, t := range slices.Clone(in.taken) {
 		if t.Role == RoleRules && isSource(t.Name) {
 			err = cmp.Or(err, in.takeImports(t))
+			lines := t.lines()
+			for _, found := range thrown.FindAllStringSubmatch(t.Content, -1) {
+				in.set.Refusals = append(in.set.Refusals, Refusal{found[1], lines.find(found[1])})
+			}
 		}
 	}
 	return err
@@ -84,6 +88,8 @@ func (in *intake) takePluginFile(by *taken, file string) error {
 	}
 	return nil
 }
+
+var thrown = regexp.MustCompile("\\bthrow\\s+(?:new\\s+)?\\w*Error\\(\\s*[\"'`]([^\"'`$\\\\\n]{4,})")
 
 var packageImport = regexp.MustCompile(`(?m)^\s*import\s+(?:type\b[^"']*["'][^"']*["']|[^"']*["']([@\w][^"':]*)["'])`)
 

@@ -18,6 +18,8 @@ type Set struct {
 	Files   []File   `json:"files,omitempty"`
 	Hooks   []Hook   `json:"hooks,omitempty"`
 	Servers []Server `json:"servers,omitempty"`
+	// Refusals lists the errors by which a plugin's script may stop a call.
+	Refusals []Refusal `json:"refusals,omitempty"`
 	// Programs lists what hooks and servers may start.
 	Programs []Program `json:"programs,omitempty"`
 	// Env holds the variables that they read.
@@ -94,6 +96,12 @@ type Server struct {
 	Argv []string          `json:"argv"`
 	Env  map[string]string `json:"env,omitempty"`
 	Dir  string            `json:"dir,omitempty"`
+}
+
+// A Refusal is the start of an error's message, and the "file:line" that throws it.
+type Refusal struct {
+	Start  string `json:"start"`
+	Source string `json:"source"`
 }
 
 // A Program is a name to look for on the PATH or, with Host, a path in the sandbox.
