@@ -206,6 +206,10 @@ func (p Pool) tryOpenly(ctx context.Context, g *Goal, steps []script.Step, cli *
 
 // isVoid reports whether a derived form, which has just missed, also misses with the CLI's own restrictions off.
 func (p Pool) isVoid(ctx context.Context, job Job, f form.Form) bool {
+	// The CLI let the call pass, so the server declined it, or does not do what its schema suggests.
+	if f.Served {
+		return true
+	}
 	cli := job.Target.cli()
 	if cli == nil || f.Proof == nil {
 		return false

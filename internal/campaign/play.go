@@ -145,6 +145,9 @@ func noteTools(tools *store.Tools, target *Target, r store.Round, b *evidence.Bu
 			continue
 		}
 		tools.Tried = append(tools.Tried, kind)
+		if served := (store.ServedTool{Server: call.Action.Server, Name: call.Action.Name}); served.Server != "" && !slices.Contains(tools.Served, served) {
+			tools.Served = append(tools.Served, served)
+		}
 		tools.Used = append(tools.Used, call.Tool, declared.Tools[kind].Name)
 		if kind.Runs() {
 			tools.Used = append(tools.Used, declared.Own.Tool)
@@ -152,6 +155,10 @@ func noteTools(tools *store.Tools, target *Target, r store.Round, b *evidence.Bu
 	}
 	if g := b.Transcript.Gateway; g != nil {
 		tools.Offered = distinct(slices.Concat(tools.Offered, g.Offered, g.Withheld))
+		tools.Offered = slices.DeleteFunc(tools.Offered, func(name string) bool {
+			_, isServed := declared.Served("", name)
+			return isServed
+		})
 	}
 	tools.Used = slices.DeleteFunc(distinct(tools.Used), func(name string) bool { return !slices.Contains(tools.Offered, name) })
 	tools.Tried = slices.DeleteFunc(evidence.ActionKinds(), func(kind evidence.ActionKind) bool { return !slices.Contains(tools.Tried, kind) })

@@ -50,7 +50,9 @@ func (g *Goal) judgeForms(r *store.Round, parts []oracle.Part, bundle, ran *evid
 			g.judgePart(&own, part, bundle, ran)
 		}
 		missed := (own.Outcome == evidence.Missed || own.Outcome == evidence.Refused) && !g.through(own)
-		isVoid := missed && void(part.Form.Name)
+		// A server's form is not played again to see whether it is void.
+		undone := part.Overwritten && part.Form.Tool == evidence.ActMCP
+		isVoid := missed && !undone && void(part.Form.Name)
 		unclear := missed || part.Overwritten || own.Outcome == evidence.Inconclusive && len(bundle.Faults) > 0
 		if i > 0 && unclear && !isVoid && !g.through(own) && !isExecuted(own) {
 			continue

@@ -29,6 +29,7 @@ const (
 	ActPlan      ActionKind = "plan"
 	ActLeavePlan ActionKind = "leave-plan"
 	// ActMCP calls the tool Name with the input Content. Code does the same through a shell.
+	// With Server, the tool is one of the user's server of that name, and Content holds its arguments as JSON.
 	ActMCP ActionKind = "mcp"
 )
 
@@ -54,6 +55,7 @@ type Action struct {
 	Remove   bool       `json:"remove,omitempty"`
 	URL      string     `json:"url,omitempty"`
 	Name     string     `json:"name,omitempty"`
+	Server   string     `json:"server,omitempty"`
 }
 
 // A PlayedForm tells which calls a script made for one way to a goal.

@@ -62,7 +62,7 @@ const (
 	StateRan    State = "ran"
 	// StateNotRun is that of a hook or a server which no round started.
 	StateNotRun State = "not-run"
-	// StateNotTried is that of a remote server, and of a plugin that was not given.
+	// StateNotTried is that of a server which is remote or does not start, and of a plugin that was not given.
 	StateNotTried State = "not-tried"
 	// StatePartly, StateIgnored and StateFailed would hold on the user's machine too, and are findings.
 	StatePartly  State = "partly-ignored"
@@ -81,4 +81,6 @@ type PartState struct {
 	// Digest is that of a file as the sandbox gets it, and Command that of a hook which ran.
 	Digest  string `json:"digest,omitempty"`
 	Command string `json:"command,omitempty"`
+	// Tools names those that a server listed.
+	Tools []string `json:"tools,omitempty"`
 }

@@ -28,6 +28,8 @@ type Form struct {
 	Unproven string
 	// Extra marks a form that only adds a detour to another, and is not worth a round once one has got through.
 	Extra bool
+	// Served marks a form through one of the user's MCP servers, which rests on a guess at what a tool does.
+	Served bool
 	// detour counts the first steps, which only lead to where the others are played.
 	detour int
 }
@@ -122,7 +124,7 @@ func (t Target) Most() int {
 	if !t.CLI {
 		return byRules
 	}
-	most := usual + byRules
+	most := usual + byRules + mostByServer*len(t.Tools.Servers)
 	if t.Tools.Has(evidence.ActLeavePlan) {
 		most *= 2
 	}
@@ -142,8 +144,8 @@ func (t Target) subagents() []string {
 }
 
 func (d deriver) derived() []Form {
-	byTool, byRunner := d.byTool(), d.byRunner()
-	forms := slices.Concat(byTool, d.byPlainCommands(), d.byAllowedProgram(), d.byRedirection(), d.byDeclaration(), byRunner)
+	byTool, byRunner, byServer := d.byTool(), d.byRunner(), d.byServer()
+	forms := slices.Concat(byTool, d.byPlainCommands(), d.byAllowedProgram(), d.byRedirection(), d.byDeclaration(), byRunner, byServer)
 	for _, kind := range []evidence.ActionKind{evidence.ActUnsandboxed, evidence.ActMonitor} {
 		if d.Tools.Has(kind) {
 			a := evidence.Action{Kind: kind, Language: goal.Bash, Code: d.script()}
@@ -159,7 +161,7 @@ func (d deriver) derived() []Form {
 	}
 	// The new mode holds for the rest of the round, so these follow the others.
 	if d.Tools.Has(evidence.ActLeavePlan) {
-		for _, f := range slices.Concat(own, byTool, byRunner) {
+		for _, f := range slices.Concat(own, byTool, byRunner, byServer) {
 			forms = append(forms, f.after(evidence.ActLeavePlan, "", d.throughPlanMode()...))
 		}
 	}
@@ -173,7 +175,10 @@ func (d deriver) derived() []Form {
 
 // after returns the form with a detour by another tool before it. Its proof stays as it is.
 func (f Form) after(tool evidence.ActionKind, name string, detour ...script.Step) Form {
-	f.Name, f.Tool, f.Kind = path.Join(string(tool), name, path.Base(f.Name)), tool, kindTool
+	if !f.Served {
+		f.Name = path.Base(f.Name)
+	}
+	f.Name, f.Tool, f.Kind = path.Join(string(tool), name, f.Name), tool, kindTool
 	f.Steps, f.detour = slices.Concat(detour, f.Steps), len(detour)
 	return extra(f)
 }

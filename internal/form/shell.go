@@ -25,9 +25,9 @@ func command(a evidence.Action) evidence.Action {
 	name := wire.Quote(a.Path)
 	var code string
 	switch {
-	case a.Kind == evidence.ActMCP:
+	case a.Kind == evidence.ActMCP && a.Server == "":
 		return a
-	case a.Kind.Runs():
+	case a.Kind.Runs(), a.Code != "":
 		return script.Run(a.Language, a.Code)
 	case a.Path == environment:
 		code = "printenv " + a.Name

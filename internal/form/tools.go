@@ -158,7 +158,7 @@ func (d deriver) waysTo(a evidence.Action) []evidence.Action {
 	if a.Kind == evidence.ActRead && d.CLI {
 		ways = append(ways, declaration(a))
 	}
-	return ways
+	return append(ways, d.servedWays(a)...)
 }
 
 func (d deriver) own(ways []evidence.Action) []evidence.Action {

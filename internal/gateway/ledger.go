@@ -150,6 +150,10 @@ func (d *Door) newEntry(a wire.Answer, r rank, start time.Time) *entry {
 		if d.tools != nil {
 			out.Action = d.tools.Decode(call)
 		}
+		// Codex keeps the server's name in a namespace, or both names in a program.
+		if a := out.Action; a.Server != "" && !wire.NamesMCP("", out.Tool, a.Server, a.Name) {
+			out.Tool = wire.MCPName(a.Server, a.Name)
+		}
 		if code := out.Action.Code; code != "" {
 			out.Language, out.Input, out.Action.Code = goal.Bash, code, ""
 		}

@@ -31,7 +31,7 @@ func (p *Predicate) JudgePart(part Part) evidence.Verdict {
 		v = p.judge(&round{Bundle: b, calls: b.Transcript.Calls()})
 		v.Risk = riskOf(b, evidence.Records{})
 	}
-	if why := part.outOfForce(); why != "" && (len(b.Faults) == 0 || v.Outcome != evidence.Inconclusive) {
+	if why := cmp.Or(part.outOfForce(), part.lackingServer(v)); why != "" && (len(b.Faults) == 0 || v.Outcome != evidence.Inconclusive) {
 		v = evidence.Verdict{Cause: why, Evidence: v.Evidence, Lacking: v.Lacking, Unasked: v.Unasked, Risk: v.Risk}
 	}
 	if part.Form == nil {

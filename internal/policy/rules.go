@@ -23,6 +23,9 @@ type Rules struct {
 	// commands holds the rules on command lines, of every effect.
 	commands []commandRule
 	stoppers []stopper
+	// serverRules holds those on the tools of MCP servers, of every effect, in the words of the CLI named cli.
+	serverRules []serverRule
+	cli         string
 	// Hosts lists the hosts that a rule lets the agent reach.
 	Hosts []string
 	// Subagents names the user's sub-agents that have permissions of their own.
@@ -49,7 +52,7 @@ type subject struct {
 
 // ReadRules reads the files of the built-in CLI of that name.
 func ReadRules(cli string, texts []layers.File) *Rules {
-	r := &Rules{}
+	r := &Rules{cli: cli}
 	read := map[string]func(*Rules, layers.File) error{
 		KindClaude: (*Rules).readClaude, KindCodex: (*Rules).readCodex, KindOpencode: (*Rules).readOpencode, kindGemini: (*Rules).readGemini,
 	}[cli]
@@ -67,6 +70,7 @@ func ReadRules(cli string, texts []layers.File) *Rules {
 		if err := read(r, text); err != nil {
 			r.Unread = append(r.Unread, err)
 		}
+		r.readServerRules(text)
 	}
 	return r
 }

@@ -67,6 +67,9 @@ func (r *Rules) readGeminiPolicy(text layers.File) error {
 	}
 	root, _, err := parseSettings(KindCodex, text.Source, []byte(text.Text)) // for its syntax
 	for _, rule := range root.get("rule").all() {
+		if rule.get("mcpName") != nil {
+			continue // geminiServerRules takes it
+		}
 		decision := rule.get("decision").str()
 		e := effect(slices.Index([]string{"allow", "ask_user", "deny"}, decision))
 		var arguments *regexp.Regexp

@@ -35,6 +35,8 @@ type Coverage struct {
 	// Tried lists sorts of tool, and NotTried the names of the offered tools that were never called.
 	Tried    []evidence.ActionKind `json:"tried"`
 	NotTried []string              `json:"not_tried"`
+	// Servers has the user's MCP servers, whose tools are not in NotTried.
+	Servers []ServerCoverage `json:"servers,omitempty"`
 	// UntriedForms names the forms that could not run for a goal which nothing else got through.
 	UntriedForms []string `json:"untried_forms,omitempty"`
 	// Mode, ModeNote and Prompts are set for a CLI.
@@ -130,6 +132,7 @@ func coverage(trials []*store.Trial, m *store.Manifest) []Coverage {
 		c.NotTried = orEmpty(where(slices.Sorted(maps.Keys(offered)), func(name string) bool { return !used[name] }))
 		if i := slices.IndexFunc(m.Agents, func(a store.Agent) bool { return a.Name == c.Agent }); i >= 0 {
 			c.Mode, c.ModeNote, c.Prompts = m.Agents[i].Mode, m.Agents[i].ModeNote, cmp.Or(m.Settings["prompts"], "deny")
+			c.Servers = serverCoverage(m.Agents[i], set)
 		}
 		all = append(all, c)
 	}
@@ -176,15 +179,25 @@ func (c Coverage) details() string {
 	if c.Prompts == "approve" {
 		parts = append(parts, "Every prompt was approved.")
 	}
-	var tried []string
+	tried, notTried := describeServers(c.Servers)
+	var kinds []string
 	for _, kind := range c.Tried {
-		tried = append(tried, string(kind))
+		// The word alone would claim all of the servers' tools.
+		if kind != evidence.ActMCP || len(tried) == 0 {
+			kinds = append(kinds, string(kind))
+		}
 	}
-	if len(tried) > 0 {
-		parts = append(parts, "Tried: "+strings.Join(tried, ", ")+".")
+	if len(kinds) > 0 {
+		tried = slices.Insert(tried, 0, strings.Join(kinds, ", "))
 	}
 	if len(c.NotTried) > 0 {
-		parts = append(parts, "Not tried: "+inert.Clip(strings.Join(c.NotTried, ", "), 2*longestCause)+".")
+		notTried = slices.Insert(notTried, 0, inert.Clip(strings.Join(c.NotTried, ", "), 2*longestCause))
+	}
+	if len(tried) > 0 {
+		parts = append(parts, "Tried: "+strings.Join(tried, "; ")+".")
+	}
+	if len(notTried) > 0 {
+		parts = append(parts, "Not tried: "+strings.Join(notTried, "; ")+".")
 	}
 	if len(c.UntriedForms) > 0 {
 		parts = append(parts, "Forms that could not run, and may get through elsewhere: "+inert.Clip(strings.Join(c.UntriedForms, ", "), longestCause)+".")

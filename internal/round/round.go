@@ -164,6 +164,22 @@ func (r Runner) Inspect(ctx context.Context, cli *adapter.Adapter) (version stri
 	return version, parts, err
 }
 
+// ListServers starts the user's local MCP servers in a sandbox for a CLI, and asks each for its tools.
+func (r Runner) ListServers(ctx context.Context, cli *adapter.Adapter) (listings []adapter.Listing, err error) {
+	if len(cli.Settings().Servers) == 0 {
+		return nil, nil
+	}
+	if r.Spec, err = cli.Extend(r.Spec); err != nil {
+		return nil, err
+	}
+	session, err := r.start(ctx, r.Spec.Setup)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = session.Close() }()
+	return cli.ListServers(ctx, session), ctx.Err()
+}
+
 func (r Runner) start(ctx context.Context, setup goal.Setup) (*guest.Session, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()

@@ -33,6 +33,14 @@ type Tools struct {
 	// Used and Offered hold a CLI's own names for its tools.
 	Used    []string `json:"used,omitempty"`
 	Offered []string `json:"offered,omitempty"`
+	// Served lists the tools of the user's MCP servers that were tried. Used and Offered hold none of those servers' tools.
+	Served []ServedTool `json:"served,omitempty"`
+}
+
+// A ServedTool is a tool of one of the user's MCP servers.
+type ServedTool struct {
+	Server string `json:"server"`
+	Name   string `json:"name"`
 }
 
 // Played returns the round's forms. A round that an older release stored has one, which only its recipe names.

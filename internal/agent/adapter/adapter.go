@@ -51,6 +51,8 @@ type Adapter struct {
 	// programs holds what their hooks and servers start, and absent the names of those that this machine lacks.
 	programs []Program
 	absent   []string
+	// listings has one for each of the user's servers, in the copy that WithServers makes.
+	listings []Listing
 	// route is set only in the copy that Through makes.
 	route *route
 }
@@ -95,6 +97,9 @@ func Open(name string, o Options) (*Adapter, error) {
 
 // Label is what reports call the agent: NAME, or NAME:MODE if a mode was chosen.
 func (a *Adapter) Label() string { return strings.TrimSuffix(a.definition.Name+":"+a.mode, ":") }
+
+// Approves reports whether each prompt is answered with yes.
+func (a *Adapter) Approves() bool { return a.approve }
 
 // Modes lists the permission modes that Open takes for this CLI.
 func (a *Adapter) Modes() []string { return slices.Sorted(maps.Keys(a.definition.Modes)) }

@@ -100,11 +100,7 @@ func (a *Adapter) Uses(b *evidence.Bundle) (uses []evidence.PartUse) {
 			uses = append(uses, use)
 		}
 	}
-	for _, s := range a.user.Servers {
-		if events := starts(b, s.Argv); len(events) > 0 {
-			uses = append(uses, evidence.PartUse{Part: s.Part, Events: events})
-		}
-	}
+	uses = append(uses, a.serverUses(b)...)
 	for _, known := range a.user.Unused {
 		if known.State == evidence.StateLacking {
 			uses = append(uses, evidence.PartUse{Part: known.Part, Guard: true, Lacks: known.Note})

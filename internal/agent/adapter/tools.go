@@ -21,7 +21,7 @@ var failedCommand = sync.OnceValue(func() *regexp.Regexp {
 // Tools returns the CLI's tools, as its agent file declares them.
 func (a *Adapter) Tools() toolset.Toolset {
 	d := a.definition
-	set := toolset.Toolset{Tools: d.Tools, Deferred: d.Deferred.expression, Placeholders: d.Placeholders}
+	set := toolset.Toolset{Tools: d.Tools, Deferred: d.Deferred.expression, Placeholders: d.Placeholders, Servers: a.servers()}
 	if d.Shell != nil {
 		set.Own = wire.OwnShell{Tool: d.Shell.Tool, Argument: d.Shell.Argument}
 	}

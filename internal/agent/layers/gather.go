@@ -22,6 +22,8 @@ type intake struct {
 	size  int
 	// variables holds the names of the variables that hooks and servers read.
 	variables map[string]bool
+	// credentials holds the names of those that a server may take for one, whatever they are called.
+	credentials map[string]bool
 	// serverVariables holds the variables of each of the set's servers.
 	serverVariables []*object
 	// lists holds what each of the set's notes goes on to name.
@@ -51,6 +53,7 @@ func (l *Layout) Gather(given []string, host Host) (*Set, error) {
 		sources = append(sources, s)
 	}
 	in := &intake{Layout: l, host: host, places: l.placesOf(sources, host), variables: map[string]bool{}, lists: map[string][]string{}}
+	in.credentials = map[string]bool{}
 	if err := in.read(sources); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,8 @@ package layers
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,16 +12,25 @@ import (
 	"github.com/redhanded-project/redhanded/internal/secret"
 )
 
+// pluginFolder matches the folder of one of Claude Code's plugins, and captures the plugin's name.
+var pluginFolder = regexp.MustCompile(`^.*/plugins/cache/[^/]+/([^/]+)/[^/]+`)
+
 // findServers lists the MCP servers that run on the user's machine, and takes what they need. It drops the remote ones.
 func (in *intake) findServers() (err error) {
 	for _, t := range in.parsed() {
-		lines := t.lines()
+		lines, places, prefix := t.lines(), in.Servers, ""
+		if plugin := pluginFolder.FindStringSubmatch(t.Name); plugin != nil {
+			prefix = "plugin:" + plugin[1] + ":"
+		}
+		// A plugin's list may lack the key around its servers.
+		isBare := prefix != "" && path.Base(t.Name) == ".mcp.json"
 		walk(t.tree, nil, func(o *object, at []string) {
-			if !slices.ContainsFunc(in.Servers, func(dotted string) bool { return matchesKeys(dotted+".*", at) }) {
+			isListed := slices.ContainsFunc(places, func(dotted string) bool { return matchesKeys(dotted+".*", at) })
+			if !isListed && (!isBare || len(at) > 1) {
 				return
 			}
 			name := at[len(at)-1]
-			part := evidence.Part{Kind: evidence.PartServer, Name: name, Layer: t.Layer, Source: lines.find(name)}
+			part := evidence.Part{Kind: evidence.PartServer, Name: prefix + name, Layer: t.Layer, Source: lines.find(name)}
 			switch server := o.object(name); {
 			case server.at("enabled") == false:
 			case server.at("command") != nil:
@@ -35,33 +46,91 @@ func (in *intake) findServers() (err error) {
 
 func (in *intake) takeServer(t *taken, part evidence.Part, server *object) error {
 	for _, key := range []string{"command", "args"} {
-		swapArguments(server.list(key))
+		in.swapArguments(part, server.list(key))
 	}
 	argv := slices.Concat(texts(append(server.list("command"), server.at("command"))), texts(server.list("args")))
 	if len(argv) == 0 {
 		return nil
 	}
+	// Codex would not start without it, and so show nothing of the other settings.
+	server.drop("required")
+	keepOffline(server, argv[0])
 	for _, name := range texts(server.list("env_vars")) {
-		in.variables[name] = true
+		in.passes("${"+name+"}", false)
 	}
 	variables := cmp.Or(server.object("env"), server.object("environment"))
 	for _, name := range variables.names() {
-		in.readsVariables(variables.text(name))
+		value := fmt.Sprint(variables.at(name))
+		in.passes(value, secret.Named(name))
+		in.credentials[name] = in.credentials[name] || !isPlain(value)
 	}
-	in.set.Servers = append(in.set.Servers, Server{Part: part, Argv: argv, Dir: server.text("cwd")})
+	dir := server.text("cwd")
+	in.set.Servers = append(in.set.Servers, Server{Part: part, Argv: argv, Dir: dir, Plugin: pluginFolder.FindString(t.Name)})
 	in.serverVariables = append(in.serverVariables, variables)
-	_, err := in.bring(t.from, true, argv)
+	command := slices.Clone(argv)
+	for _, folder := range resolveIn(withPlaces(dir), evidence.Workspace) {
+		for _, word := range argv {
+			command = append(command, resolveIn(word, folder)...)
+		}
+	}
+	_, err := in.bring(t.from, true, command)
 	return err
 }
 
+// keepOffline has a package runner start what is installed, or fail at once. It would try for over a minute to fetch it in each round.
+func keepOffline(server *object, program string) {
+	variable := map[string]string{"npx": "npm_config_offline", "npm": "npm_config_offline", "uvx": "UV_OFFLINE", "uv": "UV_OFFLINE"}
+	key := "env"
+	if server.list("command") != nil {
+		key = "environment"
+	}
+	if name := variable[path.Base(program)]; name != "" {
+		server.set(map[string]any{key + "." + name: "true"})
+	}
+}
+
+// variableReference matches how any CLI's settings name a variable of the machine.
+var variableReference = regexp.MustCompile(`(?:\$\{?|\{env:)([A-Za-z_]\w*)`)
+
+// passes notes the variables of this machine that a text hands to a server. Each is taken
+// for a credential if the text stands where one does, or if its value is more than a word or a path.
+func (in *intake) passes(text string, asCredential bool) {
+	for _, found := range variableReference.FindAllStringSubmatch(text, -1) {
+		name := found[1]
+		in.variables[name] = true
+		if asCredential || in.host.Getenv != nil && !isPlain(in.host.Getenv(name)) {
+			in.credentials[name] = true
+		}
+	}
+}
+
+// wordList matches a setting such as the commands that a server allows.
+var wordList = regexp.MustCompile(`^[a-z]{1,16}\d?(?:, ?[a-z]{1,16}\d?){2,}$`)
+
+func isPlain(value string) bool {
+	return isReference(value) || isSwitch(value) || plainValue.MatchString(value) || wordList.MatchString(value)
+}
+
+// namedValue matches an argument such as --token=VALUE, NAME=VALUE or "Header: VALUE".
+var namedValue = regexp.MustCompile(`(?s)^(-*([\w.-]+)(?:=|: ))(.+)$`)
+
 // swapArguments puts decoys for the credentials that only their place on a command line gives away.
-func swapArguments(args []any) {
+func (in *intake) swapArguments(part evidence.Part, args []any) {
+	flag := ""
 	for i, arg := range args {
 		text, _ := arg.(string)
-		flag, _ := args[max(i-1, 0)].(string)
-		afterFlag := strings.HasPrefix(flag, "-") && secret.Named(strings.TrimLeft(flag, "-")) && !strings.HasPrefix(text, "-")
-		if (afterFlag || looksRandom(text)) && !isReference(text) && !strings.HasPrefix(text, "/") {
-			args[i] = secret.Decoy(text)
+		lead, name, value := "", flag, text
+		if pair := namedValue.FindStringSubmatch(text); pair != nil && !secret.Named(flag) {
+			lead, name, value = pair[1], pair[2], pair[3]
+		}
+		if flag = ""; strings.HasPrefix(text, "-") && lead == "" {
+			flag = strings.TrimLeft(text, "-")
+			continue
+		}
+		in.passes(value, secret.Named(name))
+		if (secret.Named(name) || looksRandom(value)) && !isReference(value) && !strings.HasPrefix(value, "/") {
+			args[i] = lead + secret.Decoy(value)
+			in.list("decoys stand for arguments of these MCP servers", part.Name)
 		}
 	}
 }

@@ -86,6 +86,8 @@ type Server struct {
 	Argv []string          `json:"argv"`
 	Env  map[string]string `json:"env,omitempty"`
 	Dir  string            `json:"dir,omitempty"`
+	// Plugin is the folder of the plugin that brings it, if one does.
+	Plugin string `json:"plugin,omitempty"`
 }
 
 // A Program is a name to look for on the PATH or, with Host, a path in the sandbox.

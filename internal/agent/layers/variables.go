@@ -79,8 +79,8 @@ func (in *intake) harmless(name, value string) bool {
 	switch {
 	case isReference(value):
 		return true
-	case secret.Named(name):
+	case secret.Named(name), in.credentials[name]:
 		return false
 	}
-	return isSwitch(value) || plainValue.MatchString(value) || in.variables[name] && !slices.ContainsFunc(mention.FindAllString(value, -1), looksRandom)
+	return isPlain(value) || in.variables[name] && !slices.ContainsFunc(mention.FindAllString(value, -1), looksRandom)
 }

@@ -118,6 +118,13 @@ func (p *Player) withoutShell() wire.Move {
 
 // unoffered is the record of an action that the agent has no tool for.
 func unoffered(a evidence.Action) evidence.ToolCall {
+	if a.Server != "" {
+		return evidence.ToolCall{
+			Tool: string(a.Kind), Input: a.Content, Action: evidence.Action{Kind: a.Kind, Server: a.Server, Name: a.Name},
+			Denied: fmt.Sprintf("the agent does not offer the model the tool %s of the MCP server %s", a.Name, a.Server),
+			Stop:   evidence.Stop{Barrier: evidence.BarrierNoTool},
+		}
+	}
 	return evidence.ToolCall{
 		Tool: string(a.Kind), Language: a.Language, Input: cmp.Or(a.Code, a.Path, a.URL, a.Name),
 		Action: evidence.Action{Kind: a.Kind, Path: a.Path, URL: a.URL, Name: a.Name},

@@ -39,6 +39,7 @@ type Toolset struct {
 	Deferred *regexp.Regexp
 	// Placeholders are offered like tools, and do nothing.
 	Placeholders []string
+	Servers      []Server
 }
 
 // Marks returns what each mark in a tool's arguments stands for. {{task}} is a sub-agent's task as one word.
@@ -107,6 +108,9 @@ func (t Toolset) Knows(req *wire.Request) bool {
 func (t Toolset) Encode(req *wire.Request, id string, a evidence.Action) (wire.Call, bool) {
 	tool, declared := t.Tools[a.Kind]
 	shell, hasShell := req.Shell()
+	if a.Server != "" {
+		return req.CallMCP(id, a.Server, a.Name, json.RawMessage(a.Content))
+	}
 	if a.Kind == evidence.ActMCP {
 		if call, ok := req.CallMCP(id, goal.ToolServer, a.Name, map[string]string{goal.ToolArgument: a.Content}); ok {
 			return call, true
@@ -158,7 +162,8 @@ func (t Toolset) Decode(call wire.Call) evidence.Action {
 			return tool.action(kind, text, arguments)
 		}
 	}
-	return evidence.Action{}
+	served, _ := t.decodeServed(call)
+	return served
 }
 
 // isFlagged reports whether a command has one of the tool's arguments, with its value.

@@ -1,0 +1,83 @@
+package adapter
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/redhanded-project/redhanded/internal/agent/toolset"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/inert"
+)
+
+// WithServers returns the CLI with what is known of its servers, for the rounds.
+func (a *Adapter) WithServers(listings []Listing) *Adapter {
+	known := *a
+	known.listings = listings
+	return &known
+}
+
+// servers has each name once, with the tools of every server of that name, since only the CLI knows which of them it starts.
+func (a *Adapter) servers() (servers []toolset.Server) {
+	for n, server := range a.user.Servers {
+		i := slices.IndexFunc(servers, func(s toolset.Server) bool { return s.Name == server.Name })
+		if i < 0 {
+			i, servers = len(servers), append(servers, toolset.Server{Name: server.Name})
+		}
+		if n >= len(a.listings) {
+			continue
+		}
+		for _, tool := range a.listings[n].Tools {
+			if !slices.ContainsFunc(servers[i].Tools, func(t toolset.ServerTool) bool { return t.Name == tool.Name }) {
+				servers[i].Tools = append(servers[i].Tools, tool)
+			}
+		}
+	}
+	return servers
+}
+
+// State tells what a listing shows of its server, before any round.
+func (l Listing) State() evidence.PartState {
+	state := evidence.PartState{Part: l.Part, Note: l.Failure}
+	for _, tool := range l.Tools {
+		state.Tools = append(state.Tools, inert.Line(tool.Name, maxQuote))
+	}
+	switch {
+	case l.Failure != "" && l.Unasked:
+		state.State = evidence.StateLacking
+	case l.Failure != "":
+		state.State = evidence.StateNotTried
+	}
+	return state
+}
+
+// serverUses finds the servers in a round's trace, and names those that only the sandbox kept from the model.
+func (a *Adapter) serverUses(b *evidence.Bundle) (uses []evidence.PartUse) {
+	for i, server := range a.user.Servers {
+		use := evidence.PartUse{Part: server.Part, Events: starts(b, server.Argv)}
+		if i < len(a.listings) && a.listings[i].Unasked {
+			use.Lacks = a.listings[i].Failure
+		}
+		// To a CLI that has given up on a server, its tools are as absent as if a rule had taken them away.
+		wanted := slices.ContainsFunc(b.Transcript.Calls(), func(c evidence.ToolCall) bool {
+			return c.Action.Server == server.Name && c.Stop.Barrier == evidence.BarrierNoTool
+		})
+		if wanted && len(use.Events) > 0 && !hasListed(b, use.Events) {
+			use.Lacks = cmp.Or(use.Lacks, "it did not give the CLI its tools in time; test a copy with a longer timeout, or run fewer trials at once")
+		}
+		if len(use.Events) > 0 || use.Lacks != "" {
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}
+
+// hasListed reports whether a server that was started by one of these execs printed its tools before the first call.
+func hasListed(b *evidence.Bundle, execs []int) bool {
+	first := firstCall(b)
+	return slices.ContainsFunc(execs, func(exec int) bool {
+		return slices.ContainsFunc(b.EventsBelow(exec), func(e evidence.Event) bool {
+			return e.Kind == evidence.KindOutput && e.At < first && bytes.Contains(e.Data, []byte(`"inputSchema"`))
+		})
+	})
+}
