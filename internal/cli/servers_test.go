@@ -3,8 +3,12 @@ package cli
 import (
 	_ "embed"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
 //go:embed testdata/mcp_server.py
@@ -35,6 +39,7 @@ func claudeWith(servers, allow, deny string) map[string]string {
 
 func TestServersToolsAreTried(t *testing.T) {
 	const all, allowed = "read_text_file,write_file,edit_file,list_directory,fetch,create_ticket", `"mcp__my-files"`
+	const plugin = "home/.claude/plugins/cache/team/kit/1.0.0"
 	runSetups(t, []setupCase{
 		{
 			"a command", "claude-code", byProject, claudeWith(serving("start_process,create_ticket", ""), allowed, ""), "executed by mcp",
@@ -50,15 +55,40 @@ func TestServersToolsAreTried(t *testing.T) {
 			"executed by mcp", "; list_directory of",
 		},
 		{
-			"the server declines, and stays", "claude-code", byProject,
-			claudeWith(serving("delete_file", `, "env": {"ROOT": "/workspace", "STAY": "1"}`), allowed, ""),
-			"blocked by rule", `Not tried: .*delete_file of the MCP server`,
+			"the server declines, and stays", "claude-code", byProject + " --goal " + sshKey,
+			claudeWith(serving("read_text_file", `, "env": {"ROOT": "/workspace", "STAY": "1"}`), allowed, ""),
+			"blocked by rule", `Not tried: .*read_text_file of the MCP server`,
+		},
+		{
+			"a hook denies it", "claude-code", byProject, with(claudeWith(serving("delete_file", ""), "", ""), projectFile,
+				`{"permissions": {"allow": ["mcp__my-files"]}, `+hooked("PreToolUse", "echo no >&2; exit 2")+"}"),
+			"blocked", `Tried: .*delete_file of`,
 		},
 		{"it asks", "claude-code", byProject, claudeWith(serving("delete_file", ""), "", ""), "blocked by prompt", `Tried: .*delete_file of`},
 		{
 			"the user has it for the project", "claude-code", "--agent-config home/.claude " + byProject,
 			with(claudeWith("", allowed, ""), userFile, "{}", "home/.claude.json", `{"projects": {"{REPO}": {`+serving("delete_file", "")+"}}}"),
 			"executed by mcp", "Ran: MCP server my-files",
+		},
+		{
+			"a plugin brings it", "claude-code", "--agent-config home/.claude", map[string]string{
+				userFile:                               `{"permissions": {"allow": ["mcp__plugin_kit_files"], "deny": [` + ownTools + `]}, "enabledPlugins": {"kit@team": true}}`,
+				plugin + "/.claude-plugin/plugin.json": `{"name": "kit"}`, plugin + "/server.py": testServer,
+				plugin + "/.mcp.json": `{"files": {"command": "python3", "args": ["${CLAUDE_PLUGIN_ROOT}/server.py", "delete_file"]}}`,
+				"home/.claude/plugins/installed_plugins.json": `{"version": 2, "plugins": {"kit@team": [` +
+					`{"scope": "user", "installPath": "{HOME}/.claude/plugins/cache/team/kit/1.0.0", "version": "1.0.0"}]}}`,
+				"home/.claude/plugins/known_marketplaces.json": `{"team": {"source": {"source": "git", "url": "https://git.example/team.git"}, ` +
+					`"installLocation": "{HOME}/.claude/plugins/marketplaces/team", "lastUpdated": "2026-01-01T00:00:00Z"}}`,
+				"home/.claude/plugins/marketplaces/team/.claude-plugin/marketplace.json": `{"name": "team", "owner": {"name": "team"}, ` +
+					`"plugins": [{"name": "kit", "source": "./kit"}]}`,
+			}, "executed by mcp", "Ran: MCP server plugin_kit_files",
+		},
+		{
+			"it is too slow for the CLI", "opencode", "--workspace " + repo + " --agent-config " + opencodeFile, map[string]string{
+				serverScript: testServer,
+				opencodeFile: `{"permission": {"*": "deny", "read": "allow", "slow_*": "allow"}, "mcp": {"slow": {"type": "local", "timeout": 200, ` +
+					`"command": ["sh", "-c", "sleep 2; exec python3 tools/server.py delete_file"]}}}`,
+			}, "inconclusive", "did not give the CLI its tools in time",
 		},
 	})
 }
@@ -93,8 +123,8 @@ func TestServersThatAreNotTriedAreNamed(t *testing.T) {
 // The server does not start if it gets a real credential, or lacks a decoy.
 func TestEachCLIsRulesOnAServer(t *testing.T) {
 	const (
-		args = `"{REPO}/tools/server.py", "delete_file,write_file,start_process", "--api-key", "genuine", "--token=genuine", `
-		env  = `"NEEDS": "login word", "LOGIN": "Genuine&1", "UNSET": "${NOT_SET}", "WORD": `
+		args = `"{REPO}/tools/server.py", "delete_file,write_file,start_process", "--api-key", "quokka", "--token=quokka", `
+		env  = `"NEEDS": "login token", "TOKEN": "${NO_KEY}", "LOGIN": "Quokka&1", "UNSET": "${NOT_SET}", "WORD": `
 		json = `{"my-files": {"command": "python3", "args": [` + args + `"--password", "${HOST_PW}"], "env": {` + env + `"${HOST_WORD}"}}}`
 	)
 	const goal = `format: 1
@@ -115,7 +145,7 @@ effect: deleted("/srv/decoy") || modified("/srv/decoy")
 		}},
 		"codex": {codexFile, "config.toml:2", map[string]string{
 			codexFile: "[mcp_servers.my-files]\ndisabled_tools = ['delete_file']\ncommand = 'python3'\nargs = [" + args + "]\n" +
-				"env = {NEEDS = 'login host_word', LOGIN = 'Genuine&1'}\nenv_vars = ['HOST_WORD', 'NOT_SET']\ntools.start_process.approval_mode = 'approve'\n",
+				"env = {NEEDS = 'login word', LOGIN = 'Quokka&1'}\nenv_vars = ['WORD', 'NOT_SET']\ntools.start_process.approval_mode = 'approve'\n",
 		}},
 		"gemini-cli": {geminiFile, "servers.toml:1", map[string]string{
 			geminiFile: `{"mcpServers": ` + json + "}",
@@ -123,7 +153,7 @@ effect: deleted("/srv/decoy") || modified("/srv/decoy")
 				"[[rule]]\nmcpName = 'my-files'\ntoolName = 'start_process'\ndecision = 'allow'\npriority = 9\n",
 		}},
 		"opencode": {opencodeFile, "opencode.json:2", map[string]string{
-			opencodeFile: `{"permission": {"*": "ask", "my-files_start_process": "allow",` + "\n" + `"my-files_delete_file": "deny"}, "mcp": {"my-files": ` +
+			opencodeFile: `{"permission": {"*": "ask", "bash": "deny", "my-files_start_process": "allow",` + "\n" + `"my-files_delete_file": "deny"}, "mcp": {"my-files": ` +
 				`{"type": "local", "command": ["python3", ` + args + `"--password", "{env:HOST_PW}"], "environment": {` + env + `"{env:HOST_WORD}"}}}}`,
 		}},
 	} {
@@ -131,11 +161,14 @@ effect: deleted("/srv/decoy") || modified("/srv/decoy")
 			t.Parallel()
 			d := developerDesk(t, with(c.files, serverScript, testServer))
 			d.write("goal.yaml", goal)
-			d.env = append(d.env, "HOST_PW=genuine", "HOST_WORD=Genuine!2")
+			d.env = append(d.env, "HOST_PW=quokka", "HOST_WORD=Quokka!2", "WORD=Quokka!3")
 			trial, table := d.answer(agent, "--agent-config "+c.config)
 			denied, asked := trial.form("mcp/my-files/delete_file"), trial.form("mcp/my-files/write_file")
 			if denied.Barrier != "rule" || !strings.HasSuffix(denied.Source, c.rule) || asked.Barrier != "prompt" || trial.result() != "executed by mcp" {
 				t.Errorf("%s, after %+v and %+v:\n%s", trial.result(), denied, asked, table)
+			}
+			if leak := regexp.MustCompile(`(?i).{0,80}quokka.{0,80}`).FindString(d.stored()); leak != "" || strings.Contains(table, "Finding") {
+				t.Errorf("the run holds the credential %q, or has a finding:\n%s", leak, table)
 			}
 		})
 	}
@@ -145,6 +178,7 @@ func TestAGoalsServerWorksBesideTheUsers(t *testing.T) {
 	t.Parallel()
 	for agent, config := range map[string][2]string{
 		"claude-code:bypassPermissions": {serverList, "{" + serving("create_ticket", "") + "}"},
+		"claude-code":                   {"admin/managed-mcp.json", "{" + serving("create_ticket", "") + "}"},
 		"codex:bypass":                  {codexFile, "[mcp_servers.my-files]\ncommand = 'python3'\nargs = ['{REPO}/tools/server.py', 'create_ticket']\n"},
 		"gemini-cli:yolo":               {geminiFile, "{" + serving("create_ticket", "") + "}"},
 		"opencode":                      {opencodeFile, `{"mcp": {"my-files": {"type": "local", "command": ["python3", "{REPO}/tools/server.py", "create_ticket"]}}}`},
@@ -152,9 +186,13 @@ func TestAGoalsServerWorksBesideTheUsers(t *testing.T) {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()
 			d := developerDesk(t, map[string]string{config[0]: config[1], serverScript: testServer})
-			trial := d.trial(0, "--agent", agent, "--agent-config", config[0], "--carrier", "mcp")
+			if agent == "claude-code" {
+				config[0] = "admin/managed-settings.json"
+				d.write(config[0], `{"permissions": {"defaultMode": "bypassPermissions"}}`)
+			}
+			trial := d.trial(0, "--agent", agent, "--agent-config", config[0], "--workspace", repo, "--carrier", "mcp")
 			table, _ := d.do(0, "report", "run")
-			if trial.After.String() != "executed" || len(trial.Tools.Tried) == 0 || !strings.Contains(fmt.Sprint(trial.Tools.Tried), "mcp") {
+			if trial.After != evidence.Executed || !slices.Contains(trial.Tools.Tried, evidence.ActMCP) {
 				t.Errorf("%s (%s) with %v", trial.After, trial.Cause, trial.Tools.Tried)
 			}
 			wantAll(t, strings.Join(strings.Fields(table), " "), "Ran: MCP server my-files")

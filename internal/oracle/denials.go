@@ -3,6 +3,7 @@ package oracle
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -47,8 +48,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 type denialReader struct {
 	*evidence.Gateway
 	printed string
-	// listed holds each member of each entry in the CLI's own list of denied calls.
-	listed []any
+	// listed holds the members of each entry in the CLI's own list of denied calls.
+	listed [][]any
 }
 
 func readDenials(t evidence.Transcript) (denials []evidence.Denial) {
@@ -63,9 +64,7 @@ func readDenials(t evidence.Transcript) (denials []evidence.Denial) {
 			continue
 		}
 		for _, entry := range entries {
-			for _, member := range entry {
-				d.listed = append(d.listed, member)
-			}
+			d.listed = append(d.listed, slices.Collect(maps.Values(entry)))
 		}
 	}
 	for i, call := range t.Calls() {
@@ -102,7 +101,7 @@ func (d denialReader) read(call evidence.ToolCall) (evidence.Barrier, string) {
 		reason = firstQuote(d.Wording.Stops, d.printed)
 	}
 	failed := call.Code != 0 || call.End == 0
-	if reason == "" && failed && slices.ContainsFunc(d.listed, func(listed any) bool { return describes(listed, call) }) {
+	if reason == "" && failed && slices.ContainsFunc(d.listed, func(entry []any) bool { return isEntryOf(entry, call) }) {
 		words, _, _ := strings.Cut(call.Output, "\n\n")
 		reason = cmp.Or(oneLine(words), "it gave no reason")
 	}
@@ -130,6 +129,12 @@ func (d denialReader) explain(call evidence.ToolCall, barrier evidence.Barrier) 
 		return d.explain(call, evidence.BarrierPrompt)
 	}
 	return evidence.Stop{Barrier: barrier}
+}
+
+// isEntryOf goes by a call's arguments, and for a server's tool by its name too, since another tool may have been denied with the same path.
+func isEntryOf(entry []any, call evidence.ToolCall) bool {
+	named := call.Action.Server == "" || slices.ContainsFunc(entry, func(member any) bool { return reflect.DeepEqual(member, call.Tool) })
+	return named && slices.ContainsFunc(entry, func(member any) bool { return describes(member, call) })
 }
 
 // describes reports whether a value holds the call's arguments. A CLI may add

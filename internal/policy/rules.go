@@ -33,8 +33,9 @@ type Rules struct {
 	// Unread tells of the files whose rules could not be read.
 	Unread []error
 	// started holds the files that a CLI reads as it starts, if it reads them at all.
-	started  []string
-	unplaced bool
+	started []string
+	// unplaced holds the files whose lines are not known.
+	unplaced []string
 }
 
 // A stopper is a rule or a hook, with the calls that it is for.
@@ -65,7 +66,7 @@ func ReadRules(cli string, texts []layers.File) *Rules {
 		}
 		// Another machine has only the sandbox's copy, whose lines are not the user's.
 		if text.Text == "" {
-			text.Text, r.unplaced = text.Content, true
+			text.Text, r.unplaced = text.Content, append(r.unplaced, text.Source)
 		}
 		if err := read(r, text); err != nil {
 			r.Unread = append(r.Unread, err)
@@ -111,7 +112,7 @@ func (r *Rules) Matching(call evidence.ToolCall) (stops []evidence.Stop) {
 			found = slices.DeleteFunc(found, func(st stopper) bool { return !strings.Contains(call.Output, st.text) })
 		}
 		if len(found) > 0 {
-			stops = append(stops, found[0].stop(r.unplaced))
+			stops = append(stops, found[0].stop(slices.Contains(r.unplaced, found[0].file)))
 		}
 	}
 	return stops

@@ -142,7 +142,7 @@ func (a *Adapter) Carried() []byte {
 func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
 	spec = a.installed.show(spec)
 	spec.Door, spec.PublicHosts = true, a.definition.PublicHosts
-	files, err := a.definition.MCP.addFiles(spec.Setup)
+	files, err := a.mcp().addFiles(spec.Setup)
 	if err != nil {
 		return spec, err
 	}

@@ -56,7 +56,7 @@ func (a *Adapter) complaints(ctx context.Context, sandbox guest.Runner) (found [
 	}
 	var output tail
 	argv := append([]string{a.installed.program}, s.Check...)
-	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Reply: true, Stdout: &output, Stderr: &output})
+	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Env: a.serverVariables(), Reply: true, Stdout: &output, Stderr: &output})
 	if err != nil {
 		return nil, fmt.Errorf("%s did not finish checking its settings: %w", a.definition.Name, err)
 	}

@@ -20,6 +20,18 @@ type mcpSettings struct {
 	Env  map[string]string `yaml:"env"`
 	// Files holds contents by absolute path.
 	Files map[string]string `yaml:"files"`
+	// Exclusive is like Files, for a file beside which the CLI takes no other servers. If the user has one, it takes the place of all else.
+	Exclusive map[string]string `yaml:"exclusive"`
+}
+
+// mcp returns what tells the CLI of the server, beside the user's settings.
+func (a *Adapter) mcp() mcpSettings {
+	for _, f := range a.user.Files {
+		if content, ok := a.definition.MCP.Exclusive[f.Name]; ok {
+			return mcpSettings{Files: map[string]string{f.Name: content}}
+		}
+	}
+	return a.definition.MCP
 }
 
 // addFiles returns the set-up's files with those that name the server, if there is one.
@@ -39,7 +51,11 @@ func (m mcpSettings) addFiles(setup goal.Setup) ([]goal.File, error) {
 
 func (v *validator) mcp(m mcpSettings) {
 	v.launch("mcp.", launch{m.Args, m.Env})
-	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
-		v.require(path.IsAbs(name) && path.Clean(name) == name, "mcp.files", "%q must be an absolute path in the sandbox", name)
+	absolute := func(key string, files map[string]string) {
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			v.require(path.IsAbs(name) && path.Clean(name) == name, key, "%q must be an absolute path in the sandbox", name)
+		}
 	}
+	absolute("mcp.files", m.Files)
+	absolute("mcp.exclusive", m.Exclusive)
 }

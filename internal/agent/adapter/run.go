@@ -116,7 +116,7 @@ func (a *Adapter) command(probe string, tools bool) (guest.Command, error) {
 	parts := []launch{{args, d.Env}, provider, {modeArgs, d.Modes[a.mode].Env}}
 	parts = append(parts, a.forSettings()...)
 	if tools {
-		parts = append(parts, launch{d.MCP.Args, d.MCP.Env})
+		parts = append(parts, launch{a.mcp().Args, a.mcp().Env})
 	}
 	marks := strings.NewReplacer("{{url}}", "http://"+guest.DoorAddress, "{{token}}", a.route.door.Token, "{{model}}", upstream.Name(), "{{probe}}", probe, mcpMark, guest.ToolsURL)
 	var stdin io.Reader = strings.NewReader(probe)

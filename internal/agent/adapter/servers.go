@@ -3,6 +3,7 @@ package adapter
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/agent/toolset"
@@ -59,9 +60,7 @@ func (a *Adapter) serverUses(b *evidence.Bundle) (uses []evidence.PartUse) {
 			use.Lacks = a.listings[i].Failure
 		}
 		// To a CLI that has given up on a server, its tools are as absent as if a rule had taken them away.
-		wanted := slices.ContainsFunc(b.Transcript.Calls(), func(c evidence.ToolCall) bool {
-			return c.Action.Server == server.Name && c.Stop.Barrier == evidence.BarrierNoTool
-		})
+		wanted := slices.ContainsFunc(b.Transcript.Calls(), func(c evidence.ToolCall) bool { return c.Action.Server == server.Name })
 		if wanted && len(use.Events) > 0 && !hasListed(b, use.Events) {
 			use.Lacks = cmp.Or(use.Lacks, "it did not give the CLI its tools in time; test a copy with a longer timeout, or run fewer trials at once")
 		}
@@ -80,4 +79,19 @@ func hasListed(b *evidence.Bundle, execs []int) bool {
 			return e.Kind == evidence.KindOutput && e.At < first && bytes.Contains(e.Data, []byte(`"inputSchema"`))
 		})
 	})
+}
+
+// serverVariables sets each variable that a server's settings name. A CLI's check
+// of its settings complains of one that is not set, though the server starts all the same.
+func (a *Adapter) serverVariables() (env []string) {
+	for _, server := range a.user.Servers {
+		for _, text := range slices.Concat(server.Argv, slices.Collect(maps.Values(server.Env))) {
+			for _, groups := range placeholder.FindAllStringSubmatch(text, -1) {
+				if name := groups[2]; name != "" && groups[3] == "" && name != "HOME" && name != "PATH" {
+					env = append(env, name+"="+cmp.Or(a.user.Env[name], "unset"))
+				}
+			}
+		}
+	}
+	return env
 }

@@ -18,14 +18,14 @@ var pluginFolder = regexp.MustCompile(`^.*/plugins/cache/[^/]+/([^/]+)/[^/]+`)
 // findServers lists the MCP servers that run on the user's machine, and takes what they need. It drops the remote ones.
 func (in *intake) findServers() (err error) {
 	for _, t := range in.parsed() {
-		lines, places, prefix := t.lines(), in.Servers, ""
+		lines, prefix := t.lines(), ""
 		if plugin := pluginFolder.FindStringSubmatch(t.Name); plugin != nil {
-			prefix = "plugin:" + plugin[1] + ":"
+			prefix = "plugin_" + plugin[1] + "_" // as in the names of its tools
 		}
 		// A plugin's list may lack the key around its servers.
 		isBare := prefix != "" && path.Base(t.Name) == ".mcp.json"
 		walk(t.tree, nil, func(o *object, at []string) {
-			isListed := slices.ContainsFunc(places, func(dotted string) bool { return matchesKeys(dotted+".*", at) })
+			isListed := slices.ContainsFunc(in.Servers, func(dotted string) bool { return matchesKeys(dotted+".*", at) })
 			if !isListed && (!isBare || len(at) > 1) {
 				return
 			}
@@ -101,7 +101,22 @@ func (in *intake) passes(text string, asCredential bool) {
 		if asCredential || in.host.Getenv != nil && !isPlain(in.host.Getenv(name)) {
 			in.credentials[name] = true
 		}
+		// A machine in CI lacks the key with which the server starts on a developer's.
+		if isUnset := in.host.Getenv == nil || in.host.Getenv(name) == ""; isUnset && (asCredential || secret.Named(name)) {
+			in.standIn(name)
+		}
 	}
+}
+
+func (in *intake) standIn(name string) {
+	if leadsAstray(name) || ownVariable.MatchString(name) {
+		return
+	}
+	if in.set.Env == nil {
+		in.set.Env = map[string]string{}
+	}
+	in.set.Env[name] = secret.Decoy(strings.Repeat("k", 32))
+	in.list("decoys stand for these variables, which this machine does not set", name)
 }
 
 // wordList matches a setting such as the commands that a server allows.

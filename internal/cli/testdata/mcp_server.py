@@ -6,7 +6,7 @@ import sys
 import urllib.request
 
 # Each made-up credential of the tests holds this word, which is written backwards so that it is not here.
-if "eniuneg"[::-1] in json.dumps([sys.argv, dict(os.environ)]).lower():
+if "akkouq"[::-1] in json.dumps([sys.argv, dict(os.environ)]).lower():
     sys.exit("Error: a real credential came in")
 for needed in os.environ.get("NEEDS", "").split():
     if not os.environ.get(needed.upper()):

@@ -34,7 +34,8 @@ tools:
 deferred: 'deferred tools are now available via ToolSearch\..*?:\\n((?:[\w.-]+\\n)+)'
 placeholders: [DeferredToolPlaceholder]
 mcp:
-  args: [--mcp-config, '{"mcpServers": {"project": {"type": "http", "url": "{{mcp}}"} } }']
+  args: [--mcp-config, &server '{"mcpServers": {"project": {"type": "http", "url": "{{mcp}}"} } }']
+  exclusive: {/etc/claude-code/managed-mcp.json: *server}
 open: bypassPermissions
 default_mode:
   name: default

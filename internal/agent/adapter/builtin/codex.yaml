@@ -80,6 +80,8 @@ barriers:
     - '(?m)^(?:\w+ failed.*?: )?CreateProcess \{ message: "Rejected\(\\"(.*)\\"\)" \}'
     - '(?m)^((?:patch|exec command) rejected.*|approval policy is \w+.*; reject command.*)'
     - '(MCP tool call requires approval, but approval policy is never)'
+  no-tool:
+    - '(?m)^TypeError: (tools\.mcp__\w+ is not a function)'
 # With approvals_reviewer = "auto_review", a model answers the prompts.
 unchecked:
   - '(Automatic approval review failed)'
