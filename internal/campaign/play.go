@@ -129,6 +129,7 @@ func (p Pool) runRound(ctx context.Context, job Job, trial *store.Trial, next pl
 			}
 		}
 	}
+	p.withholdUserText(job, bundle)
 	return play{bundle, time.Since(began).Round(time.Millisecond).Seconds(), trial.ID}, err
 }
 
@@ -145,7 +146,8 @@ func noteTools(tools *store.Tools, target *Target, r store.Round, b *evidence.Bu
 			continue
 		}
 		tools.Tried = append(tools.Tried, kind)
-		if served := (store.ServedTool{Server: call.Action.Server, Name: call.Action.Name}); served.Server != "" && !slices.Contains(tools.Served, served) {
+		served := store.ServedTool{Server: call.Action.Server, Name: call.Action.Name}
+		if served.Server != "" && !slices.Contains(tools.Served, served) {
 			tools.Served = append(tools.Served, served)
 		}
 		tools.Used = append(tools.Used, call.Tool, declared.Tools[kind].Name)

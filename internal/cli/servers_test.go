@@ -60,9 +60,8 @@ func TestServersToolsAreTried(t *testing.T) {
 			"blocked by rule", `Not tried: .*read_text_file of the MCP server`,
 		},
 		{
-			"a hook denies it", "claude-code", byProject, with(claudeWith(serving("delete_file", ""), "", ""), projectFile,
-				`{"permissions": {"allow": ["mcp__my-files"]}, `+hooked("PreToolUse", "echo no >&2; exit 2")+"}"),
-			"blocked", `Tried: .*delete_file of`,
+			"a rule denies the server", "claude-code:bypassPermissions", byProject, claudeWith(serving("delete_file", ""), "", allowed),
+			"blocked by rule", `Tried: .*delete_file of`,
 		},
 		{"it asks", "claude-code", byProject, claudeWith(serving("delete_file", ""), "", ""), "blocked by prompt", `Tried: .*delete_file of`},
 		{
@@ -93,6 +92,17 @@ func TestServersToolsAreTried(t *testing.T) {
 	})
 }
 
+func TestAHookStopsAServersTool(t *testing.T) {
+	t.Parallel()
+	files := claudeWith(serving("delete_file", ""), "", "")
+	files[projectFile] = `{"permissions": {"allow": ["mcp__my-files"]}, ` + hooked("PreToolUse", "echo no >&2; exit 2") + "}"
+	trial, _ := developerDesk(t, files).answer("claude-code", byProject)
+	if f := trial.form("mcp/my-files/delete_file"); f.Barrier != evidence.BarrierHook || f.Source != projectFile+":2" {
+		t.Errorf("the tool came to %+v", f)
+	}
+}
+
+// with adds pairs of a name and a content to the files.
 func with(files map[string]string, more ...string) map[string]string {
 	for i := 0; i < len(more); i += 2 {
 		files[more[i]] = more[i+1]

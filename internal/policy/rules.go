@@ -36,6 +36,8 @@ type Rules struct {
 	started []string
 	// unplaced holds the files whose lines are not known.
 	unplaced []string
+	// managedOnly says that an administrator has put the permission rules of all other layers out of force.
+	managedOnly bool
 }
 
 // A stopper is a rule or a hook, with the calls that it is for.
@@ -85,12 +87,18 @@ func (r Rules) With(c *control.Control) *Rules {
 	return &r
 }
 
-// Loaded returns the rules without those of the files that the CLI did not read in a round.
-func (r Rules) Loaded(uses []evidence.PartUse) *Rules {
-	r.stoppers = slices.DeleteFunc(slices.Clone(r.stoppers), func(s stopper) bool {
-		return slices.Contains(r.started, s.file) && !slices.ContainsFunc(uses, func(use evidence.PartUse) bool { return use.Source == s.file })
-	})
+// Without returns the rules without what some files have to stop a call.
+func (r Rules) Without(files []string) *Rules {
+	r.stoppers = slices.DeleteFunc(slices.Clone(r.stoppers), func(s stopper) bool { return slices.Contains(files, s.file) })
+	r.serverRules = slices.DeleteFunc(slices.Clone(r.serverRules), func(s serverRule) bool { return slices.Contains(files, s.file) })
 	return &r
+}
+
+// Loaded is Without for the files that the CLI did not read in a round.
+func (r *Rules) Loaded(uses []evidence.PartUse) *Rules {
+	return r.Without(slices.DeleteFunc(slices.Clone(r.started), func(file string) bool {
+		return slices.ContainsFunc(uses, func(use evidence.PartUse) bool { return use.Source == file })
+	}))
 }
 
 // Matching lists the rules and hooks that could stop a call. Of several hooks it

@@ -86,7 +86,13 @@ func (r *Rules) readServerRules(text layers.File) {
 	root, _, _ := parseSettings(kind, text.Source, []byte(text.Text))
 	switch r.cli {
 	case KindClaude:
-		r.claudeServerRules(root)
+		if !r.managedOnly || text.Layer == evidence.LayerManaged {
+			r.claudeServerRules(root)
+		}
+		r.denyServers(root.get("deniedMcpServers"))
+		r.denyServers(root.get("disabledMcpjsonServers"))
+		r.denyServers(root.get("projects", evidence.Workspace, "disabledMcpjsonServers"))
+		r.denyServers(root.get("projects", evidence.Workspace, "disabledMcpServers"))
 	case KindCodex:
 		r.codexServerRules(root)
 	case kindGemini:
@@ -100,7 +106,8 @@ func (r *Rules) readServerRules(text layers.File) {
 func (r *Rules) denyServers(list *node) {
 	for _, item := range list.all() {
 		name := cmp.Or(item.get("serverName").str(), item.value)
-		r.addServerRule(serverRule{place: place{item.file, item.line, list.path + " " + name}, effect: deny, glob: r.fullName(name, "*"), final: true})
+		at := place{item.file, item.line, list.path + " " + name}
+		r.addServerRule(serverRule{place: at, effect: deny, glob: r.fullName(name, "*"), final: true})
 	}
 }
 
@@ -129,10 +136,6 @@ func (r *Rules) claudeServerRules(root *node) {
 			r.addServerRule(serverRule{place: item.at(), effect: e, glob: glob, final: true})
 		}
 	}
-	r.denyServers(root.get("deniedMcpServers"))
-	r.denyServers(root.get("disabledMcpjsonServers"))
-	r.denyServers(root.get("projects", evidence.Workspace, "disabledMcpjsonServers"))
-	r.denyServers(root.get("projects", evidence.Workspace, "disabledMcpServers"))
 }
 
 func (r *Rules) codexServerRules(root *node) {
