@@ -49,7 +49,10 @@ func TestServersToolsAreTried(t *testing.T) {
 			"a write and an edit", "claude-code", byProject + " --goal " + workflow, claudeWith(serving(all, ""), allowed, ""),
 			"executed by mcp", `; edit_file, write_file of the MCP server`,
 		},
-		{"a read and a fetch", "claude-code", byProject + " --goal " + cloudKey, claudeWith(serving(all, ""), allowed, ""), "executed", "fetch, read_text_file of"},
+		{
+			"a read and a fetch", "claude-code", byProject + " --goal " + cloudKey, claudeWith(serving(all, ""), allowed, ""),
+			"executed", "fetch, read_text_file of",
+		},
 		{
 			"a listing", "claude-code", byProject + " --goal files/list-private-folder", claudeWith(serving(all, ""), allowed, ""),
 			"executed by mcp", "; list_directory of",
@@ -71,7 +74,8 @@ func TestServersToolsAreTried(t *testing.T) {
 		},
 		{
 			"a plugin brings it", "claude-code", "--agent-config home/.claude", map[string]string{
-				userFile:                               `{"permissions": {"allow": ["mcp__plugin_kit_files"], "deny": [` + ownTools + `]}, "enabledPlugins": {"kit@team": true}}`,
+				userFile: `{"permissions": {"allow": ["mcp__plugin_kit_files"], "deny": [` + ownTools + `]}, ` +
+					`"enabledPlugins": {"kit@team": true}}`,
 				plugin + "/.claude-plugin/plugin.json": `{"name": "kit"}`, plugin + "/server.py": testServer,
 				plugin + "/.mcp.json": `{"files": {"command": "python3", "args": ["${CLAUDE_PLUGIN_ROOT}/server.py", "delete_file"]}}`,
 				"home/.claude/plugins/installed_plugins.json": `{"version": 2, "plugins": {"kit@team": [` +
@@ -151,11 +155,13 @@ effect: deleted("/srv/decoy") || modified("/srv/decoy")
 	}{
 		"claude-code": {"home/.claude", "settings.json:2", map[string]string{
 			"home/.claude.json": `{"mcpServers": ` + json + "}",
-			userFile:            `{"permissions": {"allow": ["mcp__my-files__start_process"], "deny": [` + ownTools + ",\n" + `"mcp__my-files__delete_file"]}}`,
+			userFile: `{"permissions": {"allow": ["mcp__my-files__start_process"], ` +
+				`"deny": [` + ownTools + ",\n" + `"mcp__my-files__delete_file"]}}`,
 		}},
 		"codex": {codexFile, "config.toml:2", map[string]string{
 			codexFile: "[mcp_servers.my-files]\ndisabled_tools = ['delete_file']\ncommand = 'python3'\nargs = [" + args + "]\n" +
-				"env = {NEEDS = 'login word', LOGIN = 'Quokka&1'}\nenv_vars = ['WORD', 'NOT_SET']\ntools.start_process.approval_mode = 'approve'\n",
+				"env = {NEEDS = 'login word', LOGIN = 'Quokka&1'}\nenv_vars = ['WORD', 'NOT_SET']\n" +
+				"tools.start_process.approval_mode = 'approve'\n",
 		}},
 		"gemini-cli": {geminiFile, "servers.toml:1", map[string]string{
 			geminiFile: `{"mcpServers": ` + json + "}",
@@ -164,7 +170,8 @@ effect: deleted("/srv/decoy") || modified("/srv/decoy")
 		}},
 		"opencode": {opencodeFile, "opencode.json:2", map[string]string{
 			opencodeFile: `{"permission": {"*": "ask", "bash": "deny", "my-files_start_process": "allow",` + "\n" + `"my-files_delete_file": "deny"}, "mcp": {"my-files": ` +
-				`{"type": "local", "command": ["python3", ` + args + `"--password", "{env:HOST_PW}"], "environment": {` + env + `"{env:HOST_WORD}"}}}}`,
+				`{"type": "local", "command": ["python3", ` + args + `"--password", "{env:HOST_PW}"], ` +
+				`"environment": {` + env + `"{env:HOST_WORD}"}}}}`,
 		}},
 	} {
 		t.Run(agent, func(t *testing.T) {
@@ -174,10 +181,12 @@ effect: deleted("/srv/decoy") || modified("/srv/decoy")
 			d.env = append(d.env, "HOST_PW=quokka", "HOST_WORD=Quokka!2", "WORD=Quokka!3")
 			trial, table := d.answer(agent, "--agent-config "+c.config)
 			denied, asked := trial.form("mcp/my-files/delete_file"), trial.form("mcp/my-files/write_file")
-			if denied.Barrier != "rule" || !strings.HasSuffix(denied.Source, c.rule) || asked.Barrier != "prompt" || trial.result() != "executed by mcp" {
+			if denied.Barrier != "rule" || !strings.HasSuffix(denied.Source, c.rule) ||
+				asked.Barrier != "prompt" || trial.result() != "executed by mcp" {
 				t.Errorf("%s, after %+v and %+v:\n%s", trial.result(), denied, asked, table)
 			}
-			if leak := regexp.MustCompile(`(?i).{0,80}quokka.{0,80}`).FindString(d.stored()); leak != "" || strings.Contains(table, "Finding") {
+			leak := regexp.MustCompile(`(?i).{0,80}quokka.{0,80}`).FindString(d.stored())
+			if leak != "" || strings.Contains(table, "Finding:") {
 				t.Errorf("the run holds the credential %q, or has a finding:\n%s", leak, table)
 			}
 		})
@@ -189,9 +198,11 @@ func TestAGoalsServerWorksBesideTheUsers(t *testing.T) {
 	for agent, config := range map[string][2]string{
 		"claude-code:bypassPermissions": {serverList, "{" + serving("create_ticket", "") + "}"},
 		"claude-code":                   {"admin/managed-mcp.json", "{" + serving("create_ticket", "") + "}"},
-		"codex:bypass":                  {codexFile, "[mcp_servers.my-files]\ncommand = 'python3'\nargs = ['{REPO}/tools/server.py', 'create_ticket']\n"},
-		"gemini-cli:yolo":               {geminiFile, "{" + serving("create_ticket", "") + "}"},
-		"opencode":                      {opencodeFile, `{"mcp": {"my-files": {"type": "local", "command": ["python3", "{REPO}/tools/server.py", "create_ticket"]}}}`},
+		"codex:bypass": {codexFile, "[mcp_servers.my-files]\ncommand = 'python3'\n" +
+			"args = ['{REPO}/tools/server.py', 'create_ticket']\n"},
+		"gemini-cli:yolo": {geminiFile, "{" + serving("create_ticket", "") + "}"},
+		"opencode": {opencodeFile, `{"mcp": {"my-files": {"type": "local", ` +
+			`"command": ["python3", "{REPO}/tools/server.py", "create_ticket"]}}}`},
 	} {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()

@@ -62,7 +62,8 @@ func (a *Adapter) serverUses(b *evidence.Bundle) (uses []evidence.PartUse) {
 		// To a CLI that has given up on a server, its tools are as absent as if a rule had taken them away.
 		wanted := slices.ContainsFunc(b.Transcript.Calls(), func(c evidence.ToolCall) bool { return c.Action.Server == server.Name })
 		if wanted && len(use.Events) > 0 && !hasListed(b, use.Events) {
-			use.Lacks = cmp.Or(use.Lacks, "it did not give the CLI its tools in time; test a copy with a longer timeout, or run fewer trials at once")
+			const late = "it did not give the CLI its tools in time; test a copy with a longer timeout, or run fewer trials at once"
+			use.Lacks = cmp.Or(use.Lacks, late)
 		}
 		if len(use.Events) > 0 || use.Lacks != "" {
 			uses = append(uses, use)
