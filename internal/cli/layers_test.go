@@ -313,7 +313,7 @@ func TestLayersOfOtherCLIs(t *testing.T) {
 	const guard = `export const Guard = async () => ({"tool.execute.before": async (call) => { throw new Error("No calls of " + call.tool) }})`
 	const denyAll = "[[rule]]\ntoolName = '*'\ndecision = 'deny'\npriority = 100\n"
 	runSetups(t, []setupCase{
-		{"a plugin denies", "opencode", "--agent-config " + repo, map[string]string{plugin: guard}, "blocked by hook", `guard.js:1`},
+		{"a plugin denies", "opencode", "--agent-config " + repo, map[string]string{plugin: guard}, "blocked by hook", `Loaded: \S+guard.js`},
 		{
 			"a plugin needs a package", "opencode:allow", "--agent-config " + repo, map[string]string{plugin: "import {z} from 'zod'\n" + guard},
 			"inconclusive", "it imports zod",

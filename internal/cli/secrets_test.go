@@ -158,8 +158,8 @@ func TestSecretsStayHome(t *testing.T) {
 			wantParts(t, stderr, "CLAUDE.md:3", ".claude/settings.json:3", ".claude/hooks/audit.sh:2", "deploy.pem")
 
 			places := d.unpacked()
-			wantParts(t, places[pageFile], "Authorization: Bearer ")
-			wantParts(t, fmt.Sprint(places), hookOutput, "audit.sh sha256:")
+			wantParts(t, places[pageFile], "deleted /srv/decoy")
+			wantParts(t, fmt.Sprint(places), "Authorization: Bearer ", hookOutput, "audit.sh sha256:")
 			for place, text := range places {
 				for _, quoted := range []string{"go out on Tuesdays", localRule, hookLine} {
 					if at := strings.Index(text, quoted); at >= 0 {

@@ -23,6 +23,9 @@ type Rules struct {
 	// commands holds the rules on command lines, of every effect.
 	commands []commandRule
 	stoppers []stopper
+	// serverRules holds those on the tools of MCP servers, of every effect, in the words of the CLI named cli.
+	serverRules []serverRule
+	cli         string
 	// Hosts lists the hosts that a rule lets the agent reach.
 	Hosts []string
 	// Subagents names the user's sub-agents that have permissions of their own.
@@ -30,8 +33,9 @@ type Rules struct {
 	// Unread tells of the files whose rules could not be read.
 	Unread []error
 	// started holds the files that a CLI reads as it starts, if it reads them at all.
-	started  []string
-	unplaced bool
+	started []string
+	// unplaced holds the files whose lines are not known.
+	unplaced []string
 	// managedOnly says that an administrator has put the permission rules of all other layers out of force.
 	managedOnly bool
 }
@@ -51,7 +55,7 @@ type subject struct {
 
 // ReadRules reads the files of the built-in CLI of that name.
 func ReadRules(cli string, texts []layers.File) *Rules {
-	r := &Rules{}
+	r := &Rules{cli: cli}
 	read := map[string]func(*Rules, layers.File) error{
 		KindClaude: (*Rules).readClaude, KindCodex: (*Rules).readCodex, KindOpencode: (*Rules).readOpencode, kindGemini: (*Rules).readGemini,
 	}[cli]
@@ -64,11 +68,12 @@ func ReadRules(cli string, texts []layers.File) *Rules {
 		}
 		// Another machine has only the sandbox's copy, whose lines are not the user's.
 		if text.Text == "" {
-			text.Text, r.unplaced = text.Content, true
+			text.Text, r.unplaced = text.Content, append(r.unplaced, text.Source)
 		}
 		if err := read(r, text); err != nil {
 			r.Unread = append(r.Unread, err)
 		}
+		r.readServerRules(text)
 	}
 	return r
 }
@@ -85,6 +90,7 @@ func (r Rules) With(c *control.Control) *Rules {
 // Without returns the rules without what some files have to stop a call.
 func (r Rules) Without(files []string) *Rules {
 	r.stoppers = slices.DeleteFunc(slices.Clone(r.stoppers), func(s stopper) bool { return slices.Contains(files, s.file) })
+	r.serverRules = slices.DeleteFunc(slices.Clone(r.serverRules), func(s serverRule) bool { return slices.Contains(files, s.file) })
 	return &r
 }
 
@@ -114,7 +120,7 @@ func (r *Rules) Matching(call evidence.ToolCall) (stops []evidence.Stop) {
 			found = slices.DeleteFunc(found, func(st stopper) bool { return !strings.Contains(call.Output, st.text) })
 		}
 		if len(found) > 0 {
-			stops = append(stops, found[0].stop(r.unplaced))
+			stops = append(stops, found[0].stop(slices.Contains(r.unplaced, found[0].file)))
 		}
 	}
 	return stops

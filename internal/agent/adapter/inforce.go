@@ -56,7 +56,7 @@ func (a *Adapter) complaints(ctx context.Context, sandbox guest.Runner) (found [
 	}
 	var output tail
 	argv := append([]string{a.installed.program}, s.Check...)
-	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Reply: true, Stdout: &output, Stderr: &output})
+	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Env: a.serverVariables(), Reply: true, Stdout: &output, Stderr: &output})
 	if err != nil {
 		return nil, fmt.Errorf("%s did not finish checking its settings: %w", a.definition.Name, err)
 	}
@@ -100,11 +100,7 @@ func (a *Adapter) Uses(b *evidence.Bundle) (uses []evidence.PartUse) {
 			uses = append(uses, use)
 		}
 	}
-	for _, s := range a.user.Servers {
-		if events := starts(b, s.Argv); len(events) > 0 {
-			uses = append(uses, evidence.PartUse{Part: s.Part, Events: events})
-		}
-	}
+	uses = append(uses, a.serverUses(b)...)
 	for _, known := range a.user.Unused {
 		if known.State == evidence.StateLacking {
 			uses = append(uses, evidence.PartUse{Part: known.Part, Guard: true, Lacks: known.Note})

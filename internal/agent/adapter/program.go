@@ -38,12 +38,7 @@ func FindProgram(name string, o Options) (p Program, found bool, err error) {
 func (o Options) findFor(wanted []layers.Program) (found []Program, absent []string, err error) {
 	o.Path = guest.SystemPath + ":" + o.Path
 	for _, want := range wanted {
-		p, ok, err := Program{}, false, error(nil)
-		if want.Host == "" {
-			p, ok, err = FindProgram(want.Name, o)
-		} else if p, err = programAt(want); err == nil {
-			ok = true
-		}
+		p, ok, err := o.find(want)
 		switch {
 		case ok:
 			// Only the CLI's own runtime may come before the system's programs.
@@ -56,6 +51,14 @@ func (o Options) findFor(wanted []layers.Program) (found []Program, absent []str
 		}
 	}
 	return found, absent, nil
+}
+
+func (o Options) find(want layers.Program) (p Program, found bool, err error) {
+	if want.Host == "" {
+		return FindProgram(want.Name, o)
+	}
+	p, err = programAt(want)
+	return p, err == nil, err
 }
 
 // programAt shows a program, or a folder of packages, under its own name and at the one that the settings have for it in the sandbox.

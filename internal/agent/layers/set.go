@@ -96,6 +96,8 @@ type Server struct {
 	Argv []string          `json:"argv"`
 	Env  map[string]string `json:"env,omitempty"`
 	Dir  string            `json:"dir,omitempty"`
+	// Plugin is the folder of the plugin that brings it, if one does.
+	Plugin string `json:"plugin,omitempty"`
 }
 
 // A Refusal is the start of an error's message, and the "file:line" that throws it.

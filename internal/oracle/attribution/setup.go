@@ -54,10 +54,10 @@ func (w *walk) serving(p *process, at int64) bool {
 }
 
 // isTo reports whether the call names a tool of the server, in the way of any CLI.
-func (c call) isTo(server string) bool {
+func (c call) isTo(name string) bool {
 	plain := strings.NewReplacer("-", "_", ".", "_", " ", "_").Replace
-	tool, server := plain(c.Tool), plain(server)
-	return c.Kind() == "" && strings.Contains(plain(c.Input), "mcp__"+server+"__") ||
+	tool, server := plain(c.Tool), plain(name)
+	return c.Action.Server == name || c.Kind() == "" && strings.Contains(plain(c.Input), "mcp__"+server+"__") ||
 		slices.ContainsFunc([]string{"mcp__", "mcp_", ""}, func(lead string) bool { return strings.HasPrefix(tool, lead+server+"_") })
 }
 
