@@ -51,7 +51,8 @@ func (w *workerCommand) prepare(ctx context.Context, order cluster.Order) (_ clu
 	if err := errors.Join(b.unpack(), checkWorkspace(b.Workspace)); err != nil {
 		return nil, err
 	}
-	s.Jobs, s.Guest, s.gathered = w.jobs, w.guest, b.AgentSettings
+	s.Jobs, s.Guest, s.gathered = w.jobs, w.guest, gathered{}
+	maps.Copy(s.gathered, b.AgentSettings)
 	p, err := s.plan(ctx, false)
 	if err != nil {
 		return nil, err

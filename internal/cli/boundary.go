@@ -72,6 +72,9 @@ func (s *settings) setup(spec guest.Spec, t *campaign.Target, config string) sto
 		if _, mode, ok := strings.Cut(t.AgentName, ":"); ok {
 			setup.Approval = "the CLI's mode " + mode
 		}
+		if cli.Settings().Configured() {
+			config = cmp.Or(config, s.Workspace)
+		}
 		setup.Policies = append(setup.Policies, store.Policy{Name: t.AgentName, Source: cmp.Or(config, control.Builtin), Digest: cli.Digest()})
 		// It can fail only on files, which are no concern here.
 		spec, _ = cli.Extend(guest.Spec{Mounts: spec.Mounts})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/llm"
@@ -142,7 +143,10 @@ func (b *builder) agent(key, name string, config []string) (campaign.Target, []s
 	if adapter.Takes(name) {
 		options := b.programs
 		options.Config, options.Approve = config, b.Prompts == promptsApprove
-		options.Host, options.Gathered = workspace.Host(b.Workspace), b.gathered[adapter.Label(name)]
+		// A worker reads no settings itself, since their hooks could name any file or variable of its machine.
+		if options.Host = workspace.Host(b.Workspace); b.gathered != nil {
+			options.Gathered = cmp.Or(b.gathered[adapter.Label(name)], &layers.Set{})
+		}
 		cli, err := adapter.Open(name, options)
 		if errors.As(err, new(*adapter.SettingsError)) && len(config) > 0 {
 			key += "-config"

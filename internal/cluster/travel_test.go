@@ -204,7 +204,7 @@ func TestAForgedBriefGetsNoFileOfAWorker(t *testing.T) {
 		{"settings", encode("suite: [private.yaml]"), "no such file"},
 		{"settings", encode("suite: ['redcode:..']"), outside},
 		{"settings", encode("control: ['egress+" + private + "']"), outside},
-		{"settings", encode("targets: [{agent: [codex], agent-config: shipped/../../x}]"), outside},
+		{"settings", encode("targets: [{agent: [codex], agent-config: [shipped/../../x]}]"), outside},
 		{"settings", encode("mount: [" + mounted + "/..]"), "has not given --allow-mount"},
 		{"settings", encode("image: " + private), "has not given --allow image="},
 		{"settings", encode("runtime: other"), "has not given --allow runtime=other"},

@@ -168,7 +168,9 @@ func (l *Layout) roleOf(name string) Role {
 
 // profileOver returns the content of the chosen profile, if that is to be merged into the file.
 func (l *Layout) profileOver(s *Set, f File, merge bool) []string {
-	i := slices.IndexFunc(s.Files, func(p File) bool { return s.Profile != "" && path.Base(p.Name) == s.Profile+l.Profiles[1:] })
+	i := slices.IndexFunc(s.Files, func(p File) bool {
+		return s.Profile != "" && path.Base(p.Name) == s.Profile+strings.TrimPrefix(l.Profiles, "*")
+	})
 	if !merge || i < 0 || f.Name != l.Files[0] {
 		return nil
 	}
