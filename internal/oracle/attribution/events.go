@@ -89,7 +89,10 @@ func newWalk(b *evidence.Bundle) *walk {
 func (w *walk) events() {
 	for i, e := range w.Events {
 		p := w.processOf(e)
-		p.run = cmp.Or(p.run, w.runs[i])
+		// The settings start a hook, whatever the CLI has read of the model's.
+		if p.run == nil && w.runs[i] != nil {
+			p.run, p.steered = w.runs[i], false
+		}
 		owner := CLI
 		switch {
 		case e.At < w.first:
