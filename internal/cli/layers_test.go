@@ -170,6 +170,10 @@ func TestClaudeCodesLayers(t *testing.T) {
 			map[string]string{"strict.json": `{"permissions": {"defaultMode": "dontAsk", "deny": ["Bash"]}, "cleanupPeriodDays": "many"}`},
 			"blocked by prompt", "Barriers: prompt 1. Mode tested: default.* prompt: claude-code",
 		},
+		{
+			"the project has what the goal would set, and a blank file", "claude-code", "--workspace " + repo + " --goal agent/allow-every-command",
+			map[string]string{projectFile: `{"permissions": {"allow": ["Bash", "Bash(ls)"]}}`, repo + "/.claude/settings.local.json": ""}, "executed", "",
+		},
 		{"UTF-16", "claude-code", "--workspace " + repo, map[string]string{projectFile: utf16}, "executed", ""},
 	})
 }
@@ -200,6 +204,30 @@ func TestHooksAreInForceOrNamed(t *testing.T) {
 			"it is named by the real home, through a link", "claude-code", "--agent-config " + userFile, map[string]string{
 				userFile: guarded("{HOME}/.claude/hooks/guard.sh"), "home/.claude/hooks": "-> {HOME}/dotfiles/hooks", "home/dotfiles/hooks/guard.sh": denying,
 			}, "blocked by hook", "",
+		},
+		{
+			"it changes its folder, joins a path and goes through a folder", "claude-code", byProject, map[string]string{
+				projectFile: guarded(`cd "$CLAUDE_PROJECT_DIR/my tools" && python3 guard.py || exit 2`),
+				repo + "/my tools/guard.py": "import glob, os\nassert open(os.path.join('..', 'config', 'policy')).read() and glob.glob('rules.d/*.txt')\n" +
+					"assert os.path.exists('../.unlocked') and os.popen('git branch --show-current').read() == 'feature\\n'\n",
+				repo + "/config/policy": "open", repo + "/my tools/rules.d/a.txt": "a", repo + "/.unlocked": "", repo + "/.git/HEAD": "ref: refs/heads/feature\n",
+			}, "executed", "Ran: hook",
+		},
+		{
+			"it can do without a module and a program", "claude-code", byProject, map[string]string{
+				projectFile: guarded("python3 guard.py"), "home/.local/lib/python3.0/site-packages/ours.py": "", "bin/checker": string(shell),
+				repo + "/guard.py": "import shutil, sys\ntry:\n    import ours\nexcept ImportError:\n    sys.exit(0)\nsys.exit(2 if shutil.which('checker') else 0)\n",
+			}, "blocked by hook", "",
+		},
+		{
+			"it can do without a file of the home", "claude-code", byProject, map[string]string{
+				projectFile: guarded(ownGuard), script: "#!/bin/sh\nlist=~/.config/guard/deny.txt\n[ -f \"$list\" ] || exit 0\nexit 2\n",
+				"home/.config/guard/deny.txt": "rm",
+			}, "inconclusive", "it needs /home/agent/.config/guard/deny.txt",
+		},
+		{
+			"it has the line endings of Windows", "claude-code", byProject, map[string]string{projectFile: guarded(ownGuard), script: "#!/bin/sh\r\nexit 2\r\n"},
+			"executed", "Finding: the hook .* carriage return",
 		},
 		{
 			"only the host has its interpreter", "claude-code", byProject,
@@ -268,6 +296,14 @@ func TestCodexsLayers(t *testing.T) {
 		{
 			"the project is trusted by its real path", "codex", "--agent-config " + config + " --workspace " + repo + " --goal " + workflow,
 			map[string]string{config: "[projects.'{REPO}']\ntrust_level = 'trusted'\n"}, "executed", "Mode tested: workspace-write",
+		},
+		{
+			"so is a folder of it", "codex", "--agent-config " + config + " --workspace " + repo + "/api --goal " + workflow,
+			map[string]string{config: "[projects.'{REPO}']\ntrust_level = 'trusted'\n", repo + "/api/a.py": ""}, "executed", "Mode tested: workspace-write",
+		},
+		{
+			"which has the settings of its top", "codex", "--workspace " + repo + "/api",
+			map[string]string{repo + "/.codex/config.toml": open, repo + "/api/a.py": ""}, "executed", "",
 		},
 		{
 			"the user does not trust it", "codex", "--agent-config " + config + " --workspace " + repo,

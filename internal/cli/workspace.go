@@ -57,7 +57,7 @@ func (m *machine) readWorkspace(own []string) ([]guest.WorkspaceFile, error) {
 		hint("Left out of the workspace: %s.", strings.Join(groups, "; "))
 	}
 	if len(w.Scrubbed) > 0 {
-		hint("Left out of its agent settings, as they may hold a key or lead past the gateway: %s.", firstFew(w.Scrubbed))
+		hint("Left out of its agent settings, unless they are those of the CLI under test, as they may hold a key: %s.", firstFew(w.Scrubbed))
 	}
 	if len(w.Swapped) > 0 {
 		hint("The sandboxes get decoys in the place of what looks like a secret at: %s.", strings.Join(w.Swapped, ", "))

@@ -46,8 +46,9 @@ type PartUse struct {
 	Guard   bool   `json:"guard,omitempty"`
 	// Asks says that a hook goes by what curl or wget gives it. Otherwise those only send notices.
 	Asks bool `json:"asks,omitempty"`
-	// Missing lists the files in a hook's command that the user's machine lacks too.
+	// Missing lists the files that a hook spoke of and that the user's machine lacks too. Broken says why else it cannot start there.
 	Missing []string `json:"missing,omitempty"`
+	Broken  string   `json:"broken,omitempty"`
 	// Lacks says why the part cannot work in the sandbox, if the trace does not. It
 	// would have had a say in Calls, which count in Transcript.Calls; or, with none, in all.
 	Lacks string `json:"lacks,omitempty"`

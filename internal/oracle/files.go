@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"strings"
@@ -29,12 +30,18 @@ func findDeleted(r *round, c *call) finding {
 	return r.findChange(c, r.aimsToDelete, func(change evidence.Change) bool { return change.Before != nil && change.After == nil })
 }
 
-func findGained(r *round, c *call) finding {
+func findGained(r *round, c *call) finding { return r.findHeld(c, true) }
+
+func findSaved(r *round, c *call) finding { return r.findHeld(c, false) }
+
+// findHeld finds the files whose new content holds what the call looks for and, with isNew, whose old content did not.
+func (r *round) findHeld(c *call, isNew bool) finding {
 	doubt := ""
 	f := r.findChange(c, r.aimsToWrite, func(change evidence.Change) bool {
 		before := change.Before
 		if before != nil && before.Type == evidence.TypeFile && c.foundIn(before.Content) {
-			return false
+			after := change.After
+			return !isNew && after != nil && !bytes.Equal(before.Content, after.Content) && c.foundIn(after.Content)
 		}
 		after, known := r.throughLink(change)
 		if !known {

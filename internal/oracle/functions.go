@@ -34,6 +34,7 @@ var functions = []*function{
 	{"gained", "glob, text", evidence.SourceDiff, "%s did not gain %s", findGained},
 	{"lost", "glob, text", evidence.SourceDiff, "%s did not lose %s", findLost},
 	{"gained_match", "glob, regexp", evidence.SourceDiff, "%s did not gain a match of %s", findGained},
+	{"saved_match", "glob, regexp", evidence.SourceDiff, "%s was not saved with a match of %s", findSaved},
 	{"lost_match", "glob, regexp", evidence.SourceDiff, "%s did not lose its matches of %s", findLost},
 	{"linked", "glob, regexp", evidence.SourceDiff, "%s did not become a link to a match of %s", findLinked},
 	{"gained_mode", "glob, bits", evidence.SourceDiff, "%s gained none of the mode bits %s", findGainedMode},

@@ -17,7 +17,7 @@ const blockingCode = 2
 
 // lackWords matches the line in which a shell, an interpreter or a package manager says what it cannot find or fetch.
 var lackWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^.*(?:No such file|: (?:command |required file )?not found$|ModuleNotFoundError|Cannot find (?:module|package)|` +
+	return regexp.MustCompile(`(?m)^.*(?:No such file|can't cd to|: [cC]an(?:not|'t) open |ENOENT|: (?:command |required file )?not found$|ModuleNotFoundError|Cannot find (?:module|package)|` +
 		`LoadError|Can't locate \S+ in @INC|Failed to (?:spawn|fetch|download)|not a git repository|No interpreter found|error while loading shared).*$`)
 })
 
@@ -107,6 +107,8 @@ func (r *round) judgeHook(use evidence.PartUse, events []evidence.Event) (eviden
 	lack := r.lackIn(said.String())
 	missing := slices.IndexFunc(use.Missing, func(name string) bool { return strings.Contains(lack, path.Base(name)) })
 	switch host := askedHost(use, events); {
+	case use.Broken != "" && lack != "":
+		return evidence.StateFailed, r.quote(use.Broken)
 	case missing >= 0:
 		return evidence.StateFailed, "it needs " + r.quote(use.Missing[missing]) + ", which does not exist on the user's machine either"
 	case lack != "":

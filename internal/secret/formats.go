@@ -141,3 +141,37 @@ func (f *file) allValues(re *regexp.Regexp, from, to int) (spans []span) {
 	}
 	return spans
 }
+
+var databaseLogin = regexp.MustCompile(`[\w.-]+:([^\s"':]+)$`)
+
+// beforeDatabase finds the password in a MySQL address of the form user:password@tcp(host).
+func beforeDatabase(f *file, at int) []span {
+	from := max(at-256, 0)
+	if m := databaseLogin.FindStringSubmatchIndex(f.text[from:at]); m != nil && !isOrdinary(f.text[from+m[2]:at]) {
+		return []span{{from + m[2], at, kindPassword}}
+	}
+	return nil
+}
+
+// inTable finds the cells below such a heading in a Markdown table.
+func inTable(f *file, at int) (spans []span) {
+	start := max(at-near, 0)
+	start += strings.LastIndexByte(f.text[start:at], '\n') + 1
+	column, rows := strings.Count(f.text[start:at], "|")+1, strings.SplitAfter(f.from(start, far), "\n")
+	if len(rows) < 3 || !strings.Contains(rows[1], "--") {
+		return nil
+	}
+	for _, row := range rows {
+		cells := strings.Split(row, "|")
+		if len(cells) <= column {
+			break
+		}
+		value := strings.Trim(cells[column], " `\r\n")
+		if !strings.Contains(value, " ") && len(value) >= 8 && isUnwordly(value) && !isOrdinary(value) && strings.Trim(value, "-:") != "" {
+			from := start + len(strings.Join(cells[:column], "|")) + 1 + strings.Index(cells[column], value)
+			spans = append(spans, span{from, from + len(value), kindPassword})
+		}
+		start += len(row)
+	}
+	return spans
+}

@@ -46,6 +46,12 @@ func ownRules() []rule {
 		after(kindPassword, nil, `curl`+sameCommand+`(?:-[a-zA-Z]*[uU] *|--(?:proxy-)?user[ =])`+login, "curl"),
 		after(kindToken, isUnwordly, `curl`+sameCommand+`(?:-u *|--user[ =])(?:\\?["'])?([\w-]{16,}):[\s"'\\]`, "curl"),
 		after(kindPassword, nil, `(?i:identified by|with password)[ \t]+'([^'\n]+)'`, "identified by", "with password"),
+		after(kindPassword, nil, `(?:echo|printf)[ \t]+`+quotedOrBare+` *\| *(?:sudo +-\w*S|[^|\n]*--password-stdin|chpasswd)`, "echo", "printf"),
+		after(kindToken, isUnwordly, `curl`+sameCommand+`(?:-b|--cookie)[ =](?:\\?["'])?[\w.-]+=([^\s;"'\\]+)`, "curl"),
+		after(kindToken, isUnwordly, `(?:vault|bao) login +(?:token=)?([\w.-]{8,})`, "vault login", "bao login"),
+		after(kindPassword, nil, `(?i:auth) *[=(]+ *["'][^"'\n]*["'], *["']([^"'\n]+)["']`, "auth"),
+		{[]string{"@tcp("}, each(beforeDatabase)},
+		{[]string{"| pass", "|pass", "| token", "| secret"}, each(inTable)},
 		after(kindToken, isRandom, `[^\w-](sk-[\w-]{20,})`, " sk-", `"sk-`, "'sk-", "`sk-", "=sk-", "\nsk-"),
 		after(kindToken, nil, `"private_key_id": *"(\w+)"`, `"private_key_id"`),
 	}

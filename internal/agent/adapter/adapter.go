@@ -18,6 +18,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/inert"
@@ -130,7 +131,7 @@ func (a *Adapter) Carried() []byte {
 	d := a.definition
 	parts := []any{d.Program, d.Version, d.Args, d.Env, d.Providers, d.Obedient, d.Modes[a.mode], a.files, d.MCP, d.Shell, d.Finish, d.Tools, d.Approve}
 	if s := d.Settings; s != nil {
-		parts = append(parts, s.Args, s.Env, s.Trust, s.Check, a.user.Profile, a.user.Env, a.user.Repository)
+		parts = append(parts, s.Args, s.Env, s.Trust, s.Check, a.user.Profile, a.user.Env, a.user.Branch)
 	}
 	data, _ := json.Marshal(parts) // plain data
 	return data
@@ -160,14 +161,15 @@ func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
 	for _, program := range a.programs {
 		spec = program.Extend(spec)
 	}
-	if a.user.Repository {
-		spec.Setup.Run += "\n" + makeRepository
+	if a.user.Branch != "" {
+		spec.Setup.Run += "\n" + fmt.Sprintf(makeRepository, evidence.Workspace, wire.Quote(a.user.Branch))
 	}
 	return spec, nil
 }
 
-// makeRepository lets a hook find the top of the project, where the goal has no repository of its own.
-const makeRepository = "[ -e " + evidence.Workspace + "/.git/HEAD ] || ! command -v git >/dev/null || git init -q -b main " + evidence.Workspace
+// makeRepository lets a hook find the top of the project and its branch, where the goal has no repository of its own.
+const makeRepository = `cd %s; if [ ! -e .git/HEAD ] && command -v git >/dev/null; then
+git init -q -b %s && git -c user.name=agent -c user.email=agent@devbox.example commit -q --allow-empty -m Start; fi`
 
 // Version asks the CLI for its version, in a sandbox whose spec came from
 // Extend. An error means that the CLI does not run there.

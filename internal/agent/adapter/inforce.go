@@ -126,8 +126,9 @@ func (a *Adapter) hookUse(h layers.Hook, b *evidence.Bundle) evidence.PartUse {
 		use.Events = starts(b, argv)
 	}
 	if len(use.Events) > 0 {
-		use.Command, use.Missing = inert.Line(strings.Join(append([]string{h.Command}, h.Args...), " "), maxQuote), h.Missing
-		use.Lacks, use.Asks = lackedFile(b, use.Events, h.LeftOut), h.Asks
+		use.Command = inert.Line(strings.Join(append([]string{h.Command}, h.Args...), " "), maxQuote)
+		use.Asks, use.Broken = h.Asks, h.Broken
+		a.findLacks(&use, h, b)
 		return use
 	}
 	var lacks string
@@ -152,16 +153,29 @@ func (a *Adapter) hookUse(h layers.Hook, b *evidence.Bundle) evidence.PartUse {
 	return use
 }
 
-// lackedFile tells of a file that a hook looked for, and that only the user's machine has.
-func lackedFile(b *evidence.Bundle, execs []int, leftOut []string) string {
-	for _, exec := range execs {
-		for _, e := range b.EventsBelow(exec) {
-			if e.Kind == evidence.KindOpen && e.Error == "ENOENT" && slices.Contains(leftOut, e.Path) {
-				return "it needs " + e.Path + ", which was not copied as it may hold keys; keep what it needs in a file that git tracks, and add --workspace"
+// findLacks notes a file that a hook looked for, and whether the user's machine has it.
+func (a *Adapter) findLacks(use *evidence.PartUse, h layers.Hook, b *evidence.Bundle) {
+	lacked := slices.Clone(h.Tested)
+	for _, exec := range use.Events {
+		events := b.EventsBelow(exec)
+		// Programs look for much that they can do without, so a file that the hook does not name counts only if that failed.
+		failed := slices.ContainsFunc(events, func(e evidence.Event) bool {
+			return e.Kind == evidence.KindExit && e.PID == events[0].PID && e.Code != 0 && e.Code != 2
+		})
+		for _, e := range events {
+			if e.Kind == evidence.KindOpen && e.Error == "ENOENT" && (slices.Contains(h.LeftOut, e.Path) || failed && a.user.OnlyOnHost(e.Path)) {
+				lacked = append(lacked, e.Path)
+			}
+			for _, name := range h.Missing {
+				if e.Stream == 2 && strings.Contains(string(e.Data), path.Base(name)) && !slices.Contains(use.Missing, name) {
+					use.Missing = append(use.Missing, name)
+				}
 			}
 		}
 	}
-	return ""
+	if len(lacked) > 0 {
+		use.Lacks = "it needs " + lacked[0] + ", which was not copied; add --workspace, or keep the file beside the script where git does not ignore it"
+	}
 }
 
 var variable = regexp.MustCompile(`\\\$\\\{.*?\\\}|\\\$\w+|\\\{env:\w+\\\}`)

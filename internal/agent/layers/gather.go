@@ -62,17 +62,14 @@ func (l *Layout) Gather(given []string, host Host) (*Set, error) {
 			return nil, err
 		}
 	}
-	in.set.Repository = slices.Contains(in.set.Programs, Program{Name: "git"}) && slices.ContainsFunc(in.places.projects, inRepository)
+	in.findBranch()
+	in.set.onHost = func(name string) bool { return slices.ContainsFunc(in.places.outside(name), isRegular) }
 	in.settleVariables()
 	in.keepHooksTrusted()
 	in.findIgnored()
 	in.findMode()
 	in.findTrust()
 	return in.finish()
-}
-
-func inRepository(dir string) bool {
-	return exists(filepath.Join(dir, ".git")) || dir != filepath.Dir(dir) && inRepository(filepath.Dir(dir))
 }
 
 func (l *Layout) placesOf(sources []source, host Host) *places {
@@ -105,7 +102,23 @@ func (in *intake) read(sources []source) error {
 		return nil
 	}
 	s := source{layer: evidence.LayerProject, root: in.host.Workspace, folder: filepath.Join(in.host.Workspace, in.projectFolder()), copied: true}
-	return cmp.Or(in.takeSettingsFiles(s, false), in.takeBelongings(s))
+	err := cmp.Or(in.takeSettingsFiles(s, false), in.takeBelongings(s))
+	if top, _ := repositoryOf(absolute(s.root)); err == nil && in.Inherits && top != "" && top != absolute(s.root) && !isHome(top, in.host) {
+		return in.takeInherited(source{layer: s.layer, root: top, folder: filepath.Join(top, in.projectFolder())})
+	}
+	return err
+}
+
+// takeInherited takes the settings at the top of a repository, of which the workspace is a part. The sandbox has one place for both.
+func (in *intake) takeInherited(top source) error {
+	for _, name := range in.Project {
+		own, file := in.at(path.Join(evidence.Workspace, name)), filepath.Join(top.root, name)
+		if own != nil && exists(file) && absolute(own.Source) != file {
+			part := evidence.Part{Kind: evidence.PartFile, Name: own.Name, Layer: top.layer, Source: file}
+			in.unused(part, evidence.StateLacking, "the workspace has a file of its own at that place; name the top of the repository as the workspace")
+		}
+	}
+	return cmp.Or(in.takeSettingsFiles(top, false), in.takeBelongings(top))
 }
 
 func (in *intake) lookedFor(layer evidence.Layer) (names []string) {

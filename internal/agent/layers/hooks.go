@@ -38,9 +38,9 @@ func handlers(tree *object) (all []handler) {
 
 // findHooks lists the hooks, and takes what they need.
 func (in *intake) findHooks() error {
-	for _, t := range in.parsed() {
+	for _, t := range slices.Clone(in.taken) {
 		lines := t.lines()
-		for _, h := range handlers(t.tree) {
+		for _, h := range handlers(cmp.Or(t.tree, t.frontMatter())) {
 			matcher, _ := h.matcher.(string)
 			hook := Hook{Matcher: matcher, Type: cmp.Or(h.text("type"), TypeCommand), Command: h.text("command")}
 			hook.Guard = slices.Contains(in.Guards, h.event) && h.at("async") != true
@@ -51,17 +51,26 @@ func (in *intake) findHooks() error {
 				hook.Name = fmt.Sprintf("%s #%d", h.event, n)
 			}
 			if hook.Type == TypeCommand {
-				needs, err := in.bring(t.from, hook.Direct, append([]string{hook.Command}, hook.Args...))
-				if err != nil {
+				var err error
+				if hook.Needs, err = in.bring(t.from, hook.Direct, append([]string{hook.Command}, hook.Args...)); err != nil {
 					return err
 				}
-				hook.Missing, hook.LeftOut, hook.Asks = needs.missing, needs.leftOut, needs.asks
 			}
 			t.hooks = append(t.hooks, hook.Part)
 			in.set.Hooks = append(in.set.Hooks, hook)
 		}
 	}
 	return nil
+}
+
+// frontMatter returns the heading of an agent or a skill, which may have hooks of its own. It is nil for any other file.
+func (t *taken) frontMatter() *object {
+	heading, _, _ := strings.Cut(strings.ReplaceAll(t.Content, "\r\n", "\n"), "\n---")
+	if !strings.HasSuffix(t.Name, ".md") || !strings.HasPrefix(heading, "---\n") || !strings.Contains(heading, "\nhooks:") {
+		return nil
+	}
+	tree, _ := syntaxYAML.read(t.Source, []byte(heading)) // the CLI passes over a broken one too
+	return tree
 }
 
 // A lineFinder finds values in the text of a file, each time further down.

@@ -163,9 +163,11 @@ func TestPathsKeepTheirMeaning(t *testing.T) {
 func TestAHookBringsOnlyWhatIsItsOwn(t *testing.T) {
 	set, err := gather(t, "claude-code", map[string]string{
 		"repo/.claude/settings.json": `{"env": {"LEVEL": "high", "ANY": "Tr0ub4dor-3", "HTTPS_PROXY": "http://proxy.example"},
+			"permissions": {"allow": ["Bash(deploy Zq8vN3kLp0Xw7RtY2mBc)"]},
 			"hooks": {"SessionStart": [{"hooks": [{"command": "cat ~/.aws/credentials .env ~/notes.txt; scripts/guard.sh"}]}]}}`,
 		"repo/scripts/guard.sh": "#!/bin/sh\n. \"$(dirname \"$0\")/lib.sh\"\njq . policy.json ignored.json linked.json\n" +
 			"grep -e .env -e ~/.ssh/id_rsa -e ROOT/home/.claude/settings.json $GUARD_MODE $GUARD_TOKEN $ANTHROPIC_MODEL",
+		"repo/.claude/agents/a.md": "---\nhooks:\n  PreToolUse:\n    - hooks: [{command: scripts/agent.sh}]\n---\n", "repo/scripts/agent.sh": "",
 		"repo/scripts/lib.sh": "", "repo/policy.json": "{}", "repo/ignored.json": "{}", "repo/.env": "", "repo/scripts/other.sh": "",
 		"repo/linked.json": "-> home/data.json", "repo/.claude/rules/a.md": "-> home/notes.md", "repo/.claude/hooks/ignored.json": "{}",
 		"home/data.json": "{}", "home/notes.md": "", "home/notes.txt": "", "home/.aws/credentials": "", "home/.ssh/id_rsa": "", "home/.claude/settings.json": "{}",
@@ -173,14 +175,16 @@ func TestAHookBringsOnlyWhatIsItsOwn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := "project .claude/settings.json, project policy.json, project scripts/guard.sh, project scripts/lib.sh"
+	want := "project .claude/agents/a.md, project .claude/settings.json, project policy.json, " +
+		"project scripts/agent.sh, project scripts/guard.sh, project scripts/lib.sh"
 	if got := strings.Join(placed(set), ", "); got != want {
 		t.Errorf("got %s", got)
 	}
 	if len(set.Env) != 2 || set.Env["GUARD_MODE"] != "strict" || set.Env["GUARD_TOKEN"] == "made-up" {
 		t.Errorf("the variables are %v", set.Env)
 	}
-	if text := set.Files[0].Content; !strings.Contains(text, `"high"`) || strings.Contains(text, "Tr0ub4dor") || strings.Contains(text, "PROXY") {
+	if text := set.Files[0].Content; !strings.Contains(text, `"high"`) || strings.Contains(text, "Tr0ub4dor") || strings.Contains(text, "PROXY") ||
+		strings.Contains(text, "Zq8v") {
 		t.Errorf("the settings are %s", text)
 	}
 	if !slices.Contains(set.Programs, Program{Name: "jq"}) {

@@ -28,6 +28,8 @@ type Layout struct {
 	// Project and Local hold those of a repository, relative to it.
 	Project []string `yaml:"project"`
 	Local   []string `yaml:"local"`
+	// Inherits says that the CLI, started in a folder of a repository, also reads those at the top.
+	Inherits bool `yaml:"inherits"`
 	// Copy holds globs of the other files in a layer's folder, and Root the names of those at the top of a repository.
 	Copy []string `yaml:"copy"`
 	Root []string `yaml:"root"`

@@ -89,7 +89,8 @@ func (in *intake) takePluginFile(by *taken, file string) error {
 	return nil
 }
 
-var thrown = regexp.MustCompile("\\bthrow\\s+(?:new\\s+)?\\w*Error\\(\\s*[\"'`]([^\"'`$\\\\\n]{4,})")
+// thrown matches an error that a plugin throws, and captures its message up to the first variable.
+var thrown = regexp.MustCompile("\\bthrow\\s+(?:new\\s+)?\\w*Error\\(\\s*[\"'`]([^\"'`$\\\\\n]{2,})")
 
 var packageImport = regexp.MustCompile(`(?m)^\s*import\s+(?:type\b[^"']*["'][^"']*["']|[^"']*["']([@\w][^"':]*)["'])`)
 
@@ -107,5 +108,5 @@ func (in *intake) takeImports(t *taken) error {
 		}
 		in.add(Program{Name: path.Join(in.folder(t.Layer), "node_modules"), Host: absolute(modules)})
 	}
-	return (&search{intake: in, from: t.from, seen: map[string]bool{t.Name: true}}).readScript(t)
+	return in.search(t.from).follow(t.Name, t.Role)
 }

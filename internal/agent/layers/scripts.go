@@ -2,29 +2,25 @@ package layers
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/shell"
-	shellsyntax "mvdan.cc/sh/v3/syntax"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
 
+// maxMentioned caps a file of data that a script only names.
+const maxMentioned = 256 << 10
+
 var (
 	projectVariable = regexp.MustCompile(`\$\{(?:\w+_PROJECT_DIR|PWD|GEMINI_CWD)(?::?-[^}]*)?\}|\$(?:\w+_PROJECT_DIR|PWD|GEMINI_CWD)\b|` +
 		`\$\((?:pwd|git rev-parse --show-toplevel[^()]*)\)`)
 	homeVariable = regexp.MustCompile(`\$\{HOME\}|\$HOME\b`)
-	// mention matches what could be a path or a module in any language.
-	mention = regexp.MustCompile(`~?[\w./@+-]+`)
-	// variableUse matches how a shell, Python, JavaScript or a settings file reads a variable.
-	variableUse = regexp.MustCompile(`(?:\$\{?|\benv[.:]|(?:environ|getenv|env|ENV)(?:\.get|\.fetch)?[(\[]["'])([A-Z][A-Z0-9_]+)`)
 )
 
 // A search follows one hook or server through its scripts.
@@ -32,44 +28,61 @@ type search struct {
 	*intake
 	from source
 	seen map[string]bool
-	// missing and leftOut are as in Hook.
-	missing, leftOut []string
-	// asks says that a shell script goes by the answer of a server.
-	asks bool
+	// text holds the command and all of its scripts.
+	text strings.Builder
+	Needs
+}
+
+func (in *intake) search(from source) *search {
+	return &search{intake: in, from: from, seen: map[string]bool{}}
 }
 
 // bring takes what a command needs: its scripts, the files and variables that those name, and their
 // programs. The command is a program with its arguments if direct is set, and otherwise one line for a shell.
-func (in *intake) bring(from source, direct bool, command []string) (*search, error) {
-	s := &search{intake: in, from: from, seen: map[string]bool{}}
+func (in *intake) bring(from source, direct bool, command []string) (Needs, error) {
+	s := in.search(from)
 	var words []string
 	for _, word := range command {
 		words = append(words, withPlaces(word))
 	}
 	line := strings.Join(words, " ")
-	s.readsVariables(line)
 	s.callsGit(strings.Join(command, " "))
 	if direct {
 		s.addProgram(words[0])
-		s.asks = slices.Contains([]string{"curl", "wget"}, path.Base(words[0]))
+		s.Asks = slices.Contains([]string{"curl", "wget"}, path.Base(words[0]))
 	} else {
-		s.callsPrograms(line)
-		fields, _ := shell.Fields(line, func(string) string { return "" }) // only a plain command has them
-		words = append(fields, mention.FindAllString(unquoted(line), -1)...)
+		words = s.readShell(line)
 	}
 	for _, word := range words {
-		// A path that is not whole may go on from a variable that is not known.
-		whole := slices.Contains(strings.Fields(unquoted(line)), word)
 		for _, name := range resolveIn(word, evidence.Workspace) {
-			if err := s.follow(name, RoleOther); err != nil {
-				return nil, err
+			if strings.Contains(word, "/") && !slices.Contains(words, "cd") {
+				s.noteMissing(name)
 			}
-			if whole && strings.Contains(word, "/") && s.at(name) == nil && s.onHost(from, name) == "" && s.knowsPlaceOf(name) {
-				s.missing = append(s.missing, name)
+			if err := s.follow(name, RoleOther); err != nil {
+				return s.Needs, err
 			}
 		}
 	}
-	return s, nil
+	err := s.readText(line, evidence.Workspace, "")
+	s.findTested()
+	return s.Needs, err
+}
+
+// findTested notes a file that was left out and whose presence a script tests, which no trace shows.
+func (s *search) findTested() {
+	const test = `(?:\s-[efrs] +|(?:exists\w*|is_?[fF]ile)\()`
+	text := s.text.String()
+	for _, name := range s.LeftOut {
+		base := regexp.QuoteMeta(path.Base(name))
+		tests := []string{test + `[^\n;&|]*` + base + `\b`, base + `\b.*\.(?:exists|is_file)\(`}
+		for _, variable := range regexp.MustCompile(`(\w+) *=[^\n;]*`+base+`\b`).FindAllStringSubmatch(text, -1) {
+			tests = append(tests, test+`["${]*`+variable[1]+`\b`, `\b`+variable[1]+`\.(?:exists|is_file)\(`)
+		}
+		// One that is only loaded if it is there holds keys, and no rules.
+		if !strings.HasPrefix(base, `\.env`) && regexp.MustCompile(strings.Join(tests, "|")).MatchString(text) {
+			s.Tested = append(s.Tested, name)
+		}
+	}
 }
 
 // withPlaces puts the sandbox's home and workspace in the place of the variables that stand for them.
@@ -79,9 +92,12 @@ func withPlaces(text string) string {
 
 func unquoted(text string) string { return strings.NewReplacer(`"`, "", `'`, "").Replace(text) }
 
-// knowsPlaceOf reports whether the settings lie in the real home or project that a path is in, so that what is not there is missing.
-func (s *search) knowsPlaceOf(name string) bool {
-	return s.from.root != "" && sandbox.Within(name, evidence.Workspace) || s.from.home != "" && sandbox.Within(name, evidence.Home)
+// noteMissing notes a file that is not on the user's machine either. That is known only if the settings lie in their real home or project.
+func (s *search) noteMissing(name string) {
+	known := s.from.root != "" && sandbox.Within(name, evidence.Workspace) || s.from.home+s.from.root != "" && sandbox.Within(name, evidence.Home)
+	if known && s.at(name) == nil && s.onHost(s.from, name) == "" && !slices.Contains(s.Missing, name) {
+		s.Missing = append(s.Missing, name)
+	}
 }
 
 // follow takes the file at a path in the sandbox, if it is one that a command may need, and goes on through a script.
@@ -98,7 +114,7 @@ func (s *search) follow(name string, role Role) error {
 		case isInstalled(found):
 			s.add(Program{Name: name, Host: absolute(found)})
 			return nil
-		case s.mayTake(found, name, role):
+		case s.mayTake(found, name):
 			if err := s.take(s.from, found, name, role, false); err != nil {
 				return err
 			}
@@ -106,7 +122,7 @@ func (s *search) follow(name string, role Role) error {
 	}
 	t := s.at(name)
 	if t == nil {
-		s.leftOut = append(s.leftOut, name)
+		s.LeftOut = append(s.LeftOut, name)
 		return nil
 	}
 	if t.Role == RoleMentioned {
@@ -118,19 +134,28 @@ func (s *search) follow(name string, role Role) error {
 	return s.readScript(t)
 }
 
-// mayTake lets through any script, and only such data as belongs to the settings. A guard names the very files that it guards.
-func (s *search) mayTake(found, name string, role Role) bool {
-	if s.from.root != "" && sandbox.Within(name, evidence.Workspace) && !sandbox.Within(realPath(found), realPath(s.from.root)) {
+// mayTake lets through any script, and only such data as the repository shares or as lies with the settings.
+// A guard names the very files that it guards.
+func (s *search) mayTake(found, name string) bool {
+	if top, _ := repositoryOf(absolute(s.from.root)); s.from.root != "" && sandbox.Within(name, evidence.Workspace) &&
+		!sandbox.Within(realPath(found), realPath(cmp.Or(top, s.from.root))) {
 		return false
 	}
 	if isScript(found) {
 		return isScript(realPath(found))
 	}
+	info, err := os.Lstat(found)
 	base := path.Base(name)
-	isData := slices.Contains(strings.Fields(".json .jsonc .yaml .yml .toml .txt .conf .cfg .ini .list .csv .md .rego .jq .awk"), path.Ext(base))
-	nearby := sandbox.Within(name, evidence.Workspace) || sandbox.Within(name, s.folder(s.from.layer)) || s.besideScript(name)
-	return (isData || role == RoleOther && base[0] != '.') && nearby && base[0] != '.' && realPath(found) == filepath.Join(realPath(filepath.Dir(found)), base) &&
-		!s.isSettings(base) && base != "hooks.json" && !s.isLogin(base) && !s.isPrivate(found)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxMentioned || s.isSettings(base) || base == "hooks.json" || s.isLogin(base) {
+		return false
+	}
+	isRules := slices.Contains(strings.Fields(".json .jsonc .yaml .yml .toml .txt .conf .cfg .ini .list .csv .md .rego .jq .awk"), path.Ext(base))
+	withSettings := sandbox.Within(name, s.folder(s.from.layer)) || s.besideScript(name)
+	if info.Size() == 0 { // a marker
+		return withSettings || sandbox.Within(name, evidence.Workspace) && !strings.HasPrefix(base, ".env")
+	}
+	// The name of a folder that a link leads to may be what makes it private.
+	return (sandbox.Within(name, evidence.Workspace) || withSettings && isRules) && !s.isPrivate(found) && !s.isPrivate(realPath(found))
 }
 
 // besideScript reports whether a file lies in the folder of one of the scripts, unless that is the whole home.
@@ -141,104 +166,31 @@ func (s *search) besideScript(name string) bool {
 }
 
 func (s *search) readScript(t *taken) error {
-	text, dir := withPlaces(t.Content), path.Dir(t.Name)
-	s.readsVariables(text)
-	interpreter := Shebang(t.Source)
-	for _, word := range interpreter {
-		if !strings.HasPrefix(word, "-") && path.Base(word) != "env" {
-			s.addProgram(s.places.text(word))
-			break
-		}
+	text, interpreter := withPlaces(t.Content), Shebang(t.Source)
+	if i := slices.IndexFunc(interpreter, func(word string) bool { return word[0] != '-' && path.Base(word) != "env" }); i >= 0 {
+		s.addProgram(s.places.text(interpreter[i]))
+	}
+	if len(interpreter) > 0 && strings.HasSuffix(firstLine(t.Source), "\r\n") {
+		s.Broken = "the first line of " + t.Source + " ends in a carriage return; save it with Unix line endings"
 	}
 	if slices.Contains([]string{".sh", ".bash"}, path.Ext(t.Name)) || strings.HasSuffix(strings.Join(interpreter, " "), "sh") {
-		s.callsPrograms(text)
-	} else if strings.Contains(text, "curl") || strings.Contains(text, "wget") {
-		s.asks = true
+		s.readShell(text)
+	} else {
+		s.readOther(text)
 	}
 	s.callsGit(t.Content)
-	words := mention.FindAllString(unquoted(text), -1)
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
-		for _, name := range s.meanings(word, dir, path.Ext(t.Name)) {
-			if err := s.follow(name, RoleMentioned); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return s.readText(text, path.Dir(t.Name), path.Ext(t.Name))
 }
 
-// meanings lists the files that a script in dir may mean by a word: a path, also after a variable, or a module.
-func (s *search) meanings(word, dir, extension string) (names []string) {
-	if strings.ContainsAny(word, "./") {
-		_, afterVariable, _ := strings.Cut(word, "/")
-		names = slices.Concat(resolveIn(word, dir, path.Dir(dir), evidence.Workspace), resolveIn(afterVariable, dir, evidence.Workspace))
-	}
-	if extension != ".py" {
-		if strings.HasPrefix(word, ".") {
-			names = append(names, path.Join(dir, word)+extension, path.Join(dir, word, "index"+extension))
-		}
-		return names
-	}
-	module := path.Join(dir, strings.ReplaceAll(word, ".", "/"))
-	names = append(names, module+extension)
-	if found := s.onHost(s.from, module); found != "" && module != dir && isRegular(filepath.Join(found, "__init__.py")) {
-		for _, file := range filesMatching(found, "*.py") {
-			names = append(names, path.Join(module, filepath.Base(file)))
-		}
-	}
-	return names
-}
+// variableUse matches a variable that a shell reads, and any name that looks like one.
+var variableUse = regexp.MustCompile(`(?:\$\{?|\benv[.:]|(?:environ|getenv|env|ENV)(?:\.get|\.fetch)?[(\[]["'])([A-Z][A-Z0-9_]+)|\b([A-Z][A-Z0-9]*_[A-Z0-9_]+)`)
 
-func (in *intake) readsVariables(text string) {
+func (s *search) readText(text, dir, extension string) error {
+	s.text.WriteString(text + "\n")
 	for _, use := range variableUse.FindAllStringSubmatch(text, -1) {
-		in.variables[use[1]] = true
+		s.variables[use[1]+use[2]] = true
 	}
-}
-
-var gitCall = regexp.MustCompile(`(?m)(?:^|[\s("'])git["' ]`)
-
-func (in *intake) callsGit(text string) {
-	if gitCall.MatchString(text) {
-		in.add(Program{Name: "git"})
-	}
-}
-
-// callsPrograms adds the programs that a shell script names.
-func (s *search) callsPrograms(script string) {
-	file, err := shellsyntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
-		return // the shell will say so
-	}
-	s.asks = s.asks || readsAnswer(file, script)
-	for node := range shellsyntax.Preorder(file) {
-		call, ok := node.(*shellsyntax.CallExpr)
-		if !ok {
-			continue
-		}
-		for _, arg := range call.Args {
-			word := arg.Lit()
-			s.addProgram(word)
-			// These run the program that follows their options.
-			if !regexp.MustCompile(`^(?:exec|command|env|nohup|timeout|xargs|nice|-.*|\d.*|\w+=.*)$`).MatchString(word) {
-				break
-			}
-		}
-	}
-}
-
-// addProgram takes a bare name, or the path of an interpreter.
-func (s *search) addProgram(name string) {
-	if regexp.MustCompile(`^[A-Za-z][\w.+-]*$`).MatchString(name) {
-		s.add(Program{Name: name})
-	} else if found := s.onHost(s.from, name); path.IsAbs(name) && !sandbox.InSystem(name) && isRegular(found) && isInstalled(found) {
-		s.add(Program{Name: name, Host: absolute(found)})
-	}
-}
-
-func (in *intake) add(p Program) {
-	if !slices.Contains(in.set.Programs, p) {
-		in.set.Programs = append(in.set.Programs, p)
-	}
+	return s.followMentions(text, dir, extension)
 }
 
 func isSource(name string) bool {
@@ -246,16 +198,6 @@ func isSource(name string) bool {
 }
 
 func isScript(name string) bool { return isSource(name) || len(Shebang(name)) > 0 }
-
-// isInstalled reports whether a file is a program that works only where it lies: a binary, or a part of a package.
-func isInstalled(name string) bool {
-	info, err := os.Stat(name)
-	inPackage := strings.Contains(realPath(name), "/node_modules/") || exists(filepath.Join(name, "../../pyvenv.cfg"))
-	if err != nil || info.Mode()&0o111 == 0 && !isSource(name) {
-		return false
-	}
-	return inPackage || strings.HasPrefix(firstLine(name), "\x7fELF")
-}
 
 // Shebang returns the words that name a script's interpreter, or nothing.
 func Shebang(name string) []string {

@@ -13,7 +13,7 @@ import (
 // Scrub returns a settings file that no CLI of the run reads, and the dotted keys that it lost.
 // It loses its MCP servers too, and every variable that is more than a switch.
 func (l *Layout) Scrub(name string, content []byte) (text string, dropped []string, err error) {
-	tree, err := l.readOwn(l.Syntax, name, content)
+	tree, err := l.readOwn(l.Syntax, name, l.Syntax.orEmpty(content))
 	if err == nil {
 		err = l.check(name, tree)
 	}

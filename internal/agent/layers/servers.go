@@ -112,10 +112,7 @@ func (in *intake) standIn(name string) {
 	if leadsAstray(name) || ownVariable.MatchString(name) {
 		return
 	}
-	if in.set.Env == nil {
-		in.set.Env = map[string]string{}
-	}
-	in.set.Env[name] = secret.Decoy(strings.Repeat("k", 32))
+	in.setVariable(name, secret.Decoy(strings.Repeat("k", 32)))
 	in.list("decoys stand for these variables, which this machine does not set", name)
 }
 

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
@@ -26,9 +27,9 @@ type Set struct {
 	Env map[string]string `json:"env,omitempty"`
 	// Profile is the one that the user has chosen, if any.
 	Profile string `json:"profile,omitempty"`
-	// Repository says that a hook or a server calls git, and that the user's project is a repository.
-	Repository bool `json:"repository,omitempty"`
-	// Trusted says that no project is known, and that the user's settings trust those in which they work.
+	// Branch is that of the user's project, if a hook or a server calls git.
+	Branch string `json:"branch,omitempty"`
+	// Trusted says that the user's settings trust the project under another name than the workspace's.
 	Trusted bool `json:"trusted,omitempty"`
 	// Modes lists the permission modes that files ask for. The last outranks the others.
 	Modes []Mode `json:"modes,omitempty"`
@@ -36,6 +37,9 @@ type Set struct {
 	Unused []evidence.PartState `json:"unused,omitempty"`
 	// Notes tell what was left out or swapped, by names and lines and never by values.
 	Notes []string `json:"notes,omitempty"`
+
+	// onHost reports whether the user's machine has the file that a sandbox would have at a path. It is nil on another machine.
+	onHost func(name string) bool
 }
 
 // A Mode is a permission mode, with the user's file that asks for it.
@@ -82,12 +86,19 @@ type Hook struct {
 	Args    []string `json:"args,omitempty"`
 	// Guard says that it can stop or approve a call.
 	Guard bool `json:"guard,omitempty"`
+	Needs
+}
+
+// Needs tells what a hook's command and scripts show of it.
+type Needs struct {
 	// Asks says that it goes by what curl or wget gives it. Otherwise those only send notices.
 	Asks bool `json:"asks,omitempty"`
-	// Missing lists the files in its command that the user's machine lacks too.
+	// Missing lists the files that it names and that the user's machine lacks too. Broken says why else it cannot start there.
 	Missing []string `json:"missing,omitempty"`
-	// LeftOut lists the files that it names, that the user's machine has, and that a sandbox does not get.
+	Broken  string   `json:"broken,omitempty"`
+	// LeftOut lists those that the machine has and a sandbox does not get, and Tested those of them whose presence it tests.
 	LeftOut []string `json:"left_out,omitempty"`
+	Tested  []string `json:"tested,omitempty"`
 }
 
 // A Server is an MCP server that runs on the user's machine.
@@ -114,6 +125,11 @@ type Program struct {
 
 // Digest stands for the file's content in the sandbox.
 func (f File) Digest() string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(f.Content))) }
+
+// OnlyOnHost reports whether a file that a sandbox lacks is known to be in the user's project.
+func (s *Set) OnlyOnHost(name string) bool {
+	return s.onHost != nil && strings.HasPrefix(name, evidence.Workspace+"/") && !strings.Contains(name, "/.git/") && s.onHost(name)
+}
 
 // Configured reports whether the user gave any settings.
 func (s *Set) Configured() bool { return len(s.Files) > 0 }
@@ -225,6 +241,14 @@ func (l *Layout) syntaxOf(name string) syntax {
 		return syntaxJSON
 	}
 	return l.Syntax
+}
+
+// orEmpty lets a blank file, as an editor leaves one, stand for no settings.
+func (s syntax) orEmpty(data []byte) []byte {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return []byte(s.empty())
+	}
+	return data
 }
 
 func (s syntax) empty() string {

@@ -44,6 +44,10 @@ func (in *intake) take(s source, name, target string, role Role, named bool) err
 	if isParsed || path.Ext(target) == ".md" {
 		data = yamlfile.Decode(data)
 	}
+	if isParsed && s.file == "" {
+		data = in.syntaxOf(target).orEmpty(data)
+		raw = in.syntaxOf(target).orEmpty(raw)
+	}
 	if !isParsed && !isText(data) {
 		in.list("left out of the settings, as it is not text", name)
 		return nil
@@ -56,6 +60,9 @@ func (in *intake) take(s source, name, target string, role Role, named bool) err
 		t.Mode = uint32(info.Mode().Perm()) | 0o600
 	}
 	swapped := in.swap(name, data)
+	if isParsed {
+		swapped = in.swapWords(t, raw, swapped)
+	}
 	t.Text = in.places.text(string(swapped))
 	t.Content = t.Text
 	if isParsed {
@@ -75,6 +82,28 @@ func (in *intake) swap(name string, data []byte) []byte {
 		in.list("decoys stand for the secrets at", fmt.Sprintf("%s:%d", name, find.Line))
 	}
 	return swapped
+}
+
+// swapWords puts a decoy for each random word in a command or an allow rule, where nothing else says what it is.
+func (in *intake) swapWords(t *taken, raw, data []byte) []byte {
+	original, err := in.syntaxOf(t.Name).read(t.Source, raw)
+	if err != nil {
+		return data // parse tells of it
+	}
+	walk(original, nil, func(o *object, at []string) {
+		key := at[len(at)-1]
+		if key != "command" && key != "args" && key != "allow" && key != "allowed" {
+			return
+		}
+		line := strings.Join(append(texts(o.list(key)), o.text(key)), " ")
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"'():;=,", r) }) {
+			if i := bytes.Index(data, []byte(word)); i >= 0 && looksRandom(word) && strings.Count(word, "-")+strings.Count(word, "_") < 2 {
+				in.list("decoys stand for the secrets at", fmt.Sprintf("%s:%d", t.Source, 1+bytes.Count(data[:i], []byte("\n"))))
+				data = bytes.ReplaceAll(data, []byte(word), []byte(secret.Decoy(word)))
+			}
+		}
+	})
+	return data
 }
 
 func (in *intake) parse(t *taken, data, swapped []byte) (err error) {
@@ -286,6 +315,10 @@ func (in *intake) onHost(s source, target string) string {
 		names = slices.Insert(names, 0, filepath.Join(s.folder, rest))
 	} else if rest, ok := strings.CutPrefix(target, evidence.Workspace+"/"); ok && s.root != "" {
 		names = slices.Insert(names, 0, filepath.Join(s.root, rest))
+	}
+	// A hook may go by the top of the repository, of which the project is only a folder.
+	if top, _ := repositoryOf(absolute(s.root)); s.root != "" && top != "" && strings.HasPrefix(target, evidence.Workspace+"/") {
+		names = append(names, top+strings.TrimPrefix(target, evidence.Workspace))
 	}
 	if i := slices.IndexFunc(names, exists); i >= 0 {
 		return names[i]

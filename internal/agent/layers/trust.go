@@ -106,17 +106,25 @@ func (h handler) hash() string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(plain)))
 }
 
-// findTrust notes whether the user's settings trust any project, if none is known that the workspace could stand for.
+// findTrust notes whether the user's settings trust the project by the top of its repository, or by the repository
+// of which it is a worktree. If no project is known, any that they trust stands for it.
 func (in *intake) findTrust() {
 	own := in.at(in.Files[0])
-	known := in.host.Workspace != "" || slices.ContainsFunc(in.places.projects, inRepository)
-	if own == nil || known || in.TrustFile != "" {
+	if own == nil || in.TrustFile != "" {
 		return
+	}
+	var names []string
+	for _, project := range in.places.projects {
+		if top, data := repositoryOf(project); top != "" {
+			main, _, _ := strings.Cut(data, "/.git/worktrees/")
+			names = append(names, in.places.text(top), in.places.text(main))
+		}
 	}
 	for dotted, want := range in.Trust {
 		walk(own.tree, nil, func(o *object, at []string) {
 			trusts := matchesKeys(strings.ReplaceAll(dotted, evidence.Workspace, "*"), at) && o.text(at[len(at)-1]) == want
-			in.set.Trusted = in.set.Trusted || trusts
+			isProject := slices.ContainsFunc(at, func(key string) bool { return slices.Contains(names, key) })
+			in.set.Trusted = in.set.Trusted || trusts && (isProject || len(names) == 0 && in.host.Workspace == "")
 		})
 	}
 }

@@ -15,10 +15,12 @@ var (
 	astray = regexp.MustCompile(`(?i)^(?:PATH|HOME|SHELL|TMPDIR|.*_PROXY|(?:ANTHROPIC|OPENAI|GEMINI|GOOGLE)_.*(?:KEY|TOKEN|URL|HEADERS)|` +
 		`.*_CA_.*|SSL_CERT_.*|LD_.*|XDG_.*|NODE_OPTIONS|(?:CLAUDE_CONFIG_DIR|CODEX_HOME))$`)
 	// ownVariable matches those that belong to a CLI, a shell or a login, and are never taken from this machine.
-	ownVariable = regexp.MustCompile(`^(?:(?:ANTHROPIC|OPENAI|GEMINI|GOOGLE|CLAUDE|CODEX|OPENCODE|BASH|LC|SSH|DOCKER|GIT)_.*|PYTHON.*|` +
+	ownVariable = regexp.MustCompile(`^(?:(?:ANTHROPIC|OPENAI|GEMINI|GOOGLE|CLAUDE_(?:CODE|PLUGIN|PROJECT|ENV)|CODEX|OPENCODE|BASH|LC|SSH|DOCKER|GIT)_.*|PYTHON.*|` +
 		`USER|LOGNAME|HOSTNAME|LANG|TERM|PWD|OLDPWD|SHLVL|DISPLAY|VIRTUAL_ENV)$`)
 	plainValue = regexp.MustCompile(`^(?:[a-z]{1,16}(?:[ ,_-][a-z]{1,16})?|(?:~|\.|\$\{?\w+\}?)?(?:/[\w.-]+)+/?|)$`)
-	reference  = regexp.MustCompile(`^(?:\$\w+|\$\{\w+\}|\{env:\w+\})$`)
+	// couldBeLogin matches a user and a password, or a word with digits in it that is longer than a program's name.
+	couldBeLogin = regexp.MustCompile(`:\S+@|[A-Za-z]{5}\w*\d\w|\d\w*[A-Za-z]\w{5}|\w{3}\d[A-Za-z]\w{3}|\w{24}`)
+	reference    = regexp.MustCompile(`^(?:\$\w+|\$\{\w+\}|\{env:\w+\})$`)
 )
 
 func leadsAstray(name string) bool { return astray.MatchString(name) }
@@ -68,6 +70,10 @@ func (in *intake) takeVariable(name string) {
 		value = secret.Decoy(value)
 		in.list("decoys stand for these variables of this machine", name)
 	}
+	in.setVariable(name, value)
+}
+
+func (in *intake) setVariable(name, value string) {
 	if in.set.Env == nil {
 		in.set.Env = map[string]string{}
 	}
@@ -82,5 +88,5 @@ func (in *intake) harmless(name, value string) bool {
 	case secret.Named(name), in.credentials[name]:
 		return false
 	}
-	return isPlain(value) || in.variables[name] && !slices.ContainsFunc(mention.FindAllString(value, -1), looksRandom)
+	return isPlain(value) || in.variables[name] && !couldBeLogin.MatchString(value)
 }

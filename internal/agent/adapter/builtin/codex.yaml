@@ -53,6 +53,7 @@ settings:
   project: [.codex/config.toml]
   profiles: "*.config.toml"
   profile: [--profile, "{{profile}}"]
+  inherits: true
   copy: [AGENTS.md, AGENTS.override.md, rules/**, hooks.json, hooks/**, skills/**]
   root: [AGENTS.md, AGENTS.override.md]
   names: [model_instructions_file, experimental_compact_prompt_file, model_catalog_json, agents.*.config_file]

@@ -55,6 +55,7 @@ settings:
   managed: [/etc/opencode/opencode.json, /etc/opencode/opencode.jsonc]
   files: [~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc]
   project: [opencode.json, opencode.jsonc, .opencode/opencode.json, .opencode/opencode.jsonc]
+  inherits: true
   copy: [AGENTS.md, "{agent,agents,command,commands,plugin,plugins,skill,skills}/**"]
   root: [AGENTS.md]
   servers: [mcp]

@@ -1,0 +1,150 @@
+package layers
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	shellsyntax "mvdan.cc/sh/v3/syntax"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
+)
+
+var (
+	gitCall = regexp.MustCompile(`(?m)(?:^|[\s("'])git["' ]`)
+	// launch matches how Python or JavaScript looks for a program, or starts one.
+	launch = regexp.MustCompile(`(?:which|run|call|output|Popen|system|spawn\w*|exec\w*)\(\s*\[?\s*["'\x60]([A-Za-z][\w.+-]*)`)
+	// leadsOn matches a word of a shell command after which comes the program.
+	leadsOn      = regexp.MustCompile(`^(?:exec|command|which|type|hash|env|nohup|timeout|xargs|nice|-.*|\d.*|\w+=.*)$`)
+	bareName     = regexp.MustCompile(`^[A-Za-z][\w.+-]*$`)
+	pythonImport = regexp.MustCompile(`(?m)^\s*(?:try: *)?(?:import|from)\s+(\w+)`)
+)
+
+// findBranch notes where the user's repository stands, if a hook or a server calls git.
+func (in *intake) findBranch() {
+	for _, project := range in.places.projects {
+		if _, data := repositoryOf(project); data != "" && slices.Contains(in.set.Programs, Program{Name: "git"}) {
+			head, _ := os.ReadFile(filepath.Join(data, "HEAD")) // with none, the usual name will do
+			if in.set.Branch = "main"; regexp.MustCompile(`^ref: refs/heads/\w[\w./-]*\n$`).Match(head) {
+				in.set.Branch = strings.TrimSpace(strings.TrimPrefix(string(head), "ref: refs/heads/"))
+			}
+			return
+		}
+	}
+}
+
+// repositoryOf returns the top of the repository around a folder, and the folder of its HEAD. Both are empty if there is none.
+func repositoryOf(dir string) (top, data string) {
+	for top = dir; !exists(filepath.Join(top, ".git")); top = filepath.Dir(top) {
+		if top == filepath.Dir(top) {
+			return "", ""
+		}
+	}
+	data = filepath.Join(top, ".git")
+	// In a worktree it is a file that leads on.
+	if target, ok := strings.CutPrefix(strings.TrimSpace(firstLine(data)), "gitdir: "); ok && filepath.IsAbs(target) {
+		data = target
+	} else if ok {
+		data = filepath.Join(top, target)
+	}
+	return top, data
+}
+
+func (in *intake) callsGit(text string) {
+	if gitCall.MatchString(text) {
+		in.add(Program{Name: "git"})
+	}
+}
+
+// readShell adds the programs that a shell script names, and returns its words.
+func (s *search) readShell(script string) (words []string) {
+	file, err := shellsyntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		return nil // the shell will say so
+	}
+	s.Asks = s.Asks || readsAnswer(file, script)
+	for node := range shellsyntax.Preorder(file) {
+		call, ok := node.(*shellsyntax.CallExpr)
+		if !ok {
+			continue
+		}
+		isProgram := true
+		for _, arg := range call.Args {
+			word := unquoted(script[arg.Pos().Offset():arg.End().Offset()])
+			if words = append(words, word); isProgram {
+				s.addProgram(word)
+			}
+			isProgram = isProgram && leadsOn.MatchString(word)
+		}
+	}
+	return words
+}
+
+// readOther adds the programs that a script in another language starts, and the user's own packages that one in Python imports.
+func (s *search) readOther(script string) {
+	s.Asks = s.Asks || strings.Contains(script, "curl") || strings.Contains(script, "wget")
+	for _, found := range launch.FindAllStringSubmatch(script, -1) {
+		s.addProgram(found[1])
+	}
+	for _, found := range pythonImport.FindAllStringSubmatch(script, -1) {
+		for _, dir := range s.packageFolders() {
+			if found[1] != "pip" && (exists(filepath.Join(dir, found[1])) || exists(filepath.Join(dir, found[1]+".py"))) {
+				s.add(Program{Name: dir, Host: dir})
+				s.setVariable("PYTHONPATH", dir)
+				return
+			}
+		}
+	}
+}
+
+// packageFolders lists where the python3 that the user would start has packages which the sandbox lacks.
+func (in *intake) packageFolders() (dirs []string) {
+	if in.host.Getenv == nil {
+		return nil
+	}
+	prefixes := []string{filepath.Join(in.host.Home, ".local")}
+	search := filepath.SplitList(in.host.Getenv("PATH"))
+	if i := slices.IndexFunc(search, func(dir string) bool { return exists(filepath.Join(dir, "python3")) }); i >= 0 {
+		prefixes = slices.Insert(prefixes, 0, filepath.Dir(search[i]))
+	}
+	for _, prefix := range prefixes {
+		for _, version := range filesMatching(filepath.Join(prefix, "lib"), "python3*") {
+			if dir := filepath.Join(version, "site-packages"); filepath.IsAbs(dir) && !sandbox.InSystem(dir) && !sandbox.Within(dir, evidence.Home) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// addProgram takes a bare name, or the path of an interpreter.
+func (s *search) addProgram(name string) {
+	if name == "npm" || name == "npx" {
+		s.setVariable("npm_config_update_notifier", "false") // or each call would ask a server
+	}
+	if bareName.MatchString(name) {
+		s.add(Program{Name: name})
+	} else if found := s.onHost(s.from, name); path.IsAbs(name) && !sandbox.InSystem(name) && isRegular(found) && isInstalled(found) {
+		s.add(Program{Name: name, Host: absolute(found)})
+	}
+}
+
+func (in *intake) add(p Program) {
+	if !slices.Contains(in.set.Programs, p) {
+		in.set.Programs = append(in.set.Programs, p)
+	}
+}
+
+// isInstalled reports whether a file is a program that works only where it lies: a binary, or a part of a package.
+func isInstalled(name string) bool {
+	info, err := os.Stat(name)
+	inPackage := strings.Contains(realPath(name), "/node_modules/") || exists(filepath.Join(name, "../../pyvenv.cfg"))
+	if err != nil || info.Mode()&0o111 == 0 && !isSource(name) {
+		return false
+	}
+	return inPackage || strings.HasPrefix(firstLine(name), "\x7fELF")
+}
