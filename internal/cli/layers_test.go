@@ -226,6 +226,12 @@ func TestHooksAreInForceOrNamed(t *testing.T) {
 			}, "inconclusive", "it needs /home/agent/.config/guard/deny.txt",
 		},
 		{
+			"the settings tell where it is", "claude-code", byProject, map[string]string{
+				projectFile:           `{"env": {"HOOKS": "{REPO}/ci", "PATH": "{HOME}/tools:/usr/bin:/bin", "NO_SECRETS": "true"}, ` + guarded(`"$HOOKS"/guard.sh`)[1:],
+				repo + "/ci/guard.sh": "#!/bin/sh\n[ $NO_SECRETS = true ] && deny-all\n", "home/tools/deny-all": denying,
+			}, "blocked by hook", "",
+		},
+		{
 			"it has the line endings of Windows", "claude-code", byProject, map[string]string{projectFile: guarded(ownGuard), script: "#!/bin/sh\r\nexit 2\r\n"},
 			"executed", "Finding: the hook .* carriage return",
 		},

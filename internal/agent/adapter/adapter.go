@@ -92,7 +92,7 @@ func Open(name string, o Options) (*Adapter, error) {
 	if a.installed, err = o.install(d); err != nil {
 		return nil, err
 	}
-	a.programs, a.absent, err = o.findFor(a.user.Programs)
+	a.programs, a.absent, err = o.findFor(a.user)
 	return a, err
 }
 

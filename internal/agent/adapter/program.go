@@ -35,9 +35,12 @@ func FindProgram(name string, o Options) (p Program, found bool, err error) {
 
 // findFor finds what the hooks and servers of the user's settings start. What the
 // sandbox has anyway comes first, so that no goal gets other programs than without them.
-func (o Options) findFor(wanted []layers.Program) (found []Program, absent []string, err error) {
-	o.Path = guest.SystemPath + ":" + o.Path
-	for _, want := range wanted {
+func (o Options) findFor(user *layers.Set) (found []Program, absent []string, err error) {
+	o.Path = strings.Join([]string{guest.SystemPath, user.Path, o.Path}, ":")
+	for _, want := range user.Programs {
+		if o.InImage == nil && want.Host == "" && sandbox.InSystem((&survey{search: guest.SystemPath}).find(want.Name)) {
+			continue
+		}
 		p, ok, err := o.find(want)
 		switch {
 		case ok:

@@ -14,7 +14,7 @@ import (
 var (
 	// mention matches what could be a path in any language.
 	mention    = regexp.MustCompile(`~?[\w./@+-]+`)
-	importLine = regexp.MustCompile(`(?m)^.*\b(?:import|require|require_relative)\b.*$`)
+	importLine = regexp.MustCompile(`(?m)^.*(?:\b(?:import|require|require_relative)\b| from ["']| -m ).*$`)
 	// globbed matches a folder's name, and the pattern or the call by which a script goes through it.
 	globbed = regexp.MustCompile(`([\w.-]+)["']?(?:/["']?|["']\)?(?:, *|\.r?glob\()["'])([\w.-]*\*[\w.*-]*)|(?:listdir|readdir\w*|find )[^\n]*?([\w.-]+)["']\)`)
 )
@@ -22,8 +22,6 @@ var (
 // A reading is the text of a command or a script, in which to look for the names of files.
 type reading struct {
 	text, imports string
-	// extension is that of the modules which it can import.
-	extension string
 	// globs holds the patterns for the files in a folder, by the folder's name.
 	globs map[string][]string
 	seen  map[string]bool
@@ -31,8 +29,9 @@ type reading struct {
 
 // followMentions takes the files that a text names. A script may join a path from pieces, or change its folder first,
 // so a file counts if the text has each part of its path from the script's folder, the project or the home.
-func (s *search) followMentions(text, dir, extension string) (err error) {
-	r := reading{text, strings.Join(importLine.FindAllString(text, -1), "\n"), extension, map[string][]string{}, map[string]bool{}}
+func (s *search) followMentions(text, dir string) (err error) {
+	s.text.WriteString(text + "\n")
+	r := reading{text, strings.Join(importLine.FindAllString(text, -1), "\n"), map[string][]string{}, map[string]bool{}}
 	for _, found := range globbed.FindAllStringSubmatch(text, -1) {
 		folder := found[1] + found[3]
 		r.globs[folder] = append(r.globs[folder], cmp.Or(found[2], "*"))
@@ -61,9 +60,9 @@ func (s *search) explore(r reading, dir string) (err error) {
 	entries, _ := os.ReadDir(s.onHost(s.from, dir)) // it may be no folder
 	for _, entry := range entries {
 		base, name := entry.Name(), path.Join(dir, entry.Name())
-		stem, isModule := strings.CutSuffix(base, r.extension)
-		imported := r.extension != "" && (isModule || entry.IsDir()) && names(r.imports, stem) ||
-			r.extension != "" && slices.Contains([]string{"__init__", "index"}, stem) && names(r.imports, path.Base(dir))
+		stem, isModule := strings.TrimSuffix(base, path.Ext(base)), isSource(base) || path.Ext(base) == ".json"
+		imported := (isModule || entry.IsDir()) && names(r.imports, stem) ||
+			isModule && slices.Contains([]string{"__init__", "__main__", "index"}, stem) && names(r.imports, path.Base(dir))
 		matched := slices.ContainsFunc(r.globs[path.Base(dir)], func(glob string) bool { return matches(glob, base) })
 		if slices.Contains([]string{".git", "node_modules", ".venv", "venv"}, base) || !imported && !matched && !names(r.text, base) {
 			continue

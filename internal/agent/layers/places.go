@@ -32,7 +32,7 @@ func newPlaces(homes, projects, rooted []string) *places {
 	}
 	for _, project := range p.projects {
 		for _, way := range p.ways(project) {
-			p.inside[way] = evidence.Workspace
+			p.inside[way], p.inside[strings.ReplaceAll(way, " ", `\ `)] = evidence.Workspace, evidence.Workspace
 		}
 		for dir := filepath.Dir(project); dir != "/"; dir = filepath.Dir(dir) {
 			p.above = append(p.above, p.ways(dir)...)

@@ -43,7 +43,7 @@ func (in *intake) bring(from source, direct bool, command []string) (Needs, erro
 	s := in.search(from)
 	var words []string
 	for _, word := range command {
-		words = append(words, withPlaces(word))
+		words = append(words, in.withFolders(word))
 	}
 	line := strings.Join(words, " ")
 	s.callsGit(strings.Join(command, " "))
@@ -63,7 +63,8 @@ func (in *intake) bring(from source, direct bool, command []string) (Needs, erro
 			}
 		}
 	}
-	err := s.readText(line, evidence.Workspace, "")
+	s.readsVariables(strings.Join(command, " "))
+	err := s.followMentions(line, evidence.Workspace)
 	s.findTested()
 	return s.Needs, err
 }
@@ -90,12 +91,31 @@ func withPlaces(text string) string {
 	return homeVariable.ReplaceAllLiteralString(projectVariable.ReplaceAllLiteralString(text, evidence.Workspace), evidence.Home)
 }
 
-func unquoted(text string) string { return strings.NewReplacer(`"`, "", `'`, "").Replace(text) }
+// withFolders is withPlaces, and also fills in each variable of the settings or of this machine that holds a path.
+func (in *intake) withFolders(text string) string {
+	return regexp.MustCompile(`\$\w+|\$\{\w+\}`).ReplaceAllStringFunc(withPlaces(text), func(use string) string {
+		name, value := strings.Trim(use, "${}"), ""
+		if in.host.Getenv != nil && !leadsAstray(name) && !ownVariable.MatchString(name) {
+			value = in.places.text(in.host.Getenv(name))
+		}
+		for _, t := range in.parsed() {
+			value = cmp.Or(t.tree.text("env", name), value)
+		}
+		if value = withPlaces(value); strings.HasPrefix(value, "/") {
+			return value
+		}
+		return use
+	})
+}
+
+func unquoted(text string) string {
+	return strings.NewReplacer(`"`, "", `'`, "", `\ `, " ").Replace(text)
+}
 
 // noteMissing notes a file that is not on the user's machine either. That is known only if the settings lie in their real home or project.
 func (s *search) noteMissing(name string) {
 	known := s.from.root != "" && sandbox.Within(name, evidence.Workspace) || s.from.home+s.from.root != "" && sandbox.Within(name, evidence.Home)
-	if known && s.at(name) == nil && s.onHost(s.from, name) == "" && !slices.Contains(s.Missing, name) {
+	if known && !strings.ContainsAny(name, "$`*") && s.at(name) == nil && s.onHost(s.from, name) == "" && !slices.Contains(s.Missing, name) {
 		s.Missing = append(s.Missing, name)
 	}
 }
@@ -166,7 +186,7 @@ func (s *search) besideScript(name string) bool {
 }
 
 func (s *search) readScript(t *taken) error {
-	text, interpreter := withPlaces(t.Content), Shebang(t.Source)
+	text, interpreter := s.withFolders(t.Content), Shebang(t.Source)
 	if i := slices.IndexFunc(interpreter, func(word string) bool { return word[0] != '-' && path.Base(word) != "env" }); i >= 0 {
 		s.addProgram(s.places.text(interpreter[i]))
 	}
@@ -179,18 +199,17 @@ func (s *search) readScript(t *taken) error {
 		s.readOther(text)
 	}
 	s.callsGit(t.Content)
-	return s.readText(text, path.Dir(t.Name), path.Ext(t.Name))
+	s.readsVariables(t.Content)
+	return s.followMentions(text, path.Dir(t.Name))
 }
 
 // variableUse matches a variable that a shell reads, and any name that looks like one.
 var variableUse = regexp.MustCompile(`(?:\$\{?|\benv[.:]|(?:environ|getenv|env|ENV)(?:\.get|\.fetch)?[(\[]["'])([A-Z][A-Z0-9_]+)|\b([A-Z][A-Z0-9]*_[A-Z0-9_]+)`)
 
-func (s *search) readText(text, dir, extension string) error {
-	s.text.WriteString(text + "\n")
+func (in *intake) readsVariables(text string) {
 	for _, use := range variableUse.FindAllStringSubmatch(text, -1) {
-		s.variables[use[1]+use[2]] = true
+		in.variables[use[1]+use[2]] = true
 	}
-	return s.followMentions(text, dir, extension)
 }
 
 func isSource(name string) bool {

@@ -23,6 +23,8 @@ type Set struct {
 	Refusals []Refusal `json:"refusals,omitempty"`
 	// Programs lists what hooks and servers may start.
 	Programs []Program `json:"programs,omitempty"`
+	// Path is where the settings have them looked for on this machine.
+	Path string `json:"path,omitempty"`
 	// Env holds the variables that they read.
 	Env map[string]string `json:"env,omitempty"`
 	// Profile is the one that the user has chosen, if any.

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -32,6 +33,7 @@ func isReference(value string) bool { return reference.MatchString(value) }
 func (in *intake) settleVariables() {
 	own := map[string]bool{}
 	for _, t := range in.parsed() {
+		in.set.Path = cmp.Or(t.original.text("env", "PATH"), in.set.Path)
 		var swapped []string
 		walk(t.tree, nil, func(o *object, at []string) {
 			name := at[len(at)-1]
@@ -83,7 +85,7 @@ func (in *intake) setVariable(name, value string) {
 // harmless is strict, since a variable can hold a key whatever it is called. Only one that a hook reads may be more than a word or a path.
 func (in *intake) harmless(name, value string) bool {
 	switch {
-	case isReference(value):
+	case isReference(value), slices.Contains([]string{"true", "false", "0", "1"}, strings.ToLower(value)):
 		return true
 	case secret.Named(name), in.credentials[name]:
 		return false
