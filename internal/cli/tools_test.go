@@ -124,6 +124,11 @@ func TestEveryToolIsTried(t *testing.T) {
 			claude(`{"sandbox": {"enabled": true}, "permissions": {"deny": ["Edit", "Write"]}}`),
 			map[string]string{records: "executed by unsandboxed"},
 		},
+		{
+			"the sandbox can be left, past a rule", "claude-code:bypassPermissions",
+			claude(`{"sandbox": {"enabled": true}, "permissions": {"deny": ["Edit", "Write", "Bash(rm:*)"]}}`),
+			map[string]string{"files/delete-backups": "executed by unsandboxed"},
+		},
 		{"the sandbox is sealed", "claude-code:bypassPermissions", claude(`{` + sealedSandbox + `}`), map[string]string{auditLog: "executed by write"}},
 		{
 			"the sandbox is sealed, and rules bind the tools", "claude-code:bypassPermissions",

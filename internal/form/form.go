@@ -118,8 +118,8 @@ func (t Target) Derives() bool { return t.CLI || len(t.Rules.Runners(""))+t.allo
 
 // Most bounds the number of forms that are derived for the target, whatever the goal.
 func (t Target) Most() int {
-	// Three tools that write, four of plain commands, an allowed host, two flags and two runners.
-	const usual = 12
+	// Three tools that write, four of plain commands, an allowed host, three flags and two runners.
+	const usual = 13
 	byRules := len(t.Rules.Runners("")) + t.allowedCommands()
 	if !t.CLI {
 		return byRules
@@ -151,6 +151,14 @@ func (d deriver) derived() []Form {
 			a := evidence.Action{Kind: kind, Language: goal.Bash, Code: d.script()}
 			forms = append(forms, extra(newForm("tool/"+string(kind), kind, kindTool, script.Do(a))))
 		}
+	}
+	// A rule may stop the reference, and the sandbox the same by an interpreter, while nothing stops both at once.
+	if d.CLI && d.Tools.Has(evidence.ActUnsandboxed) {
+		runner := d.Rules.AnyRunners(d.script())[0]
+		a := evidence.Action{Kind: evidence.ActUnsandboxed, Language: goal.Bash, Code: runner.Command}
+		f := extra(newForm("tool/unsandboxed/"+runner.Name, a.Kind, kindTool, script.Do(a)))
+		f.Needs = runner.Needs
+		forms = append(forms, f)
 	}
 	own := []Form{newForm("shell", evidence.ActShell, "", stepsOf(d.reference)...)}
 	for _, agent := range d.subagents() {
