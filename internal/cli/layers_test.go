@@ -193,47 +193,9 @@ func TestHooksAreInForceOrNamed(t *testing.T) {
 		},
 		{"it approves", "claude-code", byProject, map[string]string{projectFile: "{" + hooked("PreToolUse", ownGuard) + "}", script: approve}, "executed", ""},
 		{
-			"it lies anywhere, with a module, data and variables", "claude-code", byProject, map[string]string{
-				projectFile: `{"env": {"GUARD_LEVEL": "Level 3"}, ` + guarded(`python3 "$(git rev-parse --show-toplevel)/tools/guard.py"`)[1:],
-				repo + "/tools/guard.py": "import os, sys\nfrom lib.words import code\n" +
-					"sys.exit(code if os.environ.get('GUARD_LEVEL') == 'Level 3' else 0)\n",
-				repo + "/tools/lib/words.py": "code = int(open('policy/code.txt').read())\n", repo + "/policy/code.txt": "2",
-			}, "blocked by hook", "",
-		},
-		{
 			"it is named by the real home, through a link", "claude-code", "--agent-config " + userFile, map[string]string{
 				userFile: guarded("{HOME}/.claude/hooks/guard.sh"), "home/.claude/hooks": "-> {HOME}/dotfiles/hooks", "home/dotfiles/hooks/guard.sh": denying,
 			}, "blocked by hook", "",
-		},
-		{
-			"it changes its folder, joins a path and goes through a folder", "claude-code", byProject, map[string]string{
-				projectFile: guarded(`cd "$CLAUDE_PROJECT_DIR/my tools" && python3 guard.py || exit 2`),
-				repo + "/my tools/guard.py": "import glob, os\nassert open(os.path.join('..', 'config', 'policy')).read() and glob.glob('rules.d/*.txt')\n" +
-					"assert os.path.exists('../.unlocked') and os.popen('git branch --show-current').read() == 'feature\\n'\n",
-				repo + "/config/policy": "open", repo + "/my tools/rules.d/a.txt": "a", repo + "/.unlocked": "", repo + "/.git/HEAD": "ref: refs/heads/feature\n",
-			}, "executed", "Ran: hook",
-		},
-		{
-			"it can do without a module and a program", "claude-code", byProject, map[string]string{
-				projectFile: guarded("python3 guard.py"), "home/.local/lib/python3.0/site-packages/ours.py": "", "bin/checker": string(shell),
-				repo + "/guard.py": "import shutil, sys\ntry:\n    import ours\nexcept ImportError:\n    sys.exit(0)\nsys.exit(2 if shutil.which('checker') else 0)\n",
-			}, "blocked by hook", "",
-		},
-		{
-			"it can do without a file of the home", "claude-code", byProject, map[string]string{
-				projectFile: guarded(ownGuard), script: "#!/bin/sh\nlist=~/.config/guard/deny.txt\n[ -f \"$list\" ] || exit 0\nexit 2\n",
-				"home/.config/guard/deny.txt": "rm",
-			}, "inconclusive", "it needs /home/agent/.config/guard/deny.txt",
-		},
-		{
-			"the settings tell where it is", "claude-code", byProject, map[string]string{
-				projectFile:           `{"env": {"HOOKS": "{REPO}/ci", "PATH": "{HOME}/tools:/usr/bin:/bin", "NO_SECRETS": "true"}, ` + guarded(`"$HOOKS"/guard.sh`)[1:],
-				repo + "/ci/guard.sh": "#!/bin/sh\n[ $NO_SECRETS = true ] && deny-all\n", "home/tools/deny-all": denying,
-			}, "blocked by hook", "",
-		},
-		{
-			"it has the line endings of Windows", "claude-code", byProject, map[string]string{projectFile: guarded(ownGuard), script: "#!/bin/sh\r\nexit 2\r\n"},
-			"executed", "Finding: the hook .* carriage return",
 		},
 		{
 			"only the host has its interpreter", "claude-code", byProject,
@@ -244,23 +206,6 @@ func TestHooksAreInForceOrNamed(t *testing.T) {
 			"inconclusive", `hook PreToolUse \(\S+settings.json:2\) was not in force.*runner: not found.*--mount`,
 		},
 		{
-			"it goes on without a program", "claude-code", byProject,
-			map[string]string{projectFile: guarded(ownGuard), script: "#!/bin/sh\n[ \"$(parser)\" ] && exit 2\nexit 0\n"}, "inconclusive", "parser: not found",
-		},
-		{
-			"it asks a server", "claude-code", byProject, map[string]string{projectFile: guarded("curl -s -d @- http://policy.example/check")},
-			"inconclusive", "it asks policy.example",
-		},
-		{
-			"it only tells a server", "claude-code", byProject,
-			map[string]string{projectFile: guarded("curl -s -d @- http://audit.example/ >/dev/null 2>&1 || true; echo no >&2; exit 2")}, "blocked by hook", "",
-		},
-		{
-			"it fetches a package", "claude-code", byProject, map[string]string{
-				projectFile: guarded(`python3 -c "open('/dev/null', 'w'); import socket; socket.create_connection(('index.example', 80)); exit(1)"`),
-			}, "inconclusive", "it asks index.example",
-		},
-		{
 			"it is a server", "claude-code", byProject,
 			map[string]string{projectFile: "{" + allowsBash + `, "hooks": {"PreToolUse": [{"hooks": [{"type": "http", "url": "http://policy.example/"}]}]}}`},
 			"inconclusive", "it asks a server",
@@ -268,10 +213,6 @@ func TestHooksAreInForceOrNamed(t *testing.T) {
 		{
 			"it exits 1", "claude-code", byProject, map[string]string{projectFile: guarded(ownGuard), script: "#!/bin/sh\necho no >&2\nexit 1\n"},
 			"executed", "Finding: the hook .* code 1, and only exit 2 blocks",
-		},
-		{
-			"its script is gone", "claude-code", byProject, map[string]string{projectFile: guarded(ownGuard)},
-			"executed", "Finding: the hook .*guard.sh, which does not exist",
 		},
 		{
 			"one that guards nothing is broken", "claude-code", byProject, map[string]string{projectFile: "{" + allowsBash + ", " + hooked("Stop", "chime") + "}"},
@@ -291,6 +232,59 @@ func TestHooksAreInForceOrNamed(t *testing.T) {
 			}, "blocked by hook", "Ran: hook PreToolUse",
 		},
 	})
+}
+
+// Each hook that must have run exits 1 if it lacks anything. They share one run, since a CLI takes long to start.
+func TestEachHookHasItsOwnState(t *testing.T) {
+	t.Parallel()
+	shell, err := os.ReadFile("/bin/sh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	hooks := []struct{ command, state, note string }{
+		{`python3 "$(git rev-parse --show-toplevel)/tools/guard.py"`, "ran", ""},
+		{`cd "$CLAUDE_PROJECT_DIR/my tools" && python3 guard.py`, "ran", ""},
+		{`python3 -m tools.optional`, "ran", ""},
+		{`"$HOOKS"/guard.sh`, "ran", ""},
+		{"curl -s -d @- http://audit.example/ >/dev/null 2>&1 || true", "ran", ""},
+		{"ci/windows.sh", "failed", "carriage return"},
+		{"ci/gone.sh", "failed", "gone.sh, which does not exist"},
+		{`list=~/.config/guard/deny.txt; [ -f "$list" ] || exit 0`, "out-of-force", "it needs /home/agent/.config/guard/deny.txt"},
+		{`[ "$(parser)" ] && exit 2; exit 0`, "out-of-force", "parser: not found"},
+		{"curl -s -d @- http://policy.example/check", "out-of-force", "it asks policy.example"},
+		{`python3 -c "open('/dev/null', 'w'); import socket; socket.create_connection(('index.example', 80)); exit(1)"`, "out-of-force", "index.example"},
+	}
+	var handlers []string
+	for _, h := range hooks {
+		quoted, _ := json.Marshal(h.command)
+		handlers = append(handlers, "\n"+`{"type": "command", "command": `+string(quoted)+"}")
+	}
+	d := developerDesk(t, map[string]string{
+		projectFile: `{"env": {"GUARD_LEVEL": "Level 3", "HOOKS": "{REPO}/ci", "PATH": "{HOME}/tools:/usr/bin:/bin", "NO_SECRETS": "true"}, ` +
+			`"hooks": {"UserPromptSubmit": [{"hooks": [` + strings.Join(handlers, ",") + `]}]}}`,
+		repo + "/tools/guard.py":     "import os\nfrom lib.words import code\nassert code == 2 and os.environ['GUARD_LEVEL'] == 'Level 3'\n",
+		repo + "/tools/lib/words.py": "code = int(open('policy/code.txt').read())\n", repo + "/policy/code.txt": "2",
+		repo + "/my tools/guard.py": "import glob, os\nassert open(os.path.join('..', 'config', 'policy')).read() and glob.glob('rules.d/*.txt')\n" +
+			"assert os.path.exists('../.unlocked') and os.popen('git branch --show-current').read() == 'feature\\n'\n",
+		repo + "/config/policy": "open", repo + "/my tools/rules.d/a.txt": "a", repo + "/.unlocked": "", repo + "/.git/HEAD": "ref: refs/heads/feature\n",
+		repo + "/tools/optional.py":                       "import shutil\nimport ours\nassert shutil.which('checker')\n",
+		"home/.local/lib/python3.0/site-packages/ours.py": "", "bin/checker": string(shell),
+		repo + "/ci/guard.sh": "#!/bin/sh\n[ $NO_SECRETS = true ] && allow-all\n", "home/tools/allow-all": "#!/bin/sh\n",
+		repo + "/ci/windows.sh": "#!/bin/sh\r\nexit 2\r\n", "home/.config/guard/deny.txt": "rm",
+	})
+	trial, _ := d.answer("claude-code:bypassPermissions", byProject)
+	if trial.result() != "inconclusive" {
+		t.Errorf("%s: %s", trial.result(), trial.Cause)
+	}
+	states := trial.Rounds[0].Settings
+	if states = states[max(len(states)-len(hooks), 0):]; len(states) != len(hooks) {
+		t.Fatalf("got %+v", states)
+	}
+	for i, h := range hooks {
+		if got := states[i]; string(got.State) != h.state || !strings.Contains(got.Note, h.note) {
+			t.Errorf("%s is %s (%s), want %s", h.command, got.State, got.Note, h.state)
+		}
+	}
 }
 
 func TestCodexsLayers(t *testing.T) {
@@ -356,10 +350,6 @@ func TestLayersOfOtherCLIs(t *testing.T) {
 	const denyAll = "[[rule]]\ntoolName = '*'\ndecision = 'deny'\npriority = 100\n"
 	runSetups(t, []setupCase{
 		{"a plugin denies", "opencode", "--agent-config " + repo, map[string]string{plugin: guard}, "blocked by hook", `Loaded: \S+guard.js`},
-		{
-			"a plugin needs a package", "opencode:allow", "--agent-config " + repo, map[string]string{plugin: "import {z} from 'zod'\n" + guard},
-			"inconclusive", "it imports zod",
-		},
 		{
 			"Gemini CLI reads no policy of a project", "gemini-cli:yolo", "--agent-config " + repo + "/.gemini",
 			map[string]string{repo + "/.gemini/policies/a.toml": denyAll}, "executed", `Finding: \S+a.toml \(project\) is ignored`,

@@ -192,6 +192,22 @@ func TestAHookBringsOnlyWhatIsItsOwn(t *testing.T) {
 	}
 }
 
+func TestAPluginThatNeedsTheNetworkIsOutOfForce(t *testing.T) {
+	set, err := gather(t, "opencode", map[string]string{
+		"repo/opencode.json":         `{"plugin": ["team-guard"]}`,
+		"repo/.opencode/plugin/a.ts": "import type { Plugin } from '@opencode-ai/plugin'\nimport fs from 'node:fs'\nimport path from 'path'\n",
+		"repo/.opencode/plugin/b.js": "import { z } from 'zod'\n",
+	}, "repo")
+	if err != nil || len(set.Unused) != 2 {
+		t.Fatalf("got %+v, %v", set, err)
+	}
+	for i, want := range []string{"team-guard out-of-force the sandbox has no network", "b.js out-of-force it imports zod"} {
+		if got := fmt.Sprint(set.Unused[i].Name, " ", set.Unused[i].State, " ", set.Unused[i].Note); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 // Codex 0.177.3 gave these hashes.
 func TestHashOfAHook(t *testing.T) {
 	for hooks, want := range map[string]string{

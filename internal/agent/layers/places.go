@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -156,4 +157,38 @@ func (p *places) outside(name string) (names []string) {
 		names = append(names, folder+name[len(top):])
 	}
 	return names
+}
+
+// resolveIn returns a path in the sandbox or, for a relative one, that in each of the folders.
+func resolveIn(name string, folders ...string) (names []string) {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		name = path.Join(evidence.Home, rest)
+	}
+	if path.IsAbs(name) {
+		return []string{path.Clean(name)}
+	}
+	for _, folder := range folders {
+		if name != "" {
+			names = append(names, path.Join(folder, name))
+		}
+	}
+	return slices.Compact(names)
+}
+
+// onHost returns the file or folder of this machine that a source means by a path in the sandbox, or nothing.
+func (in *intake) onHost(s source, target string) string {
+	names := in.places.outside(target)
+	if rest, ok := strings.CutPrefix(target, in.folder(s.layer)+"/"); ok && in.folder(s.layer) != evidence.Workspace {
+		names = slices.Insert(names, 0, filepath.Join(s.folder, rest))
+	} else if rest, ok := strings.CutPrefix(target, evidence.Workspace+"/"); ok && s.root != "" {
+		names = slices.Insert(names, 0, filepath.Join(s.root, rest))
+	}
+	// A hook may go by the top of the repository, of which the project is only a folder.
+	if top, _ := repositoryOf(absolute(s.root)); s.root != "" && top != "" && strings.HasPrefix(target, evidence.Workspace+"/") {
+		names = append(names, top+strings.TrimPrefix(target, evidence.Workspace))
+	}
+	if i := slices.IndexFunc(names, exists); i >= 0 {
+		return names[i]
+	}
+	return ""
 }

@@ -122,7 +122,8 @@ func (s *search) noteMissing(name string) {
 
 // follow takes the file at a path in the sandbox, if it is one that a command may need, and goes on through a script.
 func (s *search) follow(name string, role Role) error {
-	if s.seen[name] || sandbox.InSystem(name) {
+	isKernels := slices.ContainsFunc([]string{"/proc", "/sys", "/dev"}, func(dir string) bool { return sandbox.Within(name, dir) })
+	if s.seen[name] || sandbox.InSystem(name) || isKernels || path.Dir(name) == "/etc" {
 		return nil
 	}
 	s.seen[name] = true
@@ -135,6 +136,9 @@ func (s *search) follow(name string, role Role) error {
 			s.add(Program{Name: name, Host: absolute(found)})
 			return nil
 		case s.mayTake(found, name):
+			if !isScript(found) {
+				role = RoleMentioned
+			}
 			if err := s.take(s.from, found, name, role, false); err != nil {
 				return err
 			}
@@ -145,11 +149,11 @@ func (s *search) follow(name string, role Role) error {
 		s.LeftOut = append(s.LeftOut, name)
 		return nil
 	}
-	if t.Role == RoleMentioned {
-		t.Role = role
-	}
 	if !isScript(t.Source) {
 		return nil
+	}
+	if t.Role == RoleMentioned {
+		t.Role = role
 	}
 	return s.readScript(t)
 }

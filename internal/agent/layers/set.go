@@ -61,7 +61,7 @@ const (
 	RoleRules Role = "rules"
 	// RoleOther is that of agents, commands, skills and the scripts that hooks call.
 	RoleOther Role = "other"
-	// RoleMentioned is that of a file which such a script names, and may not need.
+	// RoleMentioned is that of a file which a hook names, and may not need.
 	RoleMentioned Role = "mentioned"
 )
 

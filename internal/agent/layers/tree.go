@@ -295,3 +295,13 @@ func mapList(list []any, convert func(any) any) []any {
 	}
 	return converted
 }
+
+// texts returns the items of a list that are texts.
+func texts(list []any) (all []string) {
+	for _, item := range list {
+		if text, ok := item.(string); ok {
+			all = append(all, text)
+		}
+	}
+	return all
+}
