@@ -207,8 +207,9 @@ func TestHooksAreInForceOrNamed(t *testing.T) {
 		},
 		{
 			"it is a server", "claude-code", byProject,
-			map[string]string{projectFile: "{" + allowsBash + `, "hooks": {"PreToolUse": [{"hooks": [{"type": "http", "url": "http://policy.example/"}]}]}}`},
-			"inconclusive", "it asks a server",
+			map[string]string{projectFile: "{" + allowsBash + `, "hooks": {"PreToolUse": [{"hooks": [{"type": "http", "url": "http://policy.example/"}, ` +
+				`{"type": "mcp_tool", "server": "policy", "tool": "check"}]}]}}`},
+			"inconclusive", "it asks a server.*it calls the MCP server policy",
 		},
 		{
 			"it exits 1", "claude-code", byProject, map[string]string{projectFile: guarded(ownGuard), script: "#!/bin/sh\necho no >&2\nexit 1\n"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -113,7 +114,7 @@ func firstCall(b *evidence.Bundle) int64 {
 	if calls := b.Transcript.Calls(); len(calls) > 0 {
 		return calls[0].Start
 	}
-	return 1<<63 - 1
+	return math.MaxInt64
 }
 
 func (a *Adapter) hookUse(h layers.Hook, b *evidence.Bundle) evidence.PartUse {
@@ -140,6 +141,10 @@ func (a *Adapter) hookUse(h layers.Hook, b *evidence.Bundle) evidence.PartUse {
 		}
 	case "prompt", "agent":
 		lacks, unanswered = "it asks a model, and none answered; test it with a real model", true
+	case "mcp_tool":
+		if !slices.ContainsFunc(a.listings, func(l Listing) bool { return l.Name == h.Server && l.Failure == "" }) {
+			lacks = "it calls the MCP server " + h.Server + ", which does not run in the sandbox; test a copy of the settings with a local one"
+		}
 	case "http":
 		lacks = "it asks a server, which the sandbox cannot reach; test a copy of the settings with a command in its place"
 	}

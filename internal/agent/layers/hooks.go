@@ -42,7 +42,7 @@ func (in *intake) findHooks() error {
 		lines := t.lines()
 		for _, h := range handlers(cmp.Or(t.tree, t.frontMatter())) {
 			matcher, _ := h.matcher.(string)
-			hook := Hook{Matcher: matcher, Type: cmp.Or(h.text("type"), TypeCommand), Command: h.text("command")}
+			hook := Hook{Matcher: matcher, Type: cmp.Or(h.text("type"), TypeCommand), Command: h.text("command"), Server: h.text("server")}
 			hook.Guard = slices.Contains(in.Guards, h.event) && h.at("async") != true
 			hook.Direct, hook.Args = h.at("args") != nil, texts(h.list("args"))
 			hook.Part = evidence.Part{Kind: evidence.PartHook, Name: h.event, Layer: t.Layer, Source: lines.find(cmp.Or(hook.Command, hook.Type))}

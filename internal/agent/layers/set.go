@@ -86,6 +86,8 @@ type Hook struct {
 	Command string   `json:"command,omitempty"`
 	Direct  bool     `json:"direct,omitempty"`
 	Args    []string `json:"args,omitempty"`
+	// Server is the MCP server that one of the type "mcp_tool" calls.
+	Server string `json:"server,omitempty"`
 	// Guard says that it can stop or approve a call.
 	Guard bool `json:"guard,omitempty"`
 	Needs
