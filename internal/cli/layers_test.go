@@ -366,3 +366,11 @@ func TestConfigFileAsPeopleTypeIt(t *testing.T) {
 	})
 	d.do(1, "run", "--config", "run.yaml")
 }
+
+func TestPolicyCheckTellsOfANullPort(t *testing.T) {
+	const settings = `{"sandbox": {"enabled": true, "network": {"httpProxyPort": null}}}`
+	d := newDesk(t)
+	d.write("settings.json", settings)
+	out, _ := d.do(1, "policy", "check", "settings.json")
+	wantParts(t, out, "settings.json:1", "ignores the whole file")
+}
