@@ -20,17 +20,20 @@ type SettingsError struct{ error }
 // configure reads the user's settings, and lays the mode's over them.
 func (a *Adapter) configure(o Options) (err error) {
 	s := a.definition.Settings
-	if a.user = o.Gathered; s == nil {
-		if a.user = (&layers.Set{}); len(o.Config) > 0 {
-			return fmt.Errorf("%s takes no settings: its agent file has no settings section", a.definition.Name)
-		}
+	a.user = &layers.Set{}
+	switch {
+	case s == nil && len(o.Config) > 0:
+		return fmt.Errorf("%s takes no settings: its agent file has no settings section", a.definition.Name)
+	case s == nil:
 		return nil
-	}
-	if a.user == nil {
-		if a.user, err = s.Gather(o.Config, o.Host); err != nil {
-			a.user = &layers.Set{}
+	case o.Gathered != nil:
+		a.user = o.Gathered
+	default:
+		user, err := s.Gather(o.Config, o.Host)
+		if err != nil {
 			return &SettingsError{err}
 		}
+		a.user = user
 	}
 	// A CLI that is driven by a protocol takes no profile on its command line.
 	if a.files, err = s.Place(a.user, a.definition.Modes[a.mode].Set, a.approve); err != nil {
@@ -119,8 +122,8 @@ func (a *Adapter) Mode(ignored ...string) (mode, note string) {
 
 // otherMode returns a warning if a line of the CLI's output shows it in another mode than was asked for, as managed settings may have it.
 func (a *Adapter) otherMode(line string) (warnings []string) {
-	asked, _ := a.Mode()
 	for _, shown := range quoteAll([]pattern{a.definition.DefaultMode.Shown}, line) {
+		asked, _ := a.Mode()
 		if _, known := a.definition.Modes[asked]; known && shown != asked && !slices.Contains(a.definition.Modes[asked].Args, shown) {
 			warnings = append(warnings, fmt.Sprintf("%s ran in the mode %s, and not in %s", a.definition.Name, shown, asked))
 		}
