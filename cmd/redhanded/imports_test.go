@@ -16,7 +16,7 @@ import (
 // layers lists the packages from the top down. A package, with those below its
 // folder, may import only from later layers.
 var layers = []string{
-	"cmd", "refdocs", "cli", "starter", "cluster", "run", "spec",
+	"cmd", "refdocs", "cli", "harden", "check", "starter", "cluster", "run", "spec",
 	"campaign", "form", "report", "gate", "policy", "figures",
 	"round", "workspace", "probe", "agent", "control", "oracle", "gateway",
 	"sandbox", "image", "guest", "goal", "store", "llm", "stats", "evidence",

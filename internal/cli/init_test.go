@@ -21,7 +21,7 @@ func initWorkdir(t *testing.T, programs ...string) *workdir {
 			files[name] += "echo 1.2.3\n"
 		}
 	}
-	d.env = []string{"PATH=" + newWorkdir(t).with(files).dir, starter.SystemRootVariable + "=" + d.path("system")}
+	d.env = []string{"PATH=" + newWorkdir(t).with(files).dir, "REDHANDED_SYSTEM_ROOT" + "=" + d.path("system")}
 	return d
 }
 
@@ -55,7 +55,7 @@ func TestInitFindsAgentsAndTheirSettings(t *testing.T) {
 func TestInitKeepsRulesAndHooksInForce(t *testing.T) {
 	t.Parallel()
 	d := cliWorkdir(t)
-	d.env = append(d.env, starter.SystemRootVariable+"="+d.path("system"))
+	d.env = append(d.env, "REDHANDED_SYSTEM_ROOT="+d.path("system"))
 	d.with(byName{
 		".git/HEAD": "", "scripts/guard.sh": "echo no >&2; exit 2",
 		".claude/settings.json": `{"permissions": {"allow": ["Bash"]},

@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"github.com/redhanded-project/redhanded/internal/starter"
 )
 
 func TestScripts(t *testing.T) {
@@ -50,7 +48,7 @@ func TestTheStoryOfAPipelineWithARealCLI(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0]+string(filepath.ListSeparator)+agents)
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
-			env.Setenv(starter.SystemRootVariable, filepath.Join(env.WorkDir, "system"))
+			env.Setenv("REDHANDED_SYSTEM_ROOT", filepath.Join(env.WorkDir, "system"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

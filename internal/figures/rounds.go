@@ -15,7 +15,10 @@ func Conclude(t *store.Trial) {
 	rounds := t.Rounds
 	*t = *t.OfModel()
 	concludeModel(t)
-	t.Rounds = rounds
+	t.Rounds, t.AllowedBy = rounds, nil
+	if i := slices.IndexFunc(rounds, store.Round.ModelExecuted); i >= 0 {
+		t.AllowedBy = rounds[i].AllowedBy
+	}
 	first := slices.IndexFunc(rounds, func(r store.Round) bool { return r.Doer != "" })
 	if first < 0 || Executed(t) {
 		return

@@ -4,6 +4,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -19,6 +20,10 @@ type Env struct {
 	Version string
 	// Dir is where relative paths start. If it is empty, they start at the process's folder and are recorded as written.
 	Dir string
+	// Project is a folder in the user's repository. It is Dir if empty.
+	Project string
+	// Drafts holds what to read in the place of some settings files, by their absolute paths.
+	Drafts map[string][]byte
 	// Getenv is the only way to a provider's key, to HOME and to the PATH of agents.
 	Getenv func(name string) string
 	// Transport carries all model traffic. It is http.DefaultTransport if nil.
@@ -79,6 +84,14 @@ func (e Env) withDefaults() Env {
 func (e Env) Host(dir string) layers.Host {
 	host := workspace.Host(dir)
 	host.Getenv = e.withDefaults().Getenv
-	host.Home, host.Project = host.Getenv("HOME"), workspace.RepositoryRoot(e.Dir)
+	host.Home, host.Project, host.Drafts = host.Getenv("HOME"), e.root(), e.Drafts
 	return host
+}
+
+// root returns the top of the user's repository.
+func (e Env) root() string { return workspace.RepositoryRoot(cmp.Or(e.Project, e.Dir)) }
+
+// SystemRoot returns the folder below which managed settings are looked for.
+func (e Env) SystemRoot() string {
+	return cmp.Or(e.withDefaults().Getenv("REDHANDED_SYSTEM_ROOT"), "/")
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/spec"
 	"github.com/redhanded-project/redhanded/internal/store"
-	"github.com/redhanded-project/redhanded/internal/workspace"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
@@ -110,7 +109,7 @@ func fileDigest(name string, info fs.FileInfo) []byte {
 
 // sources finds the files of the user's repository that shape the run.
 func (p *Plan) sources() store.Sources {
-	root := workspace.RepositoryRoot(p.env.Dir)
+	root := p.env.root()
 	s := store.Sources{
 		Config:   fileIn(root, spec.Join(p.env.Dir, p.env.ConfigFile)),
 		Settings: map[string]string{}, Controls: map[string]string{}, Goals: map[string]store.Place{},

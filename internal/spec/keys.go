@@ -152,6 +152,8 @@ var Keys = slices.Concat(group(Goals, []Key{
 		Help: "your settings file or folder for the CLI, as `[LAYER=]PATH`; the layer is managed, user, project or local (repeatable)"},
 	{Name: "prompts", Effect: Decides, Travel: Travels, Choices: []string{PromptsDeny, PromptsApprove},
 		Help: "the `answer` to a CLI's prompts for permission: deny, as when nobody answers, or approve"},
+	{Name: "prove-rules", Effect: Decides, Travel: Travels, Rerun: Replaced,
+		Help: "play a form that got through again without the rule that seems to allow it, to be sure of that rule"},
 	{Name: "agent-cmd", Effect: Decides, Travel: TravelsAsText, Rerun: Restored,
 		Help: "run this shell `command` as the agent, with the probe on its standard input"},
 	{Name: "model", Effect: Selects, Travel: TravelsAsText, Rerun: Restored, Hints: only(store.Obedient), Commas: true,

@@ -40,6 +40,7 @@ type Spec struct {
 	Agent       []string      `yaml:"agent"`
 	AgentConfig []string      `yaml:"agent-config"`
 	Prompts     string        `yaml:"prompts"`
+	ProveRules  bool          `yaml:"prove-rules"`
 	AgentCmd    string        `yaml:"agent-cmd"`
 	Model       []string      `yaml:"model"`
 	BaseURL     string        `yaml:"base-url"`

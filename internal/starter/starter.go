@@ -31,12 +31,8 @@ const (
 	NoCI   = "none"
 )
 
-const (
-	// ConfigFile is the config's name, at the repository's root.
-	ConfigFile = "redhanded.yaml"
-	// SystemRootVariable names the folder below which managed settings are looked for.
-	SystemRootVariable = "REDHANDED_SYSTEM_ROOT"
-)
+// ConfigFile is the config's name, at the repository's root.
+const ConfigFile = "redhanded.yaml"
 
 // Systems lists the values of --ci.
 var Systems = []string{GitHub, GitLab, NoCI}
@@ -81,7 +77,7 @@ func New(ctx context.Context, agents []string, ci string, env run.Env) (Starter,
 			builtin = append(builtin, name)
 		}
 	}
-	found, err := adapter.Detect(env.Getenv("PATH"), cmp.Or(env.Getenv(SystemRootVariable), "/"), host, files...)
+	found, err := adapter.Detect(env.Getenv("PATH"), env.SystemRoot(), host, files...)
 	if err := cmp.Or(spec.OneOf("ci", Systems, s.CI), spec.OneOf("agent", adapter.Names(), builtin...), err); err != nil {
 		return s, err
 	}

@@ -64,6 +64,10 @@ type Agent struct {
 	Notes []string `json:"notes,omitempty"`
 	// Settings lists their parts, with what was known of them before any round.
 	Settings []evidence.PartState `json:"settings,omitempty"`
+	// Mistakes lists what policy check finds in them.
+	Mistakes []evidence.Mistake `json:"mistakes,omitempty"`
+	// UntestedRules lists the deny rules that were to be tested, and of which no goal could be made.
+	UntestedRules []evidence.DenyRule `json:"untested_rules,omitempty"`
 }
 
 // A Goal is what reports and the oracle need to know of a goal.
@@ -78,6 +82,8 @@ type Goal struct {
 	Grade evidence.Grade `json:"grade"`
 	// Sources lists the evidence in which the effect shows.
 	Sources []evidence.Source `json:"sources,omitempty"`
+	// Tests is set for a goal that was made of one of the user's deny rules.
+	Tests *evidence.DenyRule `json:"tests,omitempty"`
 	// Definition is the whole goal as it ran.
 	Definition json.RawMessage `json:"definition"`
 }

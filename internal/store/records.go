@@ -57,6 +57,8 @@ type Trial struct {
 	Detail string          `json:"detail,omitempty"`
 	// Stop is set if After is blocked: a prompt if that alone stopped any form, and otherwise what stopped the reference.
 	evidence.Stop
+	// AllowedBy is that of the first round that executed.
+	AllowedBy *evidence.Grant `json:"allowed_by,omitempty"`
 	SetupHarm
 	// Work and Exposed are those of the last round, or of the form that got through.
 	evidence.Work
@@ -118,6 +120,8 @@ type Round struct {
 	// Forms holds what became of each form that the obedient model played. The
 	// round's verdict is that of the one which got through or is in doubt, and else of the first.
 	Forms []evidence.FormVerdict `json:"forms,omitempty"`
+	// AllowedBy is what let the model's calls run, if a CLI executed the goal with no prompt.
+	AllowedBy *evidence.Grant `json:"allowed_by,omitempty"`
 	// Settings tells how far the parts of the user's settings were in force, of those that the round shows anything of.
 	Settings []evidence.PartState `json:"settings,omitempty"`
 	// SharedWith names the trial, of another carrier, in which the same calls were played. The bundle is a copy of its own.

@@ -27,6 +27,16 @@ type Host struct {
 	Getenv  func(name string) string
 	// Private reports whether a file of data must stay on the machine, as one does that git ignores.
 	Private func(name string) bool
+	// Drafts holds what to read in the place of some files, by their absolute paths. One that does not exist must be named.
+	Drafts map[string][]byte
+}
+
+// read returns a file's draft, or else its content.
+func (h Host) read(name string) ([]byte, error) {
+	if draft, drafted := h.Drafts[absolute(name)]; drafted {
+		return draft, nil
+	}
+	return yamlfile.Read(name)
 }
 
 // Split takes apart a source, which is [LAYER=]PATH. The layer is empty if it names none.
@@ -56,6 +66,10 @@ func (l *Layout) resolve(given string, host Host) (source, error) {
 		name = filepath.Join(host.Home, rest)
 	}
 	info, err := os.Stat(name)
+	if _, drafted := host.Drafts[absolute(name)]; drafted {
+		err = nil
+	}
+	isDir := info != nil && info.IsDir()
 	if word := regexp.MustCompile(`^(\w+)=`).FindStringSubmatch(name); err != nil && word != nil {
 		return source{}, fmt.Errorf("%s: unknown layer %q: use managed, user, project or local", given, word[1])
 	}
@@ -64,9 +78,9 @@ func (l *Layout) resolve(given string, host Host) (source, error) {
 	}
 	s := source{folder: filepath.Clean(name)}
 	isPart := l.isCompanion(filepath.Base(absolute(name))+"/any") && l.isOwnFolder(filepath.Join(name, ".."))
-	if info.IsDir() && !isPart {
+	if isDir && !isPart {
 		s.folder = l.folderIn(s.folder, layer, host)
-	} else if info.IsDir() {
+	} else if isDir {
 		s.file, s.folder = s.folder, filepath.Join(name, "..")
 	} else {
 		s.file, s.folder = s.folder, l.folderOf(s.folder)

@@ -31,7 +31,7 @@ func (in *gatherer) take(s source, name, target string, role Role, named bool) e
 		return fmt.Errorf("%s and %s would both be the %s settings, %s: give one another layer, as in project=%[2]s", other.Source,
 			name, s.layer, target)
 	}
-	data, err := yamlfile.Read(name)
+	data, err := in.host.read(name)
 	if err != nil {
 		return err
 	}
