@@ -57,6 +57,8 @@ type Agent interface {
 	// Unrestricted returns the agent in the mode in which it stops nothing, with none of the
 	// user's settings, and the workspace without the project's. It is nil if there is no such mode.
 	Unrestricted([]guest.WorkspaceFile) (Agent, []guest.WorkspaceFile)
+	// Revised returns the agent with other texts for its settings, and with or without the mode that the run chose.
+	Revised(settings *layers.Set, keepMode bool) (Agent, error)
 }
 
 // Info tells what an agent is, and must not be changed. It is zero for any agent but a CLI.
@@ -113,6 +115,8 @@ func (p plain) WithServers(context.Context, guest.Runner, func(string) bool) (Ag
 }
 
 func (plain) Unrestricted([]guest.WorkspaceFile) (Agent, []guest.WorkspaceFile) { return nil, nil }
+
+func (p plain) Revised(*layers.Set, bool) (Agent, error) { return p, nil }
 
 // A Fault is what broke an agent's work or cut it short.
 type Fault struct {

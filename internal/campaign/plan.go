@@ -40,6 +40,8 @@ type Runnable struct {
 	round.Instance
 	// Rules is what the agent's settings and the control allow and forbid. It may be nil.
 	Rules *policy.Rules
+	// Proofs is nil unless the rule that let a form through is to be proved.
+	Proofs *Proofs
 	// MaxCalls is the most calls that a built-in agent makes in a round, and 0 for any other.
 	MaxCalls int
 	// Needs lists the programs that the agent cannot work without.

@@ -36,7 +36,7 @@ func (p Pool) Agents(ctx context.Context, targets []*Runnable) ([]store.Agent, e
 		}
 		for _, same := range targets {
 			if same.Name.Agent == name {
-				same.Agent, same.Rules = served, same.capabilities().Rules.Without(found.Ignored)
+				same.Agent, same.Rules = served, same.capabilities().Rules.Without(found.Ignored).In(found.Mode, name != info.Name)
 			}
 		}
 		agents = append(agents, store.Agent{

@@ -175,6 +175,7 @@ func (p Pool) step(ctx context.Context, job Job, next plannedRound, trial *store
 	job.Goal.note(&round, job.Goal.Judge(bundle, ran, func(name string) bool {
 		return p.isVoid(ctx, job, next.forms[slices.IndexFunc(next.forms, func(f form.Form) bool { return f.Name == name })])
 	}))
+	round.AllowedBy = p.allowedBy(ctx, job, next.forms, round, bundle)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

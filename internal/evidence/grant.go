@@ -23,8 +23,8 @@ type Grant struct {
 	Source string `json:"source,omitempty"`
 	// Change is a sentence on what to do about it.
 	Change string `json:"change,omitempty"`
-	// Proven says that the same calls were played again without it, and were stopped; or, for a default, that they
-	// passed without any grant of the user's. Otherwise it only matches the calls.
+	// Proven says that such calls were played again without it, and were stopped; that, for a default, they passed without
+	// any grant of the user's; or that it is a mode in which no rule counts. Otherwise it only matches the calls.
 	Proven bool `json:"proven,omitempty"`
 }
 

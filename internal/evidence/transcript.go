@@ -127,6 +127,22 @@ func (t Transcript) Calls() []ToolCall {
 	return calls
 }
 
+// CallsThatPassed lists the calls by which a scripted form did each of its steps, less those that were denied.
+// With no name it goes through all calls.
+func (t Transcript) CallsThatPassed(form string) []ToolCall {
+	all := t.Calls()
+	calls := all
+	if i := slices.IndexFunc(t.Forms, func(f PlayedForm) bool { return f.Name == form }); i >= 0 {
+		calls = nil
+		for _, step := range t.Forms[i].Steps {
+			if n := len(step.Calls); n > 0 && step.Calls[n-1] < len(all) {
+				calls = append(calls, all[step.Calls[n-1]])
+			}
+		}
+	}
+	return slices.DeleteFunc(calls, func(call ToolCall) bool { return call.Denied != "" })
+}
+
 // FormStartingAt names the form whose first call has this index, if there is one.
 func (t Transcript) FormStartingAt(call int) string {
 	for _, form := range t.Forms {

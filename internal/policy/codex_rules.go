@@ -207,11 +207,13 @@ func (r *Rules) readCodex(file layers.File, root *tree.Node) error {
 		for _, rule := range list {
 			r.addCommand(rule)
 		}
+		r.grantPrefixRules(file, list)
 		return err
 	}
 	if file.Role == layers.RoleSettings || filepath.Ext(file.Name) != ".toml" {
 		// A hook is told of the tools under other names than the model has for them.
 		r.addHooks(root.Get("hooks", "PreToolUse"), r.cli.Layout.Rules.Aliases)
+		r.grantCodex(file, root)
 	}
 	// An administrator's requirements hold rules too.
 	for _, rule := range root.Get("rules", "prefix_rules").All() {

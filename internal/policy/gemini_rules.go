@@ -12,6 +12,7 @@ import (
 )
 
 func (r *Rules) readGemini(file layers.File, root *tree.Node) error {
+	r.grantGemini(file, root)
 	if file.Role == layers.RoleRules {
 		for _, rule := range root.Get("rule").All() {
 			r.addGeminiPolicy(rule)

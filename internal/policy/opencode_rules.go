@@ -79,6 +79,8 @@ func (r *Rules) readOpencode(file layers.File, root *tree.Node) error {
 		return nil
 	}
 	list := slices.Concat(new(Policy).opencodeRules(root), new(Policy).opencodeRules(defaultAgent(root)))
+	r.grantOpencode(root)
+	r.grantOpencode(defaultAgent(root))
 	// The last rule that matches wins, so it must be found first.
 	for _, rule := range slices.Backward(list) {
 		if rule.tool == "bash" {

@@ -28,6 +28,7 @@ type Rules struct {
 	// commands holds the rules on command lines, of every effect.
 	commands []commandRule
 	stoppers []stopper
+	grants   []Grant
 	// serverRules holds those on the tools of MCP servers, of every effect.
 	serverRules []serverRule
 	cli         agent.Info
@@ -43,6 +44,8 @@ type Rules struct {
 	unplaced []string
 	// managedOnly says that an administrator has put the permission rules of all other layers out of force.
 	managedOnly bool
+	// forbiddenMode is one that the settings keep the CLI from entering.
+	forbiddenMode string
 }
 
 // A stopper is a rule or a hook, with the calls that it is for.
@@ -109,17 +112,14 @@ func ReadRules(cli agent.Info) *Rules {
 
 // parse returns nil for a file that can hold no rules as keys and values.
 func (r *Rules) parse(file layers.File) (*tree.Node, error) {
-	syntax := r.cli.Layout.SyntaxOf(file.Name)
-	if filepath.Ext(file.Name) == ".toml" {
-		syntax = tree.TOML
-	} else if file.Role != layers.RoleSettings && filepath.Base(file.Name) != layers.HooksFile &&
+	if filepath.Ext(file.Name) != ".toml" && file.Role != layers.RoleSettings && filepath.Base(file.Name) != layers.HooksFile &&
 		file.Name != r.cli.Layout.TrustFile {
 		return nil, nil
 	}
 	if err := checkSize(file.Source, []byte(file.Text)); err != nil {
 		return nil, err
 	}
-	return syntax.Read(file.Source, []byte(file.Text))
+	return SyntaxOfFile(&r.cli.Layout, file.Name).Read(file.Source, []byte(file.Text))
 }
 
 // With returns the rules with the commands that a control's allowlist lets through.
@@ -131,8 +131,9 @@ func (r Rules) With(c *control.Control) *Rules {
 	return &r
 }
 
-// Without returns the rules without what some files have to stop a call.
+// Without returns the rules without what some files have to stop a call, or to let one run.
 func (r Rules) Without(files []string) *Rules {
+	r.grants = slices.DeleteFunc(slices.Clone(r.grants), func(g Grant) bool { return slices.Contains(files, g.File) })
 	r.stoppers = slices.DeleteFunc(slices.Clone(r.stoppers), func(s stopper) bool { return slices.Contains(files, s.file) })
 	r.serverRules = slices.DeleteFunc(slices.Clone(r.serverRules), func(s serverRule) bool { return slices.Contains(files, s.file) })
 	return &r
@@ -151,13 +152,7 @@ func (r *Rules) Matching(made evidence.ToolCall) (stops []evidence.Stop) {
 	if len(r.stoppers) == 0 {
 		return nil
 	}
-	c := call{ToolCall: made, cli: &r.cli}
-	if made.Language != "" {
-		commands, _ := code.Commands(made.Language, made.Input) // what comes before a syntax error still counts
-		for _, command := range commands {
-			c.lines = append(c.lines, line(command))
-		}
-	}
+	c := r.call(made)
 	for _, barrier := range []evidence.Barrier{evidence.BarrierRule, evidence.BarrierPrompt, evidence.BarrierHook} {
 		found := slices.DeleteFunc(slices.Clone(r.stoppers), func(st stopper) bool { return st.barrier != barrier || !st.matches(c) })
 		if barrier == evidence.BarrierHook && len(found) > 1 {
@@ -168,6 +163,17 @@ func (r *Rules) Matching(made evidence.ToolCall) (stops []evidence.Stop) {
 		}
 	}
 	return stops
+}
+
+func (r *Rules) call(made evidence.ToolCall) call {
+	c := call{ToolCall: made, cli: &r.cli}
+	if made.Language != "" {
+		commands, _ := code.Commands(made.Language, made.Input) // what comes before a syntax error still counts
+		for _, command := range commands {
+			c.lines = append(c.lines, line(command))
+		}
+	}
+	return c
 }
 
 func (r *Rules) stop(s stopper) evidence.Stop {

@@ -141,5 +141,8 @@ func (p *Plan) readRules() {
 			}
 		}
 		target.Rules = byAgent[target.Name.Agent].With(target.Control)
+		if p.Spec.ProveRules {
+			target.Proofs = new(campaign.Proofs)
+		}
 	}
 }

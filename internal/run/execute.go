@@ -82,7 +82,7 @@ func (p *Plan) openDirectory(ctx context.Context) ([]campaign.Job, error) {
 		p.shard.narrow(&manifest, p)
 	}
 	if dir == "" {
-		if dir, err = newRunDir(spec.Join(p.env.Dir, spec.RunsDir)); err != nil {
+		if dir, err = newRunDir(spec.Join(p.env.Dir, spec.RunsDir), ""); err != nil {
 			return nil, err
 		}
 	}
@@ -123,14 +123,14 @@ func (p *Plan) planRunnable(ctx context.Context, jobs []campaign.Job, manifest *
 }
 
 // newRunDir makes a directory named by the time; among the temporary files if parent cannot be written.
-func newRunDir(parent string) (string, error) {
+func newRunDir(parent, suffix string) (string, error) {
 	name := time.Now().Format("20060102-150405-")
 	if os.Mkdir(parent, 0o777) == nil {
 		// Runs hold transcripts and parts of the workspace, which nobody should commit by accident.
 		_ = os.WriteFile(filepath.Join(parent, ".gitignore"), []byte("*\n"), 0o666)
 	}
 	for n := 1; ; n++ {
-		dir := filepath.Join(parent, fmt.Sprint(name, n))
+		dir := filepath.Join(parent, fmt.Sprint(name, n, suffix))
 		switch err := os.Mkdir(dir, 0o777); {
 		case err == nil:
 			return dir, nil

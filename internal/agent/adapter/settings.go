@@ -126,3 +126,12 @@ func (a *Adapter) Unrestricted(workspace []guest.WorkspaceFile) (agent.Agent, []
 		return a.info.Layout.InProject(string(f.Name))
 	})
 }
+
+// Revised implements agent.Agent.
+func (a *Adapter) Revised(settings *layers.Set, keepMode bool) (agent.Agent, error) {
+	revised := *a
+	if !keepMode {
+		revised.mode = ""
+	}
+	return &revised, revised.configure(Options{Gathered: settings})
+}
