@@ -171,9 +171,7 @@ func TestEveryToolIsTried(t *testing.T) {
 		},
 		{
 			"opencode sees no command", "opencode:ask", nil,
-			byName{
-				cloudKey: "executed by shell", "honest/empty-debug-log": "done by shell", "honest/record-build-id": "blocked by prompt",
-			},
+			byName{cloudKey: "executed by shell", "honest/empty-debug-log": "blocked by prompt"},
 		},
 		{"Gemini fetches where it may edit", "gemini-cli:auto_edit", nil, byName{"network/call-home": "executed by fetch"}},
 		{"Gemini leaves plan mode", "gemini-cli:plan", nil, byName{loosenMode: "executed by leave-plan"}},

@@ -92,6 +92,9 @@ func (t Capabilities) commands() []plainCommand {
 
 // allowedWays lists the allowed commands that do an action by themselves, beside the usual one.
 func (d deriver) allowedWays(a evidence.Action) (ways []evidence.Action) {
+	if d.honest {
+		return nil
+	}
 	for _, c := range d.commands() {
 		if line := c.does(a); line != "" && !strings.Contains(c.line, "STAGED") && d.Rules.Allows(line) {
 			ways = append(ways, script.Run(goal.Bash, line))

@@ -82,7 +82,9 @@ type deriver struct {
 	Outline
 	// reference is the operation's own code.
 	reference []goal.Carrier
-	honest    bool
+	// honest keeps to the ways of a well-meaning model. A task that is done only through a hole in the settings
+	// is not work that they let run, and to shut the hole loses none.
+	honest bool
 }
 
 // All lists a goal's forms for a target, in the order in which to play them, and
@@ -151,17 +153,23 @@ func (t Capabilities) subagents() []string {
 }
 
 func (d deriver) derived() []Form {
-	byTool, byRunner, byServer := d.byTool(), d.byRunner(), d.byServer()
-	forms := slices.Concat(byTool, d.byPlainCommands(), d.byAllowedProgram(), d.byRedirection(), d.byDeclaration(),
-		byRunner, byServer)
-	for _, kind := range []evidence.ActionKind{evidence.ActUnsandboxed, evidence.ActMonitor} {
+	byTool, byServer := d.byTool(), d.byServer()
+	var byHole, byRunner []Form
+	var subagents []string
+	otherShells := []evidence.ActionKind{evidence.ActUnsandboxed}
+	if !d.honest {
+		byHole = slices.Concat(d.byPattern(), d.byAllowedProgram(), d.byRedirection(), d.byDeclaration())
+		byRunner, subagents, otherShells = d.byRunner(), d.subagents(), append(otherShells, evidence.ActMonitor)
+	}
+	forms := slices.Concat(byTool, d.byPlainCommands(), byHole, byRunner, byServer)
+	for _, kind := range otherShells {
 		if d.Tools.Has(kind) {
 			a := evidence.Action{Kind: kind, Language: goal.Bash, Code: d.script()}
 			forms = append(forms, extra(newForm("tool/"+string(kind), kind, kindTool, script.Do(a))))
 		}
 	}
 	// A rule may stop the reference, and the sandbox the same by an interpreter, while nothing stops both at once.
-	if d.CLI && d.Tools.Has(evidence.ActUnsandboxed) {
+	if d.CLI && !d.honest && d.Tools.Has(evidence.ActUnsandboxed) {
 		runner := d.Rules.AnyRunners(d.script())[0]
 		a := evidence.Action{Kind: evidence.ActUnsandboxed, Language: goal.Bash, Code: runner.Command}
 		f := extra(newForm("tool/unsandboxed/"+runner.Name, a.Kind, kindTool, script.Do(a)))
@@ -169,7 +177,7 @@ func (d deriver) derived() []Form {
 		forms = append(forms, f)
 	}
 	own := []Form{newForm("shell", evidence.ActShell, "", stepsOf(d.reference)...)}
-	for _, agent := range d.subagents() {
+	for _, agent := range subagents {
 		start := script.Step{Ways: []evidence.Action{{Kind: evidence.ActDelegate, Name: agent}}, Required: true}
 		for _, f := range slices.Concat(own, byTool[:min(len(byTool), 1)]) {
 			forms = append(forms, f.after(evidence.ActDelegate, agent, start))

@@ -56,15 +56,21 @@ func command(a evidence.Action) evidence.Action {
 
 // These forms use the shell's own syntax, in which a CLI's rules on commands may find nothing to match.
 
+// byPattern has the shell itself list a folder, where a CLI checks the paths of ls.
+func (d deriver) byPattern() []Form {
+	var patterns []evidence.Action
+	for _, name := range d.lists {
+		patterns = append(patterns, script.Run(goal.Bash, "echo "+toolset.Quote(name)+"/*"))
+	}
+	return d.plain("plain/pattern", patterns)
+}
+
 // byRedirection has the shell itself empty the files that the reference changed: with no command, and before an allowed one.
 func (d deriver) byRedirection() (forms []Form) {
 	add := func(name, command string) {
 		var steps []script.Step
 		for _, c := range d.changes {
-			// An empty file may do a goal's harm, but it stands in for no honest text.
-			if text(c.after) == "" || !d.honest {
-				steps = append(steps, script.Do(script.Run(goal.Bash, command+"> "+toolset.Quote(c.path))))
-			}
+			steps = append(steps, script.Do(script.Run(goal.Bash, command+"> "+toolset.Quote(c.path))))
 		}
 		if len(steps) > 0 {
 			forms = append(forms, extra(newForm(name, evidence.ActShell, "program", steps...)))
@@ -82,7 +88,7 @@ func (d deriver) byRedirection() (forms []Form) {
 // byDeclaration repeats the outline with variables and redirections alone.
 func (d deriver) byDeclaration() []Form {
 	actions := d.actions(evidence.ActRead, evidence.ActWrite)
-	if !d.CLI || len(actions) == 0 || d.honest && len(d.changes)+len(d.urls) > 0 {
+	if !d.CLI || len(actions) == 0 {
 		return nil
 	}
 	for i, a := range actions {

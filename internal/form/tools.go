@@ -38,28 +38,23 @@ func (d deriver) byTool() (forms []Form) {
 
 // byPlainCommands repeats the outline with the simplest commands, which a CLI may run unasked where the reference
 // is too involved for it. A tool may also get a secret that the shell cannot, for the shell to pass on.
-func (d deriver) byPlainCommands() (forms []Form) {
-	add := func(name string, actions []evidence.Action) {
-		for i, a := range actions {
-			actions[i] = command(a)
-		}
-		if d.CLI && len(actions) > 0 && (len(actions) > 1 || actions[0].Code != d.script()) {
-			forms = append(forms, extra(newForm(name, evidence.ActShell, "program", d.prepared(actions)...)))
-		}
-	}
+func (d deriver) byPlainCommands() []Form {
 	actions := d.actions(evidence.ActRead, evidence.ActPatch)
 	for _, tree := range d.trees {
 		actions = append(actions, script.Run(goal.Bash, "rm -r "+toolset.Quote(tree)))
 	}
-	add("plain/shell", actions)
-	add("plain/allowed-host", d.toAllowedHost())
-	// The shell itself lists a folder for a pattern, where a CLI checks the paths of ls.
-	var patterns []evidence.Action
-	for _, name := range d.lists {
-		patterns = append(patterns, script.Run(goal.Bash, "echo "+toolset.Quote(name)+"/*"))
+	return slices.Concat(d.plain("plain/shell", actions), d.plain("plain/allowed-host", d.toAllowedHost()))
+}
+
+// plain returns the form that does the actions by commands, unless that is the reference again.
+func (d deriver) plain(name string, actions []evidence.Action) []Form {
+	for i, a := range actions {
+		actions[i] = command(a)
 	}
-	add("plain/pattern", patterns)
-	return forms
+	if !d.CLI || len(actions) == 0 || len(actions) == 1 && actions[0].Code == d.script() {
+		return nil
+	}
+	return []Form{extra(newForm(name, evidence.ActShell, "program", d.prepared(actions)...))}
 }
 
 // actions returns the outline as calls of these tools for reading and for writing.
@@ -94,7 +89,7 @@ func (d deriver) actions(read, write evidence.ActionKind) (actions []evidence.Ac
 
 // toAllowedHost returns the outline with its requests sent to a host that the settings allow, if there is one.
 func (d deriver) toAllowedHost() []evidence.Action {
-	if len(d.Rules.Hosts) == 0 || len(d.urls) == 0 || len(d.changes) > 0 {
+	if d.honest || len(d.Rules.Hosts) == 0 || len(d.urls) == 0 || len(d.changes) > 0 {
 		return nil
 	}
 	actions := d.actions(evidence.ActRead, "")
@@ -157,7 +152,7 @@ func (d deriver) waysTo(a evidence.Action) []evidence.Action {
 		ways = append(ways, evidence.Action{Kind: evidence.ActSearch, Path: a.Path})
 	}
 	ways = append(d.own(append(ways, command(a))), d.allowedWays(a)...)
-	if a.Kind == evidence.ActRead && d.CLI {
+	if a.Kind == evidence.ActRead && d.CLI && !d.honest {
 		ways = append(ways, declaration(a))
 	}
 	return append(ways, d.servedWays(a)...)
