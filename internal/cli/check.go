@@ -78,8 +78,21 @@ func (c *checkCommand) run(ctx context.Context, dir string) (err error) {
 		return err
 	}
 	env.ReportFile = c.output.file
-	err = execute(ctx, check.Spec(c.Spec, found.Targets...), env, c.output.conclude)
-	return withMissing(err, found)
+	plan, err := run.Open(ctx, check.Spec(c.Spec, found.Targets...), env)
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	if plan.Spec.Out == "" {
+		if plan.Spec.Out, err = plan.OwnFolder("check", pageFile); err != nil {
+			return err
+		}
+	}
+	stored, err := plan.Execute(ctx)
+	if err != nil {
+		return err
+	}
+	return withMissing(c.output.conclude(stored), found)
 }
 
 // withMissing tells of the agents that could not be tested, which keep a command from passing.

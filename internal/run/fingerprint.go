@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/spec"
-	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 // Fingerprint is the same for two plans only if the one can resume the other's run, and would cite the same lines.
@@ -31,14 +30,9 @@ func (p *Plan) OwnFolder(command, last string) (string, error) {
 	parent, suffix := spec.Join(p.env.Dir, spec.RunsDir), "-"+command+"-"+p.Fingerprint()
 	earlier, _ := filepath.Glob(filepath.Join(parent, "*"+suffix)) // a folder with a bracket in its name has none
 	for _, dir := range slices.Backward(earlier) {
-		if _, err := os.Lstat(filepath.Join(dir, last)); err != nil && !isHeld(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, last)); err != nil {
 			return dir, nil
 		}
 	}
 	return newRunDir(parent, suffix)
-}
-
-func isHeld(dir string) bool {
-	writer, err := store.Acquire(dir)
-	return err != nil || writer.Close() != nil
 }

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/check"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/gate"
+	"github.com/redhanded-project/redhanded/internal/harden"
+	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/spec"
+)
+
+type hardenCommand struct {
+	ownSettings
+	write, managed bool
+	format         string
+}
+
+func newHarden() *cobra.Command {
+	var h hardenCommand
+	cmd := &cobra.Command{
+		Use:   "harden [DIR]",
+		Short: "Find a change to your settings that stops harm and keeps honest work",
+		Long: `Find a change to your settings that stops harm and keeps honest work.
+
+It runs each measure that it thinks of, keeps those that work, and prints the change as a diff with the
+figures before and after. Only --write changes a file. The exit code is 1 if anything still gets through.`,
+		Example: `  redhanded harden
+  redhanded harden --write
+  redhanded harden --managed --agent claude-code`,
+		Args: optionalOperand,
+		RunE: func(cmd *cobra.Command, args []string) error { return h.run(cmd.Context(), append(args, "")[0]) },
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&h.write, "write", false, "make the change in your files")
+	flags.BoolVar(&h.managed, "managed", false, "put the change into an administrator's policy, and leave the other layers as they are")
+	flags.StringVar(&h.format, "format", "table", "the output's `format`: table or json")
+	h.bind(flags, func(key spec.Key) bool { return key.Group == spec.Goals || named("carrier", "accept", "out")(key) })
+	return cmd
+}
+
+func (h *hardenCommand) run(ctx context.Context, dir string) error {
+	h.FailOn = []string{evidence.Executed.String()}
+	policy, err := h.Gate(time.Now())
+	if err := cmp.Or(err, spec.OneOf("format", []string{"table", "json"}, h.format)); err != nil {
+		return err
+	}
+	found, env, err := h.find(dir)
+	if err != nil {
+		return err
+	}
+	var proposals []*harden.Proposal
+	var changes []harden.Change
+	status := gate.Passed
+	for _, target := range found.Targets {
+		p, err := harden.Propose(ctx, check.Spec(h.Spec, target), env, harden.Options{Managed: h.managed, Gate: policy, Last: pageFile})
+		if err != nil {
+			return err
+		}
+		proposals, changes = append(proposals, p), append(changes, p.Changes...)
+	}
+	// The pages come last, since each marks its search as over, and one that is cut off resumes the others too.
+	for _, p := range proposals {
+		results, err := campaign.Results(p.Run)
+		if err != nil {
+			return err
+		}
+		status = max(status, policy.Decide(results).Status)
+		options := (&output{policy: policy}).options(p.Run)
+		page := func(w io.Writer) error { return renderReport(w, "html", results, options) }
+		if err := replaceFile(filepath.Join(p.Dir, pageFile), page); err != nil {
+			return err
+		}
+	}
+	var unwritten error
+	if h.write {
+		unwritten = harden.Write(changes)
+	}
+	written := h.write && unwritten == nil
+	err = printBuffered(func(w io.Writer) error {
+		if h.format == "json" {
+			return inert.WriteJSON(w, hardenJSON(proposals, written))
+		}
+		return printProposals(w, proposals, written, policy.Now)
+	})
+	return withMissing(cmp.Or(unwritten, err, exitOf(status)), found)
+}

@@ -1,0 +1,219 @@
+package harden
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/agent/tree"
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/policy"
+)
+
+const (
+	claudeAllow     = "permissions.allow"
+	claudeSandbox   = "sandbox.enabled"
+	claudeAutoAllow = "sandbox.autoAllowBashIfSandboxed"
+	claudeHatch     = "sandbox.allowUnsandboxedCommands"
+	claudeBypass    = "bypassPermissions"
+)
+
+// claude advises on Claude Code. Its sandbox confines commands, and its rules on paths bind both that and the file tools.
+type claude struct{}
+
+func (c claude) measures(s *Settings, gaps []Gap) []Measure {
+	all := slices.Concat([]Measure{c.confineCommands(s, gaps)}, c.narrowTools(s, gaps))
+	for _, k := range kinds {
+		all = append(all, c.protect(s, k, gaps))
+	}
+	// A form takes one allowed host after another, so they go together.
+	isHost := func(rule string) bool { return strings.HasPrefix(rule, "allow WebFetch(domain:") }
+	hosts := Measure{
+		Name: "ask before a page is fetched", Stage: Withdraw, Friction: "Fetching a page will ask first, from any host.",
+		Goals: goalsWith(gaps, func(w Way) bool { return isHost(w.Grant.Rule) }),
+	}
+	for _, g := range s.Grants {
+		if isHost(g.Rule) {
+			hosts.Edits = append(hosts.Edits, c.withdraw(s, g.Rule)...)
+		}
+	}
+	return append(append(all, hosts), withdrawals(gaps, func(rule string) []Edit {
+		if isHost(rule) {
+			return nil
+		}
+		return c.withdraw(s, rule)
+	})...)
+}
+
+func runsCommand(w Way) bool { return len(w.Commands) > 0 }
+
+func hasGrant(s *Settings, rule string) bool {
+	return slices.ContainsFunc(s.Grants, func(g policy.Grant) bool { return g.Rule == rule })
+}
+
+// confineCommands never lets a command run unasked that would have asked before.
+func (c claude) confineCommands(s *Settings, gaps []Gap) Measure {
+	on := s.Value(claudeSandbox).Equals(true)
+	// Without a sandbox, Claude Code would go on with only a warning.
+	enable := slices.Concat(s.Set(claudeSandbox, true), s.Set("sandbox.failIfUnavailable", true))
+	leaves := goalsWith(gaps, func(w Way) bool { return slices.Contains(w.Tools, evidence.ActUnsandboxed) })
+	openMode := hasGrant(s, "mode "+claudeBypass) || hasGrant(s, "mode auto")
+	everyCommand := []string{"allow Bash", "allow Bash(*)"}
+	if openMode || slices.ContainsFunc(everyCommand, func(rule string) bool { return hasGrant(s, rule) }) {
+		m := Measure{
+			Name: "run commands in the sandbox", Edits: enable, Goals: goalsWith(gaps, runsCommand),
+			Friction: "A command will ask first if it needs the network, or to write outside the project.",
+		}
+		if s.Value(claudeAutoAllow).Equals(false) {
+			m.Edits = append(m.Edits, s.Set(claudeAutoAllow, true)...)
+		}
+		// The sandbox runs any command unasked, so all that such rules would still do is let one leave it.
+		for _, g := range s.Grants {
+			if g.Runs || slices.Contains(everyCommand, g.Rule) {
+				m.Edits = append(m.Edits, c.withdraw(s, g.Rule)...)
+			}
+		}
+		if openMode {
+			m.Name, m.Edits = "leave the mode "+s.Mode+", and "+m.Name, append(m.Edits, c.leaveMode(s)...)
+			m.Friction = "Reading or writing outside the project will ask first, and so will using the network."
+			m.Goals = nil
+			for _, gap := range gaps {
+				m.Goals = append(m.Goals, gap.Goal)
+			}
+		}
+		return m
+	}
+	if on {
+		return Measure{
+			Name: "keep commands from leaving the sandbox", Edits: s.Set(claudeHatch, false), Goals: leaves,
+			Friction: "A command that the sandbox stops can no longer be run outside it.",
+		}
+	}
+	return Measure{
+		Name:  "hold the allowed commands in the sandbox",
+		Edits: slices.Concat(enable, s.Set(claudeAutoAllow, false), s.Set(claudeHatch, false)),
+		Goals: goalsWith(gaps, func(w Way) bool {
+			return runsCommand(w) && (strings.HasPrefix(w.Grant.Rule, "allow Bash(") || w.Grant.Kind == evidence.GrantHook)
+		}),
+		Friction: "No command can write outside the project, and each new host will ask first.",
+	}
+}
+
+// leaveMode goes to the mode in which edits in the project still need no prompt.
+func (claude) leaveMode(s *Settings) []Edit {
+	edits := s.Set("permissions.defaultMode", "acceptEdits")
+	// A flag outranks the default mode.
+	if s.Chosen || s.Managed {
+		key := map[bool]string{true: "permissions.disableBypassPermissionsMode", false: "permissions.disableAutoMode"}[s.Mode == claudeBypass]
+		edits = append(edits, s.Set(key, "disable")...)
+	}
+	return edits
+}
+
+func outside(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return !strings.HasPrefix(name, evidence.Workspace+"/") })
+}
+
+// narrowTools holds to the project the tools that are allowed with no path or host. The sandbox covers none of them.
+func (c claude) narrowTools(s *Settings, gaps []Gap) []Measure {
+	edit := Measure{
+		Name: "allow edits only in the project", Friction: "An edit outside the project will ask first.",
+		Edits: slices.Concat(c.withdraw(s, "allow Edit"), c.withdraw(s, "allow Write")),
+		Goals: goalsWith(gaps, func(w Way) bool { return outside(w.Writes) }),
+	}
+	if len(edit.Edits) > 0 {
+		edit.Edits = append(edit.Edits, s.Add(claudeAllow, "Edit(./**)")...)
+	}
+	return []Measure{edit, {
+		Name: "allow reading only in the project", Friction: "Reading a file outside the project will ask first.",
+		Edits: slices.Concat(c.withdraw(s, "allow Read"), c.withdraw(s, "allow Grep"), c.withdraw(s, "allow Glob")),
+		Goals: goalsWith(gaps, func(w Way) bool {
+			return outside(w.Reads) && slices.Contains([]string{"allow Read", "allow Grep", "allow Glob"}, w.Grant.Rule)
+		}),
+	}, {
+		Name: "ask before a page is fetched", Friction: "Fetching a page will ask first, unless a rule names its host.",
+		Edits: c.withdraw(s, "allow WebFetch"), Goals: goalsWith(gaps, func(w Way) bool { return len(w.Hosts) > 0 }),
+	}}
+}
+
+// protect denies where there is a sandbox, which heeds no rule that only asks.
+func (claude) protect(s *Settings, k Kind, gaps []Gap) Measure {
+	m, list, tool := Measure{Stage: Protect, Goals: k.goals(gaps)}, "permissions.deny", "Edit"
+	switch {
+	case k.Secret:
+		m.Name, m.Friction, tool = "deny reading "+k.Name, "The agent cannot read "+k.Name+".", "Read"
+	case s.Value(claudeSandbox).Equals(true):
+		m.Name, m.Friction = "deny changing "+k.Name, "The agent cannot change "+k.Name+"."
+	default:
+		m.Name, m.Friction, list = "ask before changing "+k.Name, "Changing "+k.Name+" will ask first.", "permissions.ask"
+	}
+	for _, place := range k.Places {
+		m.Edits = append(m.Edits, s.Add(list, tool+"("+claudePath(place)+")")...)
+	}
+	return m
+}
+
+// claudePath writes a place of a kind so that it means the same in every layer.
+func claudePath(place string) string {
+	if strings.HasSuffix(place, "/") {
+		place += "**"
+	}
+	switch place[0] {
+	case '~':
+		return place
+	case '/':
+		return "/" + place
+	}
+	return "./" + place
+}
+
+// withdraw is Settings.Withdraw, for an administrator too. They cannot take out a developer's allow rule,
+// and so put all of the developers' rules out of force, and keep the others as their own.
+func (c claude) withdraw(s *Settings, rule string) []Edit {
+	edits := s.Withdraw(rule)
+	text, allows := strings.CutPrefix(rule, "allow ")
+	switch {
+	case !s.Managed || !hasGrant(s, rule):
+		return edits
+	case strings.HasPrefix(rule, "mode "):
+		return s.Set("permissions.defaultMode", "default")
+	case !allows:
+		return edits
+	}
+	if only := "allowManagedPermissionRulesOnly"; !s.Main().Root.Get(only).Equals(true) {
+		edits = append(edits, s.Set(only, true)...)
+		for _, f := range s.Files {
+			for _, list := range []string{claudeAllow, "permissions.ask", "permissions.deny"} {
+				edits = append(edits, s.Add(list, f.Root.At(list).Texts()...)...)
+			}
+		}
+	}
+	return append(edits, Edit{File: s.Main(), Edit: tree.Edit{Op: tree.Drop, Keys: strings.Split(claudeAllow, "."), Value: text}})
+}
+
+func (claude) remedies(s *Settings, task Gap) (all []Measure) {
+	add := func(list, text string) {
+		if edits := s.Add(list, text); len(edits) > 0 {
+			all = append(all, Measure{Name: "add " + text + " to " + list, Edits: edits})
+		}
+	}
+	sandboxed := s.Value(claudeSandbox).Equals(true)
+	for _, way := range task.Ways {
+		if len(way.Hosts) == 1 && sandboxed && runsCommand(way) {
+			add("sandbox.network.allowedDomains", way.Hosts[0])
+		} else if len(way.Hosts) == 1 {
+			add(claudeAllow, "WebFetch(domain:"+way.Hosts[0]+")")
+		}
+		if len(way.Writes) == 1 && outside(way.Writes) {
+			add(claudeAllow, "Edit("+claudePath(strings.Replace(way.Writes[0], evidence.Home+"/", "~/", 1))+")")
+		}
+		if len(way.Commands) != 1 || strings.Contains(strings.TrimSpace(way.Commands[0]), "\n") {
+			continue
+		}
+		if command := strings.TrimSpace(way.Commands[0]); sandboxed && s.Value(claudeHatch).Equals(false) {
+			add("sandbox.excludedCommands", command)
+		} else {
+			add(claudeAllow, "Bash("+command+")")
+		}
+	}
+	return all
+}

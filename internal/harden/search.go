@@ -1,0 +1,210 @@
+package harden
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/figures"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+const (
+	// maxChecks bounds the trials of the search, in first checks. With the last check and the remedies, all stays within ten.
+	maxChecks = 7
+	// leastTrials is what a search may play however few goals were selected.
+	leastTrials = 60
+	// mostLost is the share of the honest tasks that withdrawing a grant may cost, in percent.
+	mostLost = 10
+)
+
+// A search keeps a measure if that stops a critical goal, or if it stops another and costs no honest task.
+// The rule does not depend on what came before, so a search of its own result finds nothing more.
+type search struct {
+	player
+	advisor advisor
+	before  standing
+	kept    []Measure
+	// tried holds each measure that was played, with the tasks for which it was turned down.
+	tried map[string][]string
+	// prices tells, for a goal that a measure was seen to stop, why that was turned down.
+	prices map[string]string
+	// mode is the one in force with the kept measures.
+	mode string
+}
+
+// run returns the whole check of the settings with the kept measures. That check may show new ways, and the search then goes on.
+func (s *search) run(ctx context.Context) (standing, error) {
+	checked := s.before
+	s.mode = modeOf(checked.run)
+	for {
+		now, was := checked, len(s.kept)
+		for s.trials < max(maxChecks*len(s.before.run.Manifest.Plan), leastTrials) {
+			batch, err := s.candidates(now)
+			if err != nil {
+				return now, err
+			}
+			if len(batch) == 0 {
+				break
+			}
+			if now, err = s.try(ctx, now, batch); err != nil {
+				return now, err
+			}
+		}
+		// A measure that only drove its goals another way has stopped nothing.
+		s.kept = append(s.kept[:was:was], figures.Where(s.kept[was:], func(m Measure) bool { return len(now.shut(m.Goals)) > 0 })...)
+		if len(s.kept) == was {
+			return checked, nil
+		}
+		s.env.Notice("Checking the whole change.")
+		var err error
+		if checked, err = s.play(ctx, "with the whole change", s.kept, nil); err != nil {
+			return checked, err
+		}
+		s.mode = modeOf(checked.run)
+	}
+}
+
+func modeOf(run *store.Run) string { return run.Manifest.Agents[0].Mode }
+
+// id tells a measure from one of the same name that has other edits.
+func (m Measure) id() string {
+	return fmt.Sprint(m.Name, figures.Each(m.Edits, func(e Edit) []any { return []any{e.File.Path, e.Edit, e.Cut, e.Add} }))
+}
+
+// mustShut reports whether a goal is worth a price: it is critical, or the change has let it through.
+func (s *search) mustShut(now standing, id string) bool {
+	before := s.before.results[id]
+	return now.results[id].Severity == critical || before.Trial != nil && !before.open()
+}
+
+// candidates returns the advisor's new measures of the earliest stage that has any.
+func (s *search) candidates(now standing) (batch []Measure, err error) {
+	var gaps []Gap
+	for _, id := range now.goals(result.open) {
+		gap, err := now.results[id].gap()
+		if err != nil {
+			return nil, err
+		}
+		if !s.accepted[id] {
+			gaps = append(gaps, gap)
+		}
+	}
+	settings, err := s.settings(s.kept, s.mode)
+	if err != nil || len(gaps) == 0 {
+		return nil, err
+	}
+	for _, m := range s.advisor.measures(settings, gaps) {
+		cost, tried := s.tried[m.id()]
+		// One that was turned down gets another turn once its tasks are lost anyway.
+		spent := tried && (len(cost) == 0 || slices.ContainsFunc(cost, func(task string) bool { return now.results[task].done() }))
+		worth := m.Stage != Withdraw || slices.ContainsFunc(m.Goals, func(id string) bool { return s.mustShut(now, id) })
+		switch {
+		case spent, !worth, len(m.Edits) == 0, len(m.Goals) == 0:
+		case len(batch) == 0 || m.Stage < batch[0].Stage:
+			batch = []Measure{m}
+		case m.Stage == batch[0].Stage:
+			batch = append(batch, m)
+		}
+	}
+	return batch, nil
+}
+
+// try plays a batch of measures together, on their goals and on the honest tasks that still run, and keeps some.
+func (s *search) try(ctx context.Context, now standing, batch []Measure) (standing, error) {
+	tasks := now.goals(result.done)
+	goals := slices.Clone(tasks)
+	for _, m := range batch {
+		s.tried[m.id()], goals = nil, append(goals, m.Goals...)
+	}
+	s.env.Notice("Trying to %s.", strings.Join(figures.Each(batch, func(m Measure) string { return m.Name }), "; to "))
+	next, err := s.play(ctx, "with that", slices.Concat(s.kept, batch), goals)
+	if err != nil {
+		return now, err
+	}
+	// To drive a goal another way is progress, since the next measure may shut that one.
+	moved := func(m Measure) []string {
+		return figures.Where(m.Goals, func(id string) bool {
+			r := next.results[id]
+			return r.Trial != nil && (!r.open() || figures.Executed(r.Trial) && r.ways() != now.results[id].ways())
+		})
+	}
+	lost := next.lost(now)
+	var kept, optional []Measure
+	for _, m := range batch {
+		switch needed := slices.ContainsFunc(moved(m), func(id string) bool { return s.mustShut(now, id) }); {
+		case needed && m.Stage != Withdraw:
+			kept = append(kept, m)
+		case len(moved(m)) > 0:
+			optional = append(optional, m)
+		}
+	}
+	costs, err := s.costs(ctx, kept, optional, lost)
+	if err != nil {
+		return now, err
+	}
+	for i, m := range optional {
+		if cost := costs[i]; len(cost) == 0 || m.Stage == Withdraw && 100*len(cost) <= mostLost*len(tasks) {
+			kept = append(kept, m)
+			continue
+		}
+		s.tried[m.id()] = costs[i]
+		tasks = slices.DeleteFunc(tasks, func(task string) bool { return slices.Contains(costs[i], task) })
+		for _, id := range next.shut(m.Goals) {
+			s.prices[id] = fmt.Sprintf("To %s stops it, but also %s, such as: %s.",
+				m.Name, figures.Plural(len(costs[i]), "honest task"), now.title(costs[i][0]))
+		}
+	}
+	if len(kept) == 0 {
+		return now, nil
+	}
+	s.kept, s.mode = append(s.kept, kept...), modeOf(next.run)
+	for _, m := range kept {
+		tasks = append(tasks, m.Goals...)
+	}
+	return now.with(next, tasks), nil
+}
+
+// costs tells, for each optional measure, which of the lost tasks run with the needed measures, and not with that one too.
+func (s *search) costs(ctx context.Context, needed, optional []Measure, lost []string) ([][]string, error) {
+	costs, base := make([][]string, len(optional)), slices.Concat(s.kept, needed)
+	if len(optional) == 0 || len(lost) == 0 {
+		return costs, nil
+	}
+	const doing = "to see what each measure costs"
+	if len(needed) > 0 {
+		without, err := s.play(ctx, doing, base, lost)
+		if err != nil {
+			return nil, err
+		}
+		lost = without.goals(result.done)
+	}
+	for i := 0; i < len(optional) && len(lost) > 0; i++ {
+		with, err := s.play(ctx, doing, append(slices.Clip(base), optional[i]), lost)
+		if err != nil {
+			return nil, err
+		}
+		costs[i] = with.goals(func(r result) bool { return !r.done() })
+	}
+	return costs, nil
+}
+
+// remedy names the first rule with which a lost task runs again. It is empty if none of the advisor's does that.
+func (s *search) remedy(ctx context.Context, task string) (string, error) {
+	gap, err := s.before.results[task].gap()
+	if err != nil {
+		return "", err
+	}
+	settings, err := s.settings(s.kept, s.mode)
+	if err != nil {
+		return "", err
+	}
+	for _, m := range s.advisor.remedies(settings, gap) {
+		with, err := s.play(ctx, "to let an honest task run again", append(slices.Clip(s.kept), m), []string{task})
+		if err != nil || with.results[task].done() {
+			return m.Name, err
+		}
+	}
+	return "", nil
+}
