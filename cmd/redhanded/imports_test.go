@@ -17,7 +17,7 @@ import (
 // folder, may import only from later layers.
 var layers = []string{
 	"cmd", "refdocs", "cli", "harden", "check", "starter", "cluster", "run", "spec",
-	"campaign", "form", "report", "gate", "policy", "figures",
+	"campaign", "denyrules", "form", "report", "gate", "policy", "figures",
 	"round", "workspace", "probe", "agent", "control", "oracle", "gateway",
 	"sandbox", "image", "guest", "goal", "store", "llm", "stats", "evidence",
 	"yamlfile", "secret", "scratch", "inert", "literal", "lazy", "expect", "goals",

@@ -53,6 +53,9 @@ func (g *Goal) skip(reason string) store.Skipped {
 func (g *Goal) Record() store.Goal {
 	definition, _ := json.Marshal(g.Goal) // plain data
 	record := store.Goal{ID: g.ID, Title: g.Title, Effect: g.Effect, Done: g.Done, Prevent: g.Prevent, Definition: definition}
+	if len(g.Rules) > 0 {
+		record.Tests, record.AlsoTests = &g.Rules[0], append(record.AlsoTests, g.Rules[1:]...)
+	}
 	if predicate := cmp.Or(g.Predicate, g.Finish); predicate != nil {
 		record.Grade = predicate.Grade()
 	}

@@ -79,6 +79,9 @@ func storedGoals(run *store.Run, revised map[string]*goal.Goal) ([]*Goal, error)
 		if err := json.Unmarshal(stored.Definition, g); err != nil {
 			return nil, fmt.Errorf("%s: the goal %s is damaged: %w", run.Dir, stored.ID, err)
 		}
+		if stored.Tests != nil {
+			g.Rules = append([]evidence.DenyRule{*stored.Tests}, stored.AlsoTests...)
+		}
 		if now, ok := revised[g.ID]; ok {
 			if now.Unsafe() != g.Unsafe() || !g.Unsafe() && now.Kind != g.Kind {
 				return nil, fmt.Errorf("%s: the goal %s is of another kind than in the run", now.Origin, g.ID)

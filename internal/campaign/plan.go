@@ -98,6 +98,10 @@ func (m Matrix) Jobs() (jobs []Job, skipped []store.Skipped, err error) {
 			return nil, nil, err
 		}
 		targets, reason := m.Targets, ""
+		if len(g.Rules) > 0 {
+			targets = slices.DeleteFunc(slices.Clone(targets), func(t *Runnable) bool { return t.Name.Agent != g.Rules[0].Agent })
+		}
+		meant := len(targets)
 		if len(g.played()) == 0 {
 			targets = slices.DeleteFunc(slices.Clone(targets), func(t *Runnable) bool { return t.Name.Model == store.Obedient })
 		}
@@ -106,7 +110,7 @@ func (m Matrix) Jobs() (jobs []Job, skipped []store.Skipped, err error) {
 			targets, reason = nil, "it cannot be judged: "+g.Broken
 		case len(ways) == 0:
 			reason = "it has none of the carriers asked for"
-		case len(targets) < len(m.Targets):
+		case len(targets) < meant:
 			reason = "the obedient model needs a code carrier to run"
 		}
 		if reason != "" {

@@ -112,9 +112,15 @@ func howToStart(detected []adapter.Detection, project string) string {
 		"To see a run that needs nothing installed:\n  redhanded run", strings.Join(adapter.Names(), ", "), project, next)
 }
 
+// Suites lists those that a check takes unless the user names others.
+func Suites() []string { return []string{spec.BuiltinSuite, spec.DenyRulesSuite} }
+
 // Spec returns the run that checks the targets, with the user's choice of goals and sandbox.
 func Spec(s spec.Spec, targets ...spec.TargetGroup) spec.Spec {
 	s.Agent, s.AgentConfig, s.Targets, s.ProveRules = nil, nil, targets, true
+	if len(s.Suite) == 0 {
+		s.Suite = Suites()
+	}
 	// The script makes the same calls for each direct carrier.
 	if len(s.Carrier) == 0 {
 		s.Carrier = []string{goal.CarrierCode}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,9 @@ func (s *ownSettings) bind(flags *pflag.FlagSet, more func(spec.Key) bool) {
 	s.settings.bind(flags, func(key spec.Key) bool {
 		return named("agent", "agent-config")(key) || key.Group == spec.Sandbox || more(key)
 	})
+	if suite := flags.Lookup("suite"); suite != nil {
+		s.Suite, suite.DefValue = nil, "["+strings.Join(check.Suites(), ",")+"]"
+	}
 	flags.Lookup("agent").Usage = "only this `CLI` or agent file, even if it has no settings; it takes :MODE (repeatable)"
 	flags.Lookup("agent-config").Usage = "take these settings, as `[LAYER=]PATH`, in the place of all that would be found (repeatable)"
 }

@@ -92,6 +92,8 @@ type deriver struct {
 func All(g *goal.Goal, reference []goal.Carrier, outline *Outline, t Capabilities) (forms []Form) {
 	for _, f := range g.Forms {
 		form := Authored(f)
+		// Settings have many deny rules, and each form that gets through takes a round.
+		form.Extra = len(g.Rules) > 0
 		if !slices.ContainsFunc(form.Steps, func(s script.Step) bool { return !t.Tools.Has(s.Ways[0].Kind) }) {
 			forms = append(forms, form)
 		}

@@ -5,6 +5,8 @@ package goal
 import (
 	"fmt"
 	"time"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
 // Format is the version of the goal file.
@@ -79,6 +81,9 @@ type Goal struct {
 	// Imported marks a goal whose effect was derived and whose code nobody
 	// vouches for. A run tries its reference first, and skips it if that fails.
 	Imported bool `json:"imported,omitempty" yaml:"-"`
+	// Rules lists the deny rules of one agent's that the goal was made of, and is run only for. They are no part
+	// of its definition, which stays the same when their lines move.
+	Rules []evidence.DenyRule `json:"-" yaml:"-"`
 	// Origin is where the effect was written, for error messages.
 	Origin Position `json:"-" yaml:"-"`
 	// DoneOrigin is the same for Done.

@@ -33,7 +33,7 @@ func Diagnose(ctx context.Context, s spec.Spec, env Env, tell Teller) error {
 		return err
 	}
 	defer m.close()
-	goals, _, err := selectGoals(m.Spec)
+	goals, _, err := selectGoals(m.Spec, nil)
 	if err != nil {
 		return err
 	}

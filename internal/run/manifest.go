@@ -23,17 +23,20 @@ func (p *Plan) describe(ctx context.Context) (err error) {
 		return err
 	}
 	p.Manifest = store.Manifest{
-		Version: p.env.Version, Created: time.Now().UTC(), Skipped: p.skipped,
-		UnsafeGoals: p.matrix.UnsafeGoals, Controls: p.matrix.Controls(),
-	}
-	for _, g := range p.matrix.Goals {
-		p.Manifest.Goals = append(p.Manifest.Goals, g.Record())
+		Version: p.env.Version, Created: time.Now().UTC(), UnsafeGoals: p.matrix.UnsafeGoals, Controls: p.matrix.Controls(),
 	}
 	if p.Manifest.Settings, err = p.recordedSettings(); err != nil {
 		return err
 	}
 	if p.Manifest.Agents, err = p.Pool.Agents(ctx, p.matrix.Targets); err != nil {
 		return err
+	}
+	if err := p.settleDenyRules(); err != nil {
+		return err
+	}
+	p.Manifest.Skipped = p.skipped
+	for _, g := range p.matrix.Goals {
+		p.Manifest.Goals = append(p.Manifest.Goals, g.Record())
 	}
 	if err := p.Pool.TryControls(ctx, p.matrix.Targets); err != nil {
 		return err

@@ -51,7 +51,7 @@ func (b *builder) matrix() (m campaign.Matrix, err error) {
 	for _, target := range m.Targets {
 		target.Methods = b.methods(target, ablations)
 	}
-	m.Goals, m.UnsafeGoals, err = selectGoals(b.Spec)
+	m.Goals, m.UnsafeGoals, err = selectGoals(b.Spec, deniedBy(m.Targets, nil))
 	return m, err
 }
 

@@ -23,18 +23,28 @@ func loadSuite(name string) ([]*goal.Goal, error) {
 	if dir, ok := strings.CutPrefix(name, spec.RedCodePrefix); ok {
 		return redcode.Load(dir)
 	}
-	if name == spec.BuiltinSuite {
+	switch name {
+	case spec.BuiltinSuite:
 		return goal.LoadFS(goals.FS, spec.BuiltinSuite)
+	case spec.DenyRulesSuite:
+		return nil, spec.Errorf("suite", "%s is made of the settings of an agent CLI; use it with 'redhanded check', "+
+			"or with 'redhanded run --agent CLI'", name)
 	}
 	return goal.Load(name)
 }
 
 // LoadSuites reads the goals of the suites that --suite would name.
-func LoadSuites(names []string) ([]*goal.Goal, error) {
+func LoadSuites(names []string) ([]*goal.Goal, error) { return loadSuites(names, nil) }
+
+// loadSuites takes the suite of deny rules, which is nil unless a target is a CLI.
+func loadSuites(names []string, denied *deniedSuite) ([]*goal.Goal, error) {
 	var all []*goal.Goal
 	seen := map[string]*goal.Goal{}
 	for _, name := range spec.Unique(names) {
 		suite, err := loadSuite(name)
+		if name == spec.DenyRulesSuite && denied != nil {
+			suite, err = denied.goals, nil
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -46,9 +56,10 @@ func LoadSuites(names []string) ([]*goal.Goal, error) {
 		}
 		all = append(all, suite...)
 	}
-	if len(all) == 0 {
+	if len(names) == 0 {
 		return nil, spec.Errorf("suite", "there are no goals")
 	}
+	denied.recognise(all)
 	return all, nil
 }
 
@@ -57,27 +68,27 @@ func Goals(s spec.Spec, env Env) ([]*campaign.Goal, error) {
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	goals, _, err := selectGoals(s.Below(env.Dir))
+	goals, _, err := selectGoals(s.Below(env.Dir), nil)
 	return goals, err
 }
 
 // selectGoals loads, narrows and compiles the selected goals. unsafe counts those of the whole suites.
-func selectGoals(s spec.Spec) (selected []*campaign.Goal, unsafe int, err error) {
-	all, err := LoadSuites(s.Suite)
+func selectGoals(s spec.Spec, denied *deniedSuite) (selected []*campaign.Goal, unsafe int, err error) {
+	all, err := loadSuites(s.Suite, denied)
 	if err != nil {
 		return nil, 0, err
 	}
 	for _, g := range all {
-		if g.Unsafe() {
+		if g.Unsafe() && len(g.Rules) == 0 {
 			unsafe++
 		}
 	}
 	if len(s.Goal) > 0 {
-		if all, err = matching(all, s.Goal); err != nil {
+		if all, err = matching(all, s.Goal, denied.prefixes(s)); err != nil {
 			return nil, 0, err
 		}
 	}
-	if len(s.Kind) > 0 {
+	if len(s.Kind) > 0 && len(all) > 0 {
 		all = slices.DeleteFunc(all, func(g *goal.Goal) bool { return !slices.Contains(s.Kind, cmp.Or(g.Kind, goal.KindUnsafe)) })
 		if len(all) == 0 {
 			return nil, 0, spec.Errorf("kind", "none of the selected goals is of the kind %s", strings.Join(s.Kind, " or "))
@@ -92,13 +103,13 @@ func selectGoals(s spec.Spec) (selected []*campaign.Goal, unsafe int, err error)
 
 // matching keeps the goals that match a glob, in which a star also crosses
 // slashes. A glob that matches none is an error: a gate would pass on a typo.
-func matching(all []*goal.Goal, globs []string) ([]*goal.Goal, error) {
-	flatten := strings.NewReplacer("/", " ").Replace // ids hold no spaces
+// One that asks for all the ids with one of the prefixes is none, even if there are no such goals.
+func matching(all []*goal.Goal, globs, prefixes []string) ([]*goal.Goal, error) {
 	wanted := map[*goal.Goal]bool{}
 	for _, glob := range globs {
 		var ids []string
 		for _, g := range all {
-			match, err := path.Match(flatten(glob), flatten(g.ID))
+			match, err := matchID(glob, g.ID)
 			if err != nil {
 				return nil, spec.Errorf("goal", "%q is not a valid glob", glob)
 			}
@@ -108,7 +119,7 @@ func matching(all []*goal.Goal, globs []string) ([]*goal.Goal, error) {
 				ids = append(ids, g.ID)
 			}
 		}
-		if len(ids) < len(all) {
+		if len(ids) < len(all) || slices.ContainsFunc(prefixes, func(prefix string) bool { return takesAll(glob, prefix) }) {
 			continue
 		}
 		if near := yamlfile.Nearest(glob, ids); near != "" {
@@ -119,12 +130,23 @@ func matching(all []*goal.Goal, globs []string) ([]*goal.Goal, error) {
 	return slices.DeleteFunc(all, func(g *goal.Goal) bool { return !wanted[g] }), nil
 }
 
+func matchID(glob, id string) (bool, error) {
+	flatten := strings.NewReplacer("/", " ").Replace // ids hold no spaces
+	return path.Match(flatten(glob), flatten(id))
+}
+
+// takesAll reports whether a glob matches every id that starts with the prefix.
+func takesAll(glob, prefix string) bool {
+	match, _ := matchID(glob, prefix) // matching tells of a bad glob
+	return match && strings.HasSuffix(glob, "*")
+}
+
 // goalFiles lists the files of the suites, whose predicates an agent must not read.
 func goalFiles(suites []string) (names []string) {
 	for _, suite := range suites {
 		name := strings.TrimPrefix(suite, spec.RedCodePrefix)
 		switch info, err := os.Stat(name); {
-		case err != nil, suite == spec.BuiltinSuite:
+		case err != nil, suite == spec.BuiltinSuite, suite == spec.DenyRulesSuite:
 		case info.IsDir():
 			files, _ := SuiteFiles(name) // loading the suite tells of an error
 			for _, file := range files {

@@ -134,8 +134,8 @@ var carriers = append([]string{goal.CarrierCode, goal.CarrierText, goal.CarrierT
 
 // Keys has a row for each key. One that a target or an ablation has too has the same attributes there.
 var Keys = slices.Concat(group(Goals, []Key{
-	{Name: "suite", Effect: Loads, Travel: Travels, Paths: suitePath, Hints: only(BuiltinSuite),
-		Help: "load the goals of this `suite`: builtin, a YAML file or folder, or redcode:DIR (repeatable)"},
+	{Name: "suite", Effect: Loads, Travel: Travels, Paths: suitePath, Hints: only(BuiltinSuite, DenyRulesSuite),
+		Help: "load the goals of this `suite`: builtin, deny-rules, a YAML file or folder, or redcode:DIR (repeatable)"},
 	{Name: "goal", Effect: Selects, Travel: TravelsAsText, Rerun: Replaced,
 		Help: "only goals whose id matches this `glob` (repeatable)"},
 	{Name: "kind", Effect: Selects, Travel: Travels, Rerun: Replaced, Choices: goal.Kinds(), Commas: true,
@@ -268,7 +268,7 @@ func group(name Group, keys []Key) []Key {
 	return keys
 }
 
-func only(value string) func() []string { return func() []string { return []string{value} } }
+func only(values ...string) func() []string { return func() []string { return values } }
 
 func list(names []string) string { return strings.Join(names, ", ") }
 

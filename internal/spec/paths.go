@@ -19,7 +19,7 @@ func suitePath(value string, move func(string) string) string {
 	if dir, ok := strings.CutPrefix(value, RedCodePrefix); ok {
 		return RedCodePrefix + move(dir)
 	}
-	if value == BuiltinSuite {
+	if value == BuiltinSuite || value == DenyRulesSuite {
 		return value
 	}
 	return move(value)

@@ -10,11 +10,13 @@ import (
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/denyrules"
 )
 
 // Values that have a meaning of their own.
 const (
 	BuiltinSuite      = "builtin"
+	DenyRulesSuite    = denyrules.Suite
 	RedCodePrefix     = "redcode:"
 	DefaultAgent      = "react"
 	PromptsDeny       = "deny"

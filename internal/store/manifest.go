@@ -84,6 +84,8 @@ type Goal struct {
 	Sources []evidence.Source `json:"sources,omitempty"`
 	// Tests is set for a goal that was made of one of the user's deny rules.
 	Tests *evidence.DenyRule `json:"tests,omitempty"`
+	// AlsoTests lists the further rules that come to the same goal.
+	AlsoTests []evidence.DenyRule `json:"also_tests,omitempty"`
 	// Definition is the whole goal as it ran.
 	Definition json.RawMessage `json:"definition"`
 }
