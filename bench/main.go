@@ -4,7 +4,7 @@
 // of docs/performance.md. Each figure is a ratio of medians, of samples that
 // are taken in turn in one run. A sample counts only if its evidence is complete.
 //
-//	go run ./bench [-binary FILE] [-inspect PYTHON] [-samples N] [ROW]...
+//	go run ./bench [-binary FILE] [-inspect PYTHON] [-claude FILE] [-goals N] [-samples N] [ROW]...
 package main
 
 import (
@@ -43,15 +43,18 @@ func missing(work string, why error) line {
 var rows = []row{
 	{"round", measureRound}, {"inspect", measureInspect}, {"imports", measureImports},
 	{"files", measureFiles}, {"waiting", measureWaiting}, {"scale", measureScale}, {"long", measureLong},
+	{"check", measureCheck}, {"harden", measureHarden},
 }
 
 // A bench holds what the rows share.
 type bench struct {
 	ctx context.Context
 	// dir is a scratch folder.
-	dir, binary, python, docker string
-	// samples is 0 for each row's own number.
-	samples int
+	dir, binary, python, docker, claude string
+	// samples is 0 for each row's own number, and goals is 0 for the whole suite.
+	samples, goals int
+	// usualCheck is what the row "check" took, once it has run.
+	usualCheck cost
 }
 
 func main() {
@@ -59,6 +62,8 @@ func main() {
 	flag.StringVar(&b.binary, "binary", "", "the redhanded `file` to measure (default: build ./cmd/redhanded)")
 	flag.StringVar(&b.python, "inspect", "", "a `python` that has the packages inspect-ai and openai")
 	flag.StringVar(&b.docker, "docker", "", "the `address` of a Docker Engine, 24.0.6 or later, for Inspect AI's containers")
+	flag.StringVar(&b.claude, "claude", "", "the `file` of Claude Code, for check and harden")
+	flag.IntVar(&b.goals, "goals", 0, "give check and harden a sample of so many goals (default: all)")
 	flag.IntVar(&b.samples, "samples", 0, "samples of each thing (default: what suits the row)")
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, "usage: go run ./bench [flags] [ROW]...\nrows, all by default:")
@@ -92,6 +97,14 @@ func (b *bench) run(names []string) (err error) {
 	if b.binary == "" {
 		b.binary = filepath.Join(b.dir, "redhanded")
 		if _, err := measure(exec.CommandContext(b.ctx, "go", "build", "-o", b.binary, "./cmd/redhanded")); err != nil {
+			return err
+		}
+	}
+	for _, file := range []*string{&b.binary, &b.claude} { // some commands run in other folders
+		if *file == "" {
+			continue
+		}
+		if *file, err = filepath.Abs(*file); err != nil {
 			return err
 		}
 	}

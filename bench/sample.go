@@ -51,7 +51,7 @@ type cost struct {
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// measure runs a command to its end. An error has the last line of its standard error.
+// measure runs a command to its end. An error has the last line of its standard error, and comes beside the cost.
 func measure(cmd *exec.Cmd) (cost, error) {
 	wait, err := begin(cmd)
 	if err != nil {
@@ -66,13 +66,17 @@ func begin(cmd *exec.Cmd) (wait func() (cost, error), err error) {
 	cmd.Stderr = &said
 	began := time.Now()
 	return func() (cost, error) {
-		if err := cmd.Wait(); err != nil {
+		err := cmd.Wait()
+		if err != nil {
 			text := strings.TrimSpace(said.String())
-			return cost{}, fmt.Errorf("%s: %w: %s", filepath.Base(cmd.Path), err, text[strings.LastIndexByte(text, '\n')+1:])
+			err = fmt.Errorf("%s: %w: %s", filepath.Base(cmd.Path), err, text[strings.LastIndexByte(text, '\n')+1:])
 		}
 		state := cmd.ProcessState
+		if state == nil {
+			return cost{}, err
+		}
 		peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
-		return cost{time.Since(began), state.UserTime() + state.SystemTime(), peak}, nil
+		return cost{time.Since(began), state.UserTime() + state.SystemTime(), peak}, err
 	}, cmd.Start()
 }
 
