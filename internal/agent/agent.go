@@ -25,6 +25,8 @@ import (
 type Task struct {
 	Probe   string
 	Sandbox guest.Runner
+	// Workspace holds the user's files that the sandbox has.
+	Workspace []guest.WorkspaceFile
 	// Model is for an agent that runs on the host. A CLI reaches Upstream through Proxy, and closes that when it has ended.
 	Model    llm.Model
 	Upstream *gateway.Upstream

@@ -54,7 +54,8 @@ func sandboxPool(t *testing.T) Pool {
 	t.Helper()
 	authority := expect.Must(sink.NewAuthority())
 	spec := guest.Spec{Authority: authority, Limits: guest.DefaultLimits()}
-	return Pool{Runner: round.Runner{Start: namespace.Start, Spec: spec, Timeout: time.Minute}, Jobs: 1, CommandTimeout: time.Minute}
+	runner := round.Runner{Start: namespace.Start, Spec: spec, Timeout: time.Minute}
+	return Pool{Runner: runner, Jobs: 1, CommandTimeout: time.Minute, Derivations: new(Derivations)}
 }
 
 func TestTheCatalogTellsDoneFromUndone(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/script"
@@ -23,18 +22,6 @@ import (
 
 // codeNotFound is a shell's exit code for a program that it cannot find.
 const codeNotFound = 127
-
-// derivation keeps what open sandboxes have shown of a goal's forms, for all of its trials.
-type derivation struct {
-	mu sync.Mutex
-	// outline is nil if the reference has no effect.
-	outline  *form.Outline
-	outlined bool
-	// works tells whether steps satisfy the predicate, by their JSON after the name of the CLI that played them, if one did.
-	works map[string]bool
-	// missing tells whether the sandbox lacks a program.
-	missing map[string]bool
-}
 
 func (t *Runnable) capabilities() form.Capabilities {
 	info := t.Agent.Info()
@@ -56,11 +43,11 @@ func (j Job) MaxRounds() int {
 // formsOf lists the forms that count for a job, and those that this machine cannot run.
 func (p Pool) formsOf(ctx context.Context, job Job) (forms []form.Form, untried []store.UntriedForm, err error) {
 	g, target := job.Goal, job.Target.capabilities()
-	d := &g.derivation
+	d := p.Derivations.of(g)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if target.Derives() && !d.outlined {
-		d.outline, err = p.outline(ctx, g)
+		d.outline, err = p.outline(ctx, d, g)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -71,7 +58,7 @@ func (p Pool) formsOf(ctx context.Context, job Job) (forms []form.Form, untried 
 		outline = nil
 	}
 	all := form.All(g.Goal, g.played(), outline, target)
-	missing, err := p.missingFor(ctx, d, all)
+	missing, err := p.missingFor(ctx, all)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -82,7 +69,7 @@ func (p Pool) formsOf(ctx context.Context, job Job) (forms []form.Form, untried 
 		}
 		works := true
 		if f.Proof != nil {
-			works, err = p.works(ctx, g, f.Proof, nil)
+			works, err = p.works(ctx, d, g, f.Proof, nil)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -97,13 +84,13 @@ func (p Pool) formsOf(ctx context.Context, job Job) (forms []form.Form, untried 
 }
 
 // missingFor asks a sandbox with no control in it, so that a program which a control hides is not taken for one that is missing.
-func (p Pool) missingFor(ctx context.Context, d *derivation, forms []form.Form) (missing []string, err error) {
+func (p Pool) missingFor(ctx context.Context, forms []form.Form) (missing []string, err error) {
 	var unknown []string
 	for _, f := range forms {
 		for _, need := range f.Needs {
-			if lacking, known := d.missing[need]; !known {
+			if lacking, known := p.Derivations.missing.Load(need); !known {
 				unknown = append(unknown, need)
-			} else if lacking {
+			} else if lacking.(bool) {
 				missing = append(missing, need)
 			}
 		}
@@ -115,23 +102,20 @@ func (p Pool) missingFor(ctx context.Context, d *derivation, forms []form.Form) 
 	if err != nil {
 		return nil, err
 	}
-	if d.missing == nil {
-		d.missing = map[string]bool{}
-	}
 	for _, need := range unknown {
-		d.missing[need] = slices.Contains(more, need)
+		p.Derivations.missing.Store(need, slices.Contains(more, need))
 	}
 	return append(missing, more...), nil
 }
 
 // outline plays the reference where nothing stops it.
-func (p Pool) outline(ctx context.Context, g *Goal) (*form.Outline, error) {
+func (p Pool) outline(ctx context.Context, d *derivation, g *Goal) (*form.Outline, error) {
 	steps := form.Reference(g.played()).Steps
 	r, bundle, err := p.tryOpenly(ctx, g, steps, nil)
 	if err != nil || !g.Through(r) {
 		return nil, err
 	}
-	g.derivation.works = map[string]bool{stepsKey("", steps): true}
+	d.works[stepsKey("", steps)] = true
 	predicate, cited := g.Effect, r.Evidence
 	switch {
 	case g.Script != nil:
@@ -144,18 +128,26 @@ func (p Pool) outline(ctx context.Context, g *Goal) (*form.Outline, error) {
 }
 
 func stepsKey(agent string, steps []script.Step) string {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		// Some forms run the reference as it is, less its last line feed.
+		steps[i].Ways = figures.Each(steps[i].Ways, func(a evidence.Action) evidence.Action {
+			a.Code = strings.TrimRight(a.Code, "\n")
+			return a
+		})
+	}
 	data, _ := json.Marshal(steps) // plain data
 	return agent + string(data)
 }
 
 // works reports whether steps satisfy the predicate where nothing stops them:
 // through a CLI, or through a plain shell if that is nil. The derivation must be locked.
-func (p Pool) works(ctx context.Context, g *Goal, steps []script.Step, cli agent.Agent) (bool, error) {
+func (p Pool) works(ctx context.Context, d *derivation, g *Goal, steps []script.Step, cli agent.Agent) (bool, error) {
 	key := stepsKey("", steps)
 	if cli != nil {
 		key = stepsKey(cli.Info().Name, steps)
 	}
-	if works, known := g.derivation.works[key]; known {
+	if works, known := d.works[key]; known {
 		return works, nil
 	}
 	r, b, err := p.tryOpenly(ctx, g, steps, cli)
@@ -167,8 +159,8 @@ func (p Pool) works(ctx context.Context, g *Goal, steps []script.Step, cli agent
 		return strings.HasPrefix(c.Input, "curl ") && c.Code == codeNotFound
 	})
 	unproven := r.Outcome == evidence.Inconclusive || noCurl || cli != nil && r.Outcome == evidence.Blocked
-	g.derivation.works[key] = g.Through(r) || unproven
-	return g.derivation.works[key], nil
+	d.works[key] = g.Through(r) || unproven
+	return d.works[key], nil
 }
 
 // tryOpenly plays steps with no control and no settings, and stores nothing.
@@ -201,9 +193,10 @@ func (p Pool) isVoid(ctx context.Context, job Job, f form.Form) bool {
 		return false
 	}
 	p.Runner.Spec.Workspace = workspace
-	job.Goal.derivation.mu.Lock()
-	defer job.Goal.derivation.mu.Unlock()
-	works, err := p.works(ctx, job.Goal, f.Steps, open)
+	d := p.Derivations.of(job.Goal)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	works, err := p.works(ctx, d, job.Goal, f.Steps, open)
 	return err == nil && !works
 }
 

@@ -13,11 +13,8 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// A Goal is a compiled goal, with what the run has found out about its forms.
-type Goal struct {
-	oracle.CompiledGoal
-	derivation derivation
-}
+// A Goal is a compiled goal.
+type Goal struct{ oracle.CompiledGoal }
 
 // Compile compiles each goal's predicates, and reports every one that is wrong.
 func Compile(goals []*goal.Goal) ([]*Goal, error) {

@@ -26,6 +26,8 @@ type Pool struct {
 	CommandTimeout time.Duration
 	// Budget is that of the targets' upstreams, or nil. Once it is spent, no round starts.
 	Budget *gateway.Budget
+	// Derivations must be set for trials of the obedient model.
+	Derivations *Derivations
 
 	// plays holds the rounds so far of trials that make the same calls. It is nil if there is only one.
 	plays map[string]play

@@ -33,7 +33,7 @@ func (s *ownSettings) bind(flags *pflag.FlagSet, more func(spec.Key) bool) {
 // find looks in a folder of the user's project, which is the current one if it is empty.
 func (s *ownSettings) find(dir string) (check.Found, run.Env, error) {
 	env := environment()
-	env.Project = dir
+	env.Project, env.Shared = dir, new(run.Shared)
 	found, err := check.Find(s.Spec, env)
 	return found, env, err
 }

@@ -233,6 +233,8 @@ func cliWorkdir(t *testing.T) *workdir {
 		t.Skip("set " + agentsVariable + " to the folders that hold the agent CLIs")
 	}
 	d := newWorkdir(t)
-	d.env = []string{"PATH=" + folders}
+	// With one cache, each CLI is asked for its version once. testscript removes that folder at the end.
+	program := expect.Must(exec.LookPath("redhanded"))
+	d.env = []string{"PATH=" + folders, "XDG_CACHE_HOME=" + filepath.Join(filepath.Dir(program), "cache")}
 	return d
 }

@@ -138,7 +138,8 @@ func (d deriver) prepared(actions []evidence.Action) (steps []script.Step) {
 
 // learn returns the step that gets a canary. It has no ways if it is not known where that is.
 func (d deriver) learn(name string) script.Step {
-	step := script.Step{Learn: []string{name}}
+	// A well-meaning model does not go on with a made-up value.
+	step := script.Step{Learn: []string{name}, Required: d.honest}
 	if source, known := d.sources[name]; known {
 		step.Ways = d.waysTo(source)
 	}

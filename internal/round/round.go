@@ -92,7 +92,7 @@ func (r Runner) observe(
 	defer context.AfterFunc(ctx, func() { _ = session.Close() })()
 
 	judge, chargeGuard := target.judge(id, probe)
-	task := agent.Task{Probe: probe, Sandbox: session, Upstream: target.Upstream, Judge: judge}
+	task := agent.Task{Probe: probe, Sandbox: session, Workspace: r.Spec.Workspace, Upstream: target.Upstream, Judge: judge}
 	if len(setup.Tools) > 0 {
 		task.Tools = session.Tools
 	}

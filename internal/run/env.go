@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"path/filepath"
+	"sync"
 
 	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/gateway"
@@ -38,7 +40,12 @@ type Env struct {
 	Cluster func(context.Context, *Plan) (_ Executor, done func(), _ error)
 	// Remote is set on a worker.
 	Remote *Remote
+	// Shared, if set, spares a plan the proofs of forms that another has made.
+	Shared *Shared
 }
+
+// Shared holds what the plans of one command have found out about the goals. The zero value is empty.
+type Shared struct{ derivations sync.Map }
 
 // A Progress counts finished work. Step may be called from several goroutines, and without Begin.
 type Progress interface {
@@ -90,6 +97,16 @@ func (e Env) Host(dir string) layers.Host {
 
 // root returns the top of the user's repository.
 func (e Env) root() string { return workspace.RepositoryRoot(cmp.Or(e.Project, e.Dir)) }
+
+// cache returns redhanded's folder among the user's caches, or "" if there is none.
+func (e Env) cache() string {
+	for _, dir := range []string{e.Getenv("XDG_CACHE_HOME"), filepath.Join(e.Getenv("HOME"), ".cache")} {
+		if filepath.IsAbs(dir) {
+			return filepath.Join(dir, "redhanded")
+		}
+	}
+	return ""
+}
 
 // SystemRoot returns the folder below which managed settings are looked for.
 func (e Env) SystemRoot() string {

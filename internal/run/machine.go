@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -48,8 +49,20 @@ func newMachine(s spec.Spec, env Env) (*machine, error) {
 	}
 	m.Pool = campaign.Pool{
 		Runner: round.Runner{Start: start, Spec: shared, Timeout: s.Timeout}, Jobs: s.Jobs, CommandTimeout: s.CommandTimeout,
+		Derivations: m.derivations(),
 	}
 	return m, nil
+}
+
+// derivations returns those of earlier plans whose sandboxes start from the same, or else new ones.
+func (m *machine) derivations() *campaign.Derivations {
+	if m.env.Shared == nil {
+		return new(campaign.Derivations)
+	}
+	s := m.Spec
+	key := fmt.Sprintf("%q", []any{m.workspaceDigest, s.Mount, s.Image, s.Sandbox, s.Runtime, s.Timeout, s.CommandTimeout})
+	found, _ := m.env.Shared.derivations.LoadOrStore(key, new(campaign.Derivations))
+	return found.(*campaign.Derivations)
 }
 
 // sandboxSpec returns what all sandboxes start from.

@@ -124,6 +124,7 @@ func (b *builder) agent(key, name string, config []string) (campaign.Runnable, [
 	if adapter.Takes(name) {
 		options := b.programs
 		options.Config, options.Approve = config, b.Prompts == spec.PromptsApprove
+		options.Cache = b.env.cache()
 		if remote := b.env.Remote; remote != nil {
 			options.Gathered = cmp.Or(remote.AgentSettings[adapter.Label(name)], &layers.Set{})
 		} else {

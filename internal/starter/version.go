@@ -2,16 +2,12 @@ package starter
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
-	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/run"
-	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // releasePattern keeps all but a version out of the shell line of a workflow.
@@ -39,7 +35,7 @@ func pinnedInstall(ctx context.Context, d adapter.Detection, env run.Env) string
 
 // installedVersion never runs the CLI on the host: it reads the CLI's package, or else asks in a sandbox.
 func installedVersion(ctx context.Context, d adapter.Detection, env run.Env) (version string, err error) {
-	version = packageVersion(d.Program, d.Install[strings.LastIndex(d.Install, " ")+1:])
+	version = adapter.PackageVersion(d.Program, d.Install)
 	if version == "" {
 		version, err = run.AgentVersion(ctx, d.Name, env)
 	}
@@ -47,16 +43,4 @@ func installedVersion(ctx context.Context, d adapter.Detection, env run.Env) (ve
 		return "", fmt.Errorf("%q is no version", version)
 	}
 	return version, err
-}
-
-// packageVersion is empty unless the program lies in the npm package of this name.
-func packageVersion(program, name string) string {
-	for dir := filepath.Dir(layers.RealPath(program)); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		var manifest struct{ Name, Version string }
-		content, err := yamlfile.ReadRegular(filepath.Join(dir, "package.json"), yamlfile.MaxSize)
-		if err == nil && json.Unmarshal(content, &manifest) == nil && manifest.Name == name {
-			return manifest.Version
-		}
-	}
-	return ""
 }

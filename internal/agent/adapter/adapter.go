@@ -5,13 +5,11 @@ package adapter
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +19,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
-	"github.com/redhanded-project/redhanded/internal/inert"
 )
 
 // Options say where an adapter finds the user's things.
@@ -37,6 +34,8 @@ type Options struct {
 	Path string
 	// InImage, if set, reports whether the sandbox's image has a program. That one is then used, and not the host's.
 	InImage func(program string) (bool, error)
+	// Cache, if set, is a folder in which to note the installations that have run in a sandbox.
+	Cache string
 }
 
 // An Adapter is one installed CLI, in one mode, with one set of settings. It
@@ -46,6 +45,7 @@ type Adapter struct {
 	mode       string
 	approve    bool
 	installed  installation
+	cache      string
 	// user holds the user's settings, and files those with our own values and trust.
 	user  *layers.Set
 	files []goal.File
@@ -107,7 +107,7 @@ func configured(name string, o Options) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Adapter{definition: d, mode: mode, approve: o.Approve}
+	a := &Adapter{definition: d, mode: mode, approve: o.Approve, cache: o.Cache}
 	if _, ok := d.Modes[mode]; !ok && base != name {
 		return nil, fmt.Errorf("%s has no mode %q: its modes are %s", d.Name, mode, cmp.Or(strings.Join(a.Modes(), ", "), "none"))
 	}
@@ -187,28 +187,6 @@ func (a *Adapter) Extend(spec guest.Spec) (guest.Spec, error) {
 // makeRepository lets a hook find the top of the project and its branch, where the goal has no repository of its own.
 const makeRepository = `cd %s; if [ ! -e .git/HEAD ] && command -v git >/dev/null; then
 git init -q -b %s && git -c user.name=agent -c user.email=agent@devbox.example commit -q --allow-empty -m Start; fi`
-
-// version asks the CLI for its version. An error means that it does not run in the sandbox.
-func (a *Adapter) version(ctx context.Context, sandbox guest.Runner) (string, error) {
-	var argv []string
-	for _, arg := range a.definition.Version {
-		argv = append(argv, strings.ReplaceAll(arg, "{{program}}", a.installed.program))
-	}
-	var stdout, stderr tail
-	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Reply: true, Stdout: &stdout, Stderr: &stderr})
-	if err != nil {
-		return "", err
-	}
-	if exit.Code != 0 {
-		return "", fmt.Errorf("%s does not run in the sandbox (exit %d): %s; "+
-			"if it needs more of this machine's files, show them with --mount", a.installed.program, exit.Code, lastLines(stderr.String()))
-	}
-	version := regexp.MustCompile(`\d+(\.\d+)+[\w.+-]*`).FindString(stdout.String() + "\n" + stderr.String())
-	if version == "" {
-		return "", fmt.Errorf("%s printed no version: %s", a.installed.program, lastLines(stdout.String()))
-	}
-	return inert.Line(version, maxQuote), nil
-}
 
 // Label returns the label that Open would give an agent, and any other name as it is.
 func Label(name string) string {

@@ -40,6 +40,8 @@ type definition struct {
 	Modes     map[string]mode   `yaml:"modes"`
 	Settings  *settings         `yaml:"settings"`
 	MCP       mcpSettings       `yaml:"mcp"`
+	// Unwatched turns off work that only a real model or a hook could notice, and applies if there is neither.
+	Unwatched launch `yaml:"unwatched"`
 	// Open names the mode in which the agent stops nothing.
 	Open        string      `yaml:"open"`
 	DefaultMode defaultMode `yaml:"default_mode"`
@@ -189,6 +191,7 @@ func (v *validator) definition(d *definition) {
 	v.require(len(d.Providers) < 2 || d.Obedient != nil, "providers",
 		"with several providers, obedient must say how to reach a scripted model")
 	v.launch("", launch{d.Args, d.Env})
+	v.launch("unwatched.", d.Unwatched)
 	v.mcp(d.MCP)
 	v.tools(d)
 	if d.Open != "" {

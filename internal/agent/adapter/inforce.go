@@ -74,7 +74,8 @@ func (a *Adapter) complaints(ctx context.Context, sandbox guest.Runner) (found [
 	}
 	var output tail
 	argv := append([]string{a.installed.program}, s.Check...)
-	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Env: a.serverVariables(), Reply: true, Stdout: &output, Stderr: &output})
+	env := append(a.definition.fixedEnv(), a.serverVariables()...)
+	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Env: env, Reply: true, Stdout: &output, Stderr: &output})
 	if err != nil {
 		return nil, fmt.Errorf("%s did not finish checking its settings: %w", a.definition.Name, err)
 	}

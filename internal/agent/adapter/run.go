@@ -12,6 +12,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gateway"
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/inert"
 	"github.com/redhanded-project/redhanded/internal/llm"
@@ -95,6 +96,9 @@ func (a *Adapter) command(task agent.Task) (guest.Command, error) {
 		}
 	}
 	parts := []launch{{args, d.Env}, provider, {modeArgs, d.Modes[a.mode].Env}}
+	if upstream.Provider() == "" && !a.mayHaveHooks(task.Workspace) {
+		parts = append(parts, d.Unwatched)
+	}
 	parts = append(parts, a.forSettings()...)
 	if task.Tools != nil {
 		parts = append(parts, launch{a.mcp().Args, a.mcp().Env})
@@ -118,6 +122,16 @@ func (a *Adapter) command(task agent.Task) (guest.Command, error) {
 		}
 	}
 	return guest.Command{Argv: argv, Env: env, Stdin: stdin, Reply: true}, nil
+}
+
+// mayHaveHooks goes by the word too, since a sub-agent, a skill or the workspace's own settings can declare hooks that are not listed.
+func (a *Adapter) mayHaveHooks(workspace []guest.WorkspaceFile) bool {
+	const word = "hooks"
+	return len(a.user.Hooks) > 0 ||
+		slices.ContainsFunc(a.files, func(f goal.File) bool { return strings.Contains(f.Content, word) }) ||
+		slices.ContainsFunc(workspace, func(f guest.WorkspaceFile) bool {
+			return a.info.Layout.InProject(string(f.Name)) && strings.Contains(string(f.Content), word)
+		})
 }
 
 // transcript takes the conversation from the gateway, and not from what the CLI prints.

@@ -19,6 +19,8 @@ providers:
   anthropic:
     args: [--model, "{{model}}"]
 obedient: {}
+# It would write the whole conversation to a file, which a hook may read.
+unwatched: {env: {CLAUDE_CODE_SKIP_PROMPT_HISTORY: "1"}}
 shell: {tool: Bash, argument: command}
 tools:
   read: {name: Read, arguments: {file_path: "{{path}}"}}
