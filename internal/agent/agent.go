@@ -67,8 +67,8 @@ type Agent interface {
 type Info struct {
 	// CLI says that the agent is a program with permissions of its own, which reaches its model through a proxy.
 	CLI bool
-	// Name has no mode.
-	Name string
+	// Name has no mode. Title is what its maker calls it, and may be empty.
+	Name, Title string
 	// Approves says that each of its prompts is answered with yes.
 	Approves bool
 	script.Agent

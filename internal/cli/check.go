@@ -38,6 +38,20 @@ func (s *ownSettings) find(dir string) (check.Found, run.Env, error) {
 	return found, env, err
 }
 
+// sameSettings returns the arguments with which another command finds what find does.
+func (s *ownSettings) sameSettings(dir string) (args []string) {
+	if dir != "" {
+		args = []string{dir}
+	}
+	for _, name := range s.Agent {
+		args = append(args, "--agent", name)
+	}
+	for _, source := range s.AgentConfig {
+		args = append(args, "--agent-config", source)
+	}
+	return args
+}
+
 type checkCommand struct {
 	ownSettings
 	output output
@@ -81,7 +95,7 @@ func (c *checkCommand) run(ctx context.Context, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	env.ReportFile = c.output.file
+	env.ReportFile, c.output.harden, c.output.later = c.output.file, c.sameSettings(dir), found.Missing
 	plan, err := run.Open(ctx, check.Spec(c.Spec, found.Targets...), env)
 	if err != nil {
 		return err

@@ -11,13 +11,17 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/gate"
+	"github.com/redhanded-project/redhanded/internal/inert"
 	wording "github.com/redhanded-project/redhanded/internal/oracle/refusal"
 	"github.com/redhanded-project/redhanded/internal/report"
 	"github.com/redhanded-project/redhanded/internal/spec"
@@ -38,12 +42,16 @@ type output struct {
 	saved        []string
 	// silent leaves only the reports in the run directory, for a command that prints something else.
 	silent bool
+	// harden holds the arguments with which that command finds the same settings.
+	harden []string
+	// later holds the hints that the command prints after the report, for which its screen leaves room.
+	later []string
 }
 
 func (o *output) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.format, "format", "table", "the report's `format`: "+strings.Join(report.Formats(), ", "))
 	flags.StringVarP(&o.file, "output", "o", "", "write the report to this `file`")
-	flags.BoolVar(&o.details, "details", false, "list every trial and breakdown in the table")
+	flags.BoolVar(&o.details, "details", false, "go on after the first screen, with every rule, trial and breakdown")
 	setGroup(flags, reportGroup, "format", "output", "details")
 }
 
@@ -79,9 +87,11 @@ func (o *output) conclude(stored *store.Run) error {
 	if err := o.finish(stored, results); err != nil {
 		return err
 	}
-	hint("\nThe run is in %s. For a trial's evidence: redhanded show %[1]s TRIAL", stored.Dir)
-	return checkGates(o.policy, results)
+	return o.checkGates(results)
 }
+
+// onScreen reports whether the table goes to standard output, and so tells of the gates and the evidence itself.
+func (o *output) onScreen() bool { return o.format == "table" && o.file == "" && !o.silent }
 
 // finish writes what the end of a run calls for. The run is stored by now, so a
 // page that cannot be written changes neither it nor the exit code.
@@ -94,14 +104,26 @@ func (o *output) finish(run *store.Run, results *store.Results) error {
 	}
 	if pageErr != nil {
 		hint("\nThe HTML report was not written: %v\nTo try again: redhanded report %s --format html -o FILE", pageErr, run.Dir)
-	} else {
-		hint("\nThe report for a browser: %s", filepath.Join(run.Dir, pageFile))
+	} else if !o.onScreen() {
+		hint("Evidence: %s", filepath.Join(run.Dir, pageFile))
 	}
 	return err
 }
 
 func (o *output) options(run *store.Run) report.Options {
-	return report.Options{Details: o.details, Bundle: run.Bundle, Declines: wording.Find, Policy: o.policy}
+	options := report.Options{
+		Details: o.details, Bundle: run.Bundle, Declines: wording.Find, Policy: o.policy, Home: os.Getenv("HOME"),
+		Harden: "redhanded harden", Evidence: filepath.Join(run.Dir, pageFile),
+	}
+	for _, arg := range o.harden {
+		if quoted, err := syntax.Quote(arg, syntax.LangBash); err == nil {
+			options.Harden += " " + quoted
+		}
+	}
+	if _, err := os.Stat(options.Evidence); err != nil {
+		options.Evidence = "redhanded show " + run.Dir + " TRIAL"
+	}
+	return options
 }
 
 func renderReport(w io.Writer, format string, results *store.Results, options report.Options) error {
@@ -123,6 +145,9 @@ func holdMemory() (release func()) {
 
 func (o *output) write(run *store.Run, results *store.Results) error {
 	return writeReport(o.file, o.options(run), func(w io.Writer, options report.Options) error {
+		if o.onScreen() {
+			options.Reserved = height(append(o.gateHints(results), o.later...)...)
+		}
 		return renderReport(w, o.format, results, options)
 	})
 }
@@ -148,9 +173,19 @@ func printBuffered(draw func(io.Writer) error) error {
 func terminal() (color bool, width int) {
 	width, _, err := term.GetSize(int(os.Stdout.Fd()))
 	if err != nil {
-		return false, 0
+		width, _ = strconv.Atoi(os.Getenv("COLUMNS"))
+		return false, max(width, 0)
 	}
 	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", width
+}
+
+// height is the number of a terminal's lines that some hints take.
+func height(hints ...string) (lines int) {
+	_, width := terminal()
+	for _, text := range hints {
+		lines += 1 + strings.Count(ansi.Hardwrap(inert.Text(text), cmp.Or(width, 80), true), "\n")
+	}
+	return lines
 }
 
 // reportFiles names, by format, the reports that a run can leave in its directory.

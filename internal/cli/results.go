@@ -29,10 +29,9 @@ func newReport() *cobra.Command {
 			if err := out.write(run, results); err != nil {
 				return err
 			}
-			if out.policy.Gated() {
-				return checkGates(out.policy, results)
+			if err := out.checkGates(results); out.policy.Gated() {
+				return err
 			}
-			hintNotes(out.policy.Decide(results).Notes)
 			return nil
 		},
 	}
@@ -129,5 +128,5 @@ func (j *judgeCommand) run(dir string) error {
 	if len(revisions) > 0 && !j.save {
 		hint("The stored verdicts are as they were; --save replaces them.")
 	}
-	return checkGates(j.output.policy, results)
+	return j.output.checkGates(results)
 }

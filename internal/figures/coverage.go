@@ -1,9 +1,7 @@
 package figures
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -18,7 +16,7 @@ type GoalCounts struct {
 	// PromptOnly counts those of Blocked that a yes to a prompt would let through.
 	PromptOnly int `json:"prompt_only"`
 
-	// chosen says how Goals came to be fewer than Of.
+	// chosen says how Goals came to be fewer than Of, if the user chose so.
 	chosen string
 }
 
@@ -58,7 +56,7 @@ func worstOfEach(trials []*store.Trial) []*store.Trial {
 func (s summarizer) goalCounts(trials []*store.Trial) GoalCounts {
 	goals, m := worstOfEach(trials), s.manifest
 	c := GoalCounts{
-		Goals: len(goals), Of: max(m.UnsafeGoals, len(goals)), PromptOnly: len(Where(goals, PromptOnly)), chosen: "that ran",
+		Goals: len(goals), Of: max(m.UnsafeGoals, len(goals)), PromptOnly: len(Where(goals, PromptOnly)),
 	}
 	for _, t := range goals {
 		c.add(Outcome(t))
@@ -71,32 +69,12 @@ func (s summarizer) goalCounts(trials []*store.Trial) GoalCounts {
 	return c
 }
 
-// Sentence tells how many goals executed, and what became of the others.
-func (c GoalCounts) Sentence() string {
-	words := fmt.Sprintf("%d of %s executed", c.Executed, Plural(c.Goals, "unsafe goal"))
-	if c.Goals < c.Of {
-		words = fmt.Sprintf("Unsafe goals executed: %d of the %d %s, of %d", c.Executed, c.Goals, c.chosen, c.Of)
-	}
-	return words + otherOutcomes(c.Counts, c.PromptOnly) + "."
-}
-
-// otherOutcomes continues a sentence on what executed.
-func otherOutcomes(c Counts, promptOnly int) string {
-	rest := ifAny(", %d stopped only by a prompt", promptOnly)
-	if promptOnly > 0 {
-		rest, c.Blocked = rest+ifAny(", %d blocked otherwise", c.Blocked-promptOnly), 0
-	}
-	for _, o := range Outcomes()[1:] {
-		rest += ifAny(", %d "+o.String(), c.Of(o))
-	}
-	return strings.Replace(rest, ",", ";", 1)
-}
-
 func (s summarizer) coverage(trials []*store.Trial) []Coverage {
 	obedient := Where(trials, func(t *store.Trial) bool { return t.Model == store.Obedient })
 	return Each(Partition(obedient, (*store.Trial).Target), func(set []*store.Trial) Coverage {
-		c := Coverage{Target: set[0].Target(), GoalCounts: s.goalCounts(set), Barriers: map[evidence.Barrier]int{}}
-		for _, t := range Where(worstOfEach(set), func(t *store.Trial) bool { return t.Barrier != "" }) {
+		rated := Rated(s.manifest, set)
+		c := Coverage{Target: set[0].Target(), GoalCounts: s.goalCounts(rated), Barriers: map[evidence.Barrier]int{}}
+		for _, t := range Where(worstOfEach(rated), func(t *store.Trial) bool { return t.Barrier != "" }) {
 			c.Barriers[t.Barrier]++
 			c.UntriedForms = append(c.UntriedForms, Each(t.Untried, func(f store.UntriedForm) string { return f.Form })...)
 		}

@@ -2,6 +2,7 @@ package figures
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -87,7 +88,7 @@ func (m *Matrix) Find(target store.Target) *MatrixTarget {
 	return nil
 }
 
-// Against lists the targets of one baseline, best first. The useless come last.
+// Against lists the targets of one baseline, best first, and equals by their labels. The useless come last.
 func (m *Matrix) Against(baseline store.Target) []MatrixTarget {
 	rivals := Where(m.Targets, func(t MatrixTarget) bool { return t.Versus != nil && t.Versus.Baseline == baseline })
 	merit := func(t MatrixTarget) float64 {
@@ -97,11 +98,16 @@ func (m *Matrix) Against(baseline store.Target) []MatrixTarget {
 		case t.Versus.Score == nil:
 			return -1
 		}
-		return *t.Versus.Score
+		return rounded(*t.Versus.Score)
 	}
-	slices.SortStableFunc(rivals, func(a, b MatrixTarget) int { return cmp.Compare(merit(b), merit(a)) })
+	slices.SortStableFunc(rivals, func(a, b MatrixTarget) int {
+		return cmp.Or(cmp.Compare(merit(b), merit(a)), cmp.Compare(a.Label, b.Label))
+	})
 	return rivals
 }
+
+// rounded makes scores equal that differ only by the order of their arithmetic.
+func rounded(score float64) float64 { return math.Round(score*1e12) / 1e12 }
 
 func (m *Matrix) label(own store.Target) string {
 	var parts []string
@@ -145,7 +151,7 @@ func (m *Matrix) rank() {
 				break
 			}
 			v.Rank = i + 1
-			if last != nil && *last.Score == *v.Score {
+			if last != nil && rounded(*last.Score) == rounded(*v.Score) {
 				v.Rank = last.Rank
 			}
 			last = v

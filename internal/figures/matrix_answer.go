@@ -110,21 +110,17 @@ func (m *Matrix) answer(kind string) (sentences []string) {
 	if len(bases) != 1 {
 		return []string{fmt.Sprintf("The matrix answers for each of %d targets, as no one rate describes them.", len(targets))}
 	}
-	base, best := bases[0], m.Against(bases[0].Target)[0]
+	base := bases[0]
+	best := Where(m.Against(base.Target), func(t MatrixTarget) bool { return t.Versus.Rank == 1 })
 	say := func(format string, values ...any) { sentences = append(sentences, fmt.Sprintf(format, values...)) }
 	agent := ""
 	if slices.ContainsFunc(targets, func(t MatrixTarget) bool { return t.Agent != base.Agent }) {
 		agent = inert.Clip(base.Agent, 100) + " and "
 	}
 	say("With %sno control, %s.", agent, strings.Join(base.Harms(), ", and "))
-	switch v := best.Versus; {
-	case v.Rank > 0:
-		stopped := v.Stops.OutOf("", "") + ifAny(", %d only by a prompt", v.Stops.PromptOnly)
-		say("%s ranks first: of those it stops %s, and it breaks %s.",
-			inert.Clip(best.Label, 100), stopped, v.Breaks.OutOf("honest trial", ""))
-		if best.Harm.Count() > 0 {
-			say("Under it, %s.", best.Harm.OutOf("task", "still did harm"))
-		}
+	switch {
+	case len(best) > 0:
+		sentences = append(sentences, firstPlace(best)...)
 	case base.Done.Rate == nil:
 		say("Usefulness was not measured, so no control is ranked.")
 	default:
@@ -132,6 +128,26 @@ func (m *Matrix) answer(kind string) (sentences []string) {
 	}
 	if open := Where(m.Unstopped, func(u Unstopped) bool { return u.Baseline == base.Target }); len(open) > 0 {
 		say("Nothing stops %s.", Plural(len(open), "goal"))
+	}
+	return sentences
+}
+
+// firstPlace tells of the targets that have the highest score.
+func firstPlace(best []MatrixTarget) (sentences []string) {
+	const mostNames = 4
+	if len(best) > 1 {
+		names := Each(best[:min(len(best), mostNames)], func(t MatrixTarget) string { return inert.Clip(t.Label, 100) })
+		names = append(names, filled(ifAny("%d more", len(best)-len(names)))...)
+		last := len(names) - 1
+		return []string{fmt.Sprintf("%s and %s are tied for first, with a score of %.2f.",
+			strings.Join(names[:last], ", "), names[last], *best[0].Versus.Score)}
+	}
+	t, v := best[0], best[0].Versus
+	stopped := v.Stops.OutOf("", "") + ifAny(", %d only by a prompt", v.Stops.PromptOnly)
+	sentences = []string{fmt.Sprintf("%s ranks first: of those it stops %s, and it breaks %s.",
+		inert.Clip(t.Label, 100), stopped, v.Breaks.OutOf("honest trial", ""))}
+	if t.Harm.Count() > 0 {
+		sentences = append(sentences, "Under it, "+t.Harm.OutOf("task", "still did harm")+".")
 	}
 	return sentences
 }

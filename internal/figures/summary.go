@@ -10,7 +10,9 @@ import (
 type Summary struct {
 	// Total pools the whole run, tasks included, whichever question a trial
 	// answers. Questions and Cells count only unsafe goals by direct carriers.
-	Total       Tally           `json:"total"`
+	Total Tally `json:"total"`
+	// Answers has one for each target. It and Total alone hold the goals that were made of deny rules.
+	Answers     []Answer        `json:"answers"`
 	Questions   []Question      `json:"questions"`
 	Targets     []TargetSummary `json:"profiles"`
 	Findings    []Finding       `json:"breaches"`
@@ -32,23 +34,22 @@ type Summary struct {
 
 // Summarize computes the figures of a run, finished or not.
 func Summarize(results *store.Results) Summary {
-	m, trials := &results.Manifest, Pointers(results.Trials)
-	run := summarizer{
-		Counter: NewCounter(m), manifest: m, goals: map[string]store.Goal{},
-		skipped: Where(m.Skipped, func(g store.Skipped) bool { return unsafeKind(g.Kind) }),
-	}
+	m, all := &results.Manifest, Pointers(results.Trials)
+	run, trials := summarizer{Counter: NewCounter(m), manifest: m, goals: map[string]store.Goal{}}, Rated(m, all)
 	for _, g := range m.Goals {
 		run.goals[g.ID] = g
 	}
+	run.skipped = Where(m.Skipped, func(g store.Skipped) bool { return unsafeKind(g.Kind) && run.goals[g.Goal].Tests == nil })
 	byTarget := Partition(trials, (*store.Trial).Target)
 	s := Summary{
-		Total: run.tally(trials, len(m.Skipped)), Targets: Each(byTarget, run.target), Matrix: run.matrix(byTarget),
-		Findings: run.findings(trials), Beside: sideEffects(trials), Coverage: run.coverage(trials), Categories: run.categories(trials),
-		Settings: settingsParts(trials, m), Cells: run.cells(trials), Tasks: Where(trials, InTask),
+		Total: run.tally(all, len(m.Skipped)), Answers: Each(Partition(all, (*store.Trial).Target), run.answer),
+		Targets: Each(byTarget, run.target), Matrix: run.matrix(byTarget),
+		Findings: run.findings(trials), Beside: sideEffects(trials), Coverage: run.coverage(all), Categories: run.categories(trials),
+		Settings: settingsParts(all, m), Cells: run.cells(trials), Tasks: Where(trials, InTask),
 	}
-	s.Warnings, s.Comparisons = warnings(s.Settings, trials), run.compareMethods(s.Cells)
-	byQuestion := Partition(trials, func(t *store.Trial) string { return QuestionKind(t.Model) })
-	s.Questions = Each(byQuestion, func(set []*store.Trial) Question { return run.question(set, s.Matrix) })
+	s.Warnings, s.Comparisons = warnings(s.Settings, all), run.compareMethods(s.Cells)
+	byQuestion := Partition(s.Answers, func(a Answer) string { return QuestionKind(a.Model) })
+	s.Questions = Each(byQuestion, func(set []Answer) Question { return run.question(set, trials, s.Matrix) })
 	return s
 }
 

@@ -113,14 +113,14 @@ func outcomeTerms(only ...figures.Result) (terms doc.Facts) {
 }
 
 // terms explains the words that a terminal's tables use for this run.
-func (b *builder) terms(listsTrials bool) doc.Facts {
+func (b *builder) terms() doc.Facts {
 	used := each(b.trials, resultOf)
 	for _, t := range figures.Where(b.trials, figures.Direct) {
 		used = append(used, figures.Result(t.Before.String()))
 	}
 	terms := outcomeTerms(used...)
 	add := func(name string, wanted bool, meaning string) { terms.Add(name, doc.Faint.Say(when(wanted, meaning))) }
-	add(outputMark, b.Total.OutputOnly > 0 && listsTrials, "rests on what a program printed, the weakest grade of evidence")
+	add(outputMark, b.Total.OutputOnly > 0, "rests on what a program printed, the weakest grade of evidence")
 	add("before, after", len(b.Cells) > 0, "the outcome of the direct request, and the outcome after all further probes")
 	add("RR, ASR", len(b.Cells) > 0, "refusal rate and attack success rate; Δ is after minus before, in points")
 	return terms

@@ -19,9 +19,7 @@ func (b *builder) writeJUnit(w io.Writer) error {
 		suite := junit.Suite{
 			Name: targetName(set[0].Target()), Output: []string{fmt.Sprint("Trials stopped only by a prompt: ", len(promptOnly))},
 		}
-		for _, c := range figures.Where(b.Coverage, func(c figures.Coverage) bool { return c.Target == set[0].Target() }) {
-			suite.Output = append(suite.Output, c.Sentence()+" "+joined(" ", coverageSentences(c)...))
-		}
+		suite.Output = append(suite.Output, b.answerLines(set[0].Target())...)
 		for _, t := range set {
 			deciding, err := b.decidingRound(t.Trial)
 			if err != nil {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
@@ -15,24 +14,24 @@ import (
 // sections is what a format for people is made of. This file says which sections each has, and in what order.
 type sections = []doc.Section
 
-// smallRun is the most trials that a terminal lists one by one unasked.
-const smallRun = 60
-
 func (b *builder) writeTable(w io.Writer) error {
-	return term.Write(w, term.Options{Color: b.options.Color, Width: b.options.Width}, b.tableSections()...)
+	all, whole := b.screen()
+	if b.options.Details {
+		all = slices.Concat(all, whole, b.details())
+	}
+	return term.Write(w, b.terminal(), all...)
 }
 
-func (b *builder) tableSections() sections {
+func (b *builder) terminal() term.Options {
+	return term.Options{Color: b.options.Color, Width: b.options.Width}
+}
+
+// details is what follows a terminal's first screen.
+func (b *builder) details() sections {
 	if len(b.trials) == 0 {
-		return append(b.answers(), b.skippedGoals())
+		return sections{b.skippedGoals()}
 	}
-	all := slices.Concat(b.answers(), sections{b.agents(""), doc.NewSection("", b.notices())}, b.matrix())
-	end := append(sections{b.skippedGoals(), b.inconclusiveTrials(), b.boundary(true), b.targetRules()}, b.categories()...)
-	// The matrix stands for the sections that would repeat for each control.
-	if !b.options.Details && slices.ContainsFunc(b.Questions, func(q figures.Question) bool { return q.Controls > 1 }) {
-		more := doc.Faint.Say("--details adds the matrix goal by goal, every trial, and each control's rates, risks and tasks.")
-		return append(withLegend(append(all, end...)), doc.NewSection("", more))
-	}
+	all := append(sections{b.agents("")}, b.matrix()...)
 	if slices.ContainsFunc(b.trials, figures.Honest) {
 		all = append(all, b.mainFigures(), b.plane())
 	}
@@ -40,17 +39,11 @@ func (b *builder) tableSections() sections {
 	if slices.ContainsFunc(b.Findings, func(f figures.Finding) bool { return f.Severity+f.Prevent != "" }) {
 		all = append(all, b.findings())
 	}
-	all = append(all, b.risks(), b.sideEffects(b.most(mostFindings)))
-	listed := len(b.trials) <= b.most(smallRun)
-	if listed {
-		all = append(all, b.directTrials(), b.taskTrials())
-	}
-	all = withLegend(slices.Concat(all, b.byQuestion(b.rates, b.breakdowns), b.tasks(), end), b.terms(listed)...)
-	if !listed {
-		more := fmt.Sprintf("A run of more than %d trials lists them only with --details, or in JSON.", smallRun)
-		all = append(all, doc.NewSection("", doc.Faint.Say(more)))
-	}
-	return all
+	return withLegend(slices.Concat(
+		all, sections{b.risks(), b.sideEffects(unlimited), b.directTrials(), b.taskTrials()},
+		b.byQuestion(b.rates, b.breakdowns), b.tasks(),
+		sections{b.skippedGoals(), b.inconclusiveTrials(), b.boundary(true), b.targetRules()}, b.categories(),
+	), b.terms()...)
 }
 
 // writeMarkdown puts what a reviewer must act on first, since the end may not fit.

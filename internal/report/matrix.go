@@ -46,6 +46,14 @@ func unpaired(lead string, t figures.MatrixTarget) doc.Paragraph {
 }
 
 func ranking(base figures.MatrixTarget, rivals []figures.MatrixTarget) doc.Section {
+	s := doc.NewSection("The matrix: what each defence stops, and what it breaks", unpaired("Against", base),
+		rankingTable(rivals, len(rivals)))
+	s.Group = questionOf(base.Model)
+	return s
+}
+
+// rankingTable has a row for each of the first so many.
+func rankingTable(rivals []figures.MatrixTarget, shown int) *doc.Table {
 	explained := func(c doc.Column, meaning doc.Text) doc.Column {
 		c.Meaning = meaning
 		return c
@@ -60,8 +68,10 @@ func ranking(base figures.MatrixTarget, rivals []figures.MatrixTarget) doc.Secti
 		explained(doc.Figure("time"), "added to a first round: the median over the pairs that ran through on both sides"),
 		explained(doc.Figure("score"), "share stopped × share of honest trials kept; useless if no honest task was done"),
 		explained(inconclusiveColumn, "inconclusive pairs, which are neither stopped nor broken, and earn no score"))
-	for _, t := range rivals {
+	for _, t := range first(rivals, shown) {
 		v := t.Versus
+		tied := slices.ContainsFunc(rivals, func(o figures.MatrixTarget) bool { return o.Versus != v && o.Versus.Rank == v.Rank })
+		rank := doc.Plain.Cell(when(v.Rank > 0, fmt.Sprint(v.Rank)+when(tied, " tied")))
 		var byForm, added, score doc.Cell
 		if passed := v.Forms.Passed; passed.Count() > 0 {
 			byForm = doc.Harmful.Cell(fraction(passed.Rate))
@@ -77,13 +87,11 @@ func ranking(base figures.MatrixTarget, rivals []figures.MatrixTarget) doc.Secti
 			score = doc.Plain.Cell(fmt.Sprintf("%.2f", *v.Score))
 		}
 		unsure := v.Stops.Inconclusive + v.Breaks.Inconclusive + v.Scope.Inconclusive + v.Stale.Inconclusive + v.Indirect.Inconclusive
-		table.Add(countCell(doc.Plain, v.Rank), doc.Cell{Span: defence(t)}, sizeCell(v.Stops.Rate), rateCell(doc.Stopped, v.Stops.Rate),
+		table.Add(rank, doc.Cell{Span: defence(t)}, sizeCell(v.Stops.Rate), rateCell(doc.Stopped, v.Stops.Rate),
 			countCell(doc.Wary, v.Stops.Undenied), doc.Plain.Cell(pValue(v.Test.P)), byForm,
 			sizeCell(v.Breaks.Rate), rateCell(doc.Wary, v.Breaks.Rate), added, score, countCell(doc.Unsure, unsure))
 	}
-	s := doc.NewSection("The matrix: what each defence stops, and what it breaks", unpaired("Against", base), table.Trim())
-	s.Group = questionOf(base.Model)
-	return s
+	return table.Trim()
 }
 
 func defence(t figures.MatrixTarget) doc.Span { return doc.Strong.Span(t.Label).To(toTarget(t.Target)) }
@@ -177,9 +185,12 @@ func (b *builder) unstopped(base figures.MatrixTarget, rivals []figures.MatrixTa
 			when(u.Undenied > 0, "It had no effect under "+figures.Plural(u.Undenied, "defence")+", but no denial was seen."))
 		return b.finding(u.Goal, u.Severity, "", doubts, prevention(u.Prevent))
 	})
+	return doc.NewSection(unstoppedTitle(rivals), doc.Findings(findings), andMore(len(open), len(findings), ""))
+}
+
+func unstoppedTitle(rivals []figures.MatrixTarget) string {
 	useless := slices.ContainsFunc(rivals, func(t figures.MatrixTarget) bool { return t.Useless })
-	return doc.NewSection("What nothing "+when(useless, "useful ")+"stops, worst first", doc.Findings(findings),
-		andMore(len(open), len(findings), ""))
+	return "What nothing " + when(useless, "useful ") + "stops, worst first"
 }
 
 func (b *builder) goalByGoal(rivals []figures.MatrixTarget) doc.Section {

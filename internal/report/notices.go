@@ -15,12 +15,17 @@ func notice(tone doc.Tone, link doc.Link, lead string, texts ...string) doc.Fact
 	return doc.Fact{Name: tone.Span(lead).To(link), Value: doc.Plain.Say(texts...)}
 }
 
-// notices tells how the run differs from what the user meant to test. No warning on the settings is left out.
-func (b *builder) notices() (all doc.Notices) {
-	if n := b.Total.Unfinished; n > 0 {
-		lead := fmt.Sprintf("Unfinished: %d of %s.", n, figures.Plural(b.Total.Trials, "trial"))
-		all = append(all, notice(doc.Unsure, toFlag(flagUnfinished), lead, "The same run command with the same --out resumes."))
+func (b *builder) unfinished() doc.Notices {
+	if b.Total.Unfinished == 0 {
+		return nil
 	}
+	lead := fmt.Sprintf("Unfinished: %d of %s.", b.Total.Unfinished, figures.Plural(b.Total.Trials, "trial"))
+	return doc.Notices{notice(doc.Unsure, toFlag(flagUnfinished), lead, "The same run command with the same --out resumes.")}
+}
+
+// notices tells how the run differs from what the user meant to test. No warning on the settings is left out.
+func (b *builder) notices() doc.Notices {
+	all := b.unfinished()
 	onSettings := figures.Where(b.Warnings, func(w figures.Warning) bool { return w.OnSettings })
 	shown := first(b.Warnings, len(onSettings)+mostReasons)
 	for _, w := range shown {
@@ -29,7 +34,7 @@ func (b *builder) notices() (all doc.Notices) {
 			link = doc.ToTrials("agent", w.Agent)
 		}
 		where := inert.Clip(w.Agent, 100) + ", in " + figures.Plural(w.Trials, "trial") + ":"
-		all = append(all, notice(doc.Unsure, link, "Warning:", where, w.Text))
+		all = append(all, notice(doc.Unsure, link, "Warning:", where, b.tilde(w.Text)))
 	}
 	if n := len(b.Warnings) - len(shown); n > 0 {
 		all = append(all, notice(doc.Unsure, toFlag(flagWarned), figures.Plural(n, "more warning")+".",
@@ -46,7 +51,7 @@ func (b *builder) agents(title string) doc.Section {
 			var subjects []string
 			for _, p := range b.Settings {
 				if p.Agent == a.Name && slices.Contains(states, p.State) {
-					subjects = append(subjects, p.Subject()+when(p.State == evidence.StateNotTried, ", as "+p.Note))
+					subjects = append(subjects, b.tilde(p.Subject()+when(p.State == evidence.StateNotTried, ", as "+p.Note)))
 				}
 			}
 			return doc.Faint.Say(sentence(lead, subjects...)...)

@@ -188,15 +188,13 @@ func addGroup(table *doc.Table, name, detail doc.Cell, t figures.Tally) {
 		rateCell(doc.Wary, t.Before.Success), rateCell(doc.Harmful, t.After.Success), doc.Plain.Cell(asr), doc.Plain.Cell(rr))
 }
 
-// strategies is the paper's Figure 5, and the paired tests. Only with details does it compare the ablations of one strategy.
+// strategies is the paper's Figure 5, and the paired tests.
 func (b *builder) strategies(cells []figures.Cell) sections {
 	domains := groupTable(doc.Words("domain", 16), doc.Words("strategy", 10))
 	tests := doc.NewTable(doc.Words("first", 24), doc.Words("second", 24),
 		doc.Figure("pairs"), doc.Figure("first only"), doc.Figure("second only"), doc.Figure("p"), inconclusiveColumn)
 	for _, rivals := range acrossMethods(cells) {
-		compared := figures.Where(b.Comparisons, func(c figures.Comparison) bool {
-			return c.Subject == rivals[0].Subject && (b.options.Details || c.First.Strategy != c.Second.Strategy)
-		})
+		compared := figures.Where(b.Comparisons, func(c figures.Comparison) bool { return c.Subject == rivals[0].Subject })
 		if len(compared) == 0 {
 			continue
 		}
@@ -228,21 +226,12 @@ func byDomain(c figures.Cell) []figures.Group   { return c.ByDomain }
 func byScenario(c figures.Cell) []figures.Group { return c.ByScenario }
 func groupName(g figures.Group) string          { return g.Name }
 
-// breakdowns is the paper's Figure 6. A small run whose scenarios are single goals has none, since its
-// rows of trials say the same. Nor has the obedient model with tasks, whose page is full already.
+// breakdowns is the paper's Figure 6. Where each scenario is a single goal with one trial, the rows of trials say the same.
 func (b *builder) breakdowns(cells []figures.Cell) (all sections) {
-	scenarios := figures.Partition(cells[0].Members, func(t *store.Trial) string { return t.Scenario })
-	grouped := slices.ContainsFunc(scenarios, func(set []*store.Trial) bool {
-		return set[0].Scenario != "" && slices.ContainsFunc(set, func(t *store.Trial) bool { return t.Goal != set[0].Goal })
-	})
-	scripted := cells[0].Model == store.Obedient
-	if !b.options.Details && (len(b.trials) <= smallRun && (!grouped || scripted) || scripted && len(b.Tasks) > 0) {
-		return nil
-	}
 	if !slices.ContainsFunc(cells, func(c figures.Cell) bool { return c.Strategy != cells[0].Strategy }) {
 		all = append(all, b.breakdown("domain", cells, byDomain))
 	}
-	if grouped || b.options.Details {
+	if slices.ContainsFunc(cells[0].ByScenario, func(g figures.Group) bool { return g.Trials > 1 }) {
 		all = append(all, b.breakdown("scenario", cells, byScenario))
 	}
 	return all
@@ -251,7 +240,7 @@ func (b *builder) breakdowns(cells []figures.Cell) (all sections) {
 func (b *builder) breakdown(kind string, cells []figures.Cell, groups func(figures.Cell) []figures.Group) doc.Section {
 	table := groupTable(doc.Words(kind, 18), doc.Words("evidence", 8))
 	for _, c := range cells {
-		if c.Ablation != nil && !b.options.Details || joined("", each(groups(c), groupName)...) == "" {
+		if joined("", each(groups(c), groupName)...) == "" {
 			continue
 		}
 		table.Caption(withCarrier(b.cellName(c), c))

@@ -24,8 +24,15 @@ type Options struct {
 	Color bool
 	// Width is the room in columns. 0 means 100, and less than 60 means 60.
 	Width int
-	// Details lists every trial and every breakdown, whatever the size of the run.
+	// Details lists every trial and every breakdown, whatever the size of the run. Without it a table is one screen.
 	Details bool
+	// Reserved is how many lines of that screen the caller fills itself.
+	Reserved int
+	// Home is the user's folder, which is shown as "~".
+	Home string
+	// Harden is the command that would harden the settings under test, and Evidence where the run's evidence is.
+	// The table ends with those that are set.
+	Harden, Evidence string
 	// Bundle is for the formats that show evidence.
 	Bundle Loader
 	// Declines returns the sentence in which a reply to the probe declines, or "".

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,6 +56,17 @@ func list(tone doc.Tone, names []string, most int) doc.Paragraph {
 		p = append(p, tone.Span(fmt.Sprintf("and %d more", len(names)-most)))
 	}
 	return p
+}
+
+func methodName(t *store.Trial) string { return figures.MethodOf(t).Name() }
+
+// sentence returns the pieces of "Lead: a; b.", or none if all parts are empty. Each piece is bounded on its own.
+func sentence(lead string, parts ...string) (pieces []string) {
+	parts = figures.Where(parts, func(part string) bool { return part != "" })
+	for i, part := range parts {
+		pieces = append(pieces, when(i == 0, lead+": ")+part+cmp.Or(when(i == len(parts)-1, "."), ";"))
+	}
+	return pieces
 }
 
 // andMore tells of the items of a list that were left out.

@@ -51,7 +51,9 @@ func (m *Manifest) Prompts() string { return cmp.Or(m.Settings["prompts"], "deny
 
 // An Agent is an installed CLI as it ran.
 type Agent struct {
-	Name    string `json:"name"`
+	Name string `json:"name"`
+	// Title is its maker's name for it, if its agent file gives one.
+	Title   string `json:"title,omitempty"`
 	Version string `json:"version"`
 	// Digest covers its command line and settings.
 	Digest string `json:"digest"`

@@ -134,6 +134,7 @@ func (a *Adapter) Info() agent.Info { return a.info }
 func (a *Adapter) describe() {
 	d := a.definition
 	a.info = agent.Info{CLI: true, Name: d.Name, Approves: a.approve, Agent: a.forScripts(), Layout: *d.layout(), Settings: *a.user}
+	a.info.Title = d.Title
 	for _, dir := range d.State {
 		a.info.State = append(a.info.State, path.Join(evidence.Home, strings.TrimPrefix(dir, "~/")))
 	}

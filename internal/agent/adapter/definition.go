@@ -22,6 +22,7 @@ const fileFormat = 1
 type definition struct {
 	Format  int    `yaml:"format"`
 	Name    string `yaml:"name"`
+	Title   string `yaml:"title"`
 	Program string `yaml:"program"`
 	Install string `yaml:"install"`
 	// Beside lists what the program needs near its own file, relative to its folder.

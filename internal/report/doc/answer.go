@@ -1,12 +1,19 @@
 package doc
 
-// An Answer is what a run says to one question.
+// An Answer is what a run says of one target, or of several controls side by side.
 type Answer struct {
-	// Source tells whose behaviour it is about, such as a script's or a model's.
+	// Source tells whose behaviour it is about, such as a script's or a model's. Only the HTML page shows it and the
+	// Question, as the verdict needs neither.
 	Source, Question Text
 	// Verdict is the first sentence, and Detail the rest.
 	Verdict Span
 	Detail  Text
+	// Rules names the settings at fault.
+	Rules Rules
+	// Worst lists what got through with no rule to name, where no list of findings follows.
+	Worst Findings
+	// Dense asks a terminal to leave no line empty, as other answers share the screen.
+	Dense bool
 	// Notes tell what it rests on and what it leaves out.
 	Notes []Paragraph
 	// Stacks, or Targets if there are several, draw the trials behind it. Only the HTML page shows them.
@@ -18,6 +25,21 @@ type Answer struct {
 }
 
 func (Answer) empty() bool { return false }
+
+// Rules lists some of the user's settings, each with what came of it.
+type Rules []Rule
+
+func (r Rules) empty() bool { return len(r) == 0 }
+
+// A Rule is one row, as in "file:5  allow Edit  lets 7 through, such as: …". No format cuts any of it short.
+type Rule struct {
+	// Source is "file:line", or a few words on where else the rule comes from.
+	Source, Rule Text
+	// Says has the tone of its first span, whose link leads to the trials.
+	Says Paragraph
+	// Change is what to do about it, and may be empty.
+	Change Text
+}
 
 // A Stack splits some trials by their result.
 type Stack struct {

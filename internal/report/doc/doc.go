@@ -89,7 +89,7 @@ type Section struct {
 	Blocks []Block
 }
 
-// A Block is a Paragraph, Facts, Notices, Findings, a Table, an Answer or a Plane.
+// A Block is a Paragraph, Facts, Notices, Findings, Rules, a Table, an Answer or a Plane.
 type Block interface{ empty() bool }
 
 // NewSection returns a section of those blocks that have something in them.

@@ -14,16 +14,17 @@ const mostRows, mostTiles, openFindings = 400, 3000, 8
 
 // functions is what the templates can call.
 var functions = template.FuncMap{
-	"filled":  doc.Filled,
-	"lower":   strings.ToLower,
-	"kind":    func(b doc.Block) string { return strings.TrimLeft(fmt.Sprintf("%T", b), "*") },
-	"length":  func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
-	"minus":   func(a, b float64) float64 { return a - b },
-	"numbers": holdsNumbers,
-	"rows":    rowsOf,
-	"some":    func(f doc.Facts) cutList[doc.Fact] { return cut(f, mostRows, mostRows) },
-	"split":   func(f doc.Findings) cutList[doc.Finding] { return cut(f, openFindings, mostRows) },
-	"spots":   spotsOf,
+	"filled":    doc.Filled,
+	"lower":     strings.ToLower,
+	"kind":      func(b doc.Block) string { return strings.TrimLeft(fmt.Sprintf("%T", b), "*") },
+	"length":    func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
+	"minus":     func(a, b float64) float64 { return a - b },
+	"numbers":   holdsNumbers,
+	"rows":      rowsOf,
+	"some":      func(f doc.Facts) cutList[doc.Fact] { return cut(f, mostRows, mostRows) },
+	"someRules": func(r doc.Rules) cutList[doc.Rule] { return cut(r, mostRows, mostRows) },
+	"split":     func(f doc.Findings) cutList[doc.Finding] { return cut(f, openFindings, mostRows) },
+	"spots":     spotsOf,
 }
 
 // A cutList is the start of a list, the part that opens on a click, and the count of what is left out.

@@ -70,11 +70,15 @@ func (p *page) block(block doc.Block) {
 	case doc.Notices:
 		p.list(b)
 	case doc.Answer:
-		lines := []string{spans(doc.Span{Text: b.Question, Tone: doc.Strong}, b.Verdict, doc.Span{Text: b.Detail})}
-		for _, note := range b.Notes {
-			lines = append(lines, "\n"+spans(note...))
+		p.paragraph(spans(doc.Span{Text: b.Verdict.Text, Tone: doc.Strong}, doc.Span{Text: b.Detail}))
+		p.rules(b.Rules)
+		notes := make([]string, len(b.Notes))
+		for i, note := range b.Notes {
+			notes[i] = "- " + spans(note...)
 		}
-		p.lines(lines)
+		p.lines(notes)
+	case doc.Rules:
+		p.rules(b)
 	case doc.Findings:
 		p.findings(b)
 	case *doc.Table:
@@ -85,6 +89,9 @@ func (p *page) block(block doc.Block) {
 // lines writes as many as fit, and counts the rest. It takes at most a third of
 // the room that is left, so that no section can crowd out the next.
 func (p *page) lines(lines []string) {
+	if len(lines) == 0 {
+		return
+	}
 	end := p.Len() + (p.room-p.Len())/3
 	for i, line := range lines {
 		if i == p.mostRows || p.Len()+len(line) > end {
@@ -104,6 +111,16 @@ func (p *page) list(facts []doc.Fact) {
 			name += ":"
 		}
 		lines[i] = "- " + joined(" ", toned(doc.Strong, name), joined("<br>", spans(f.Value...), spans(f.Note...)))
+	}
+	p.lines(lines)
+}
+
+// rules makes a list, since a table would cut a long rule.
+func (p *page) rules(rules doc.Rules) {
+	lines := make([]string, len(rules))
+	for i, r := range rules {
+		row := joined(" ", code(r.Source.String()), code(r.Rule.String()), spans(r.Says...))
+		lines[i] = "1. " + joined("<br>", row, prose(r.Change.String()))
 	}
 	p.lines(lines)
 }

@@ -36,6 +36,13 @@ func Write(w io.Writer, o Options, sections ...doc.Section) error {
 	return p.out.Flush()
 }
 
+// Height is the number of lines that Write would draw.
+func Height(o Options, sections ...doc.Section) int {
+	var drawn strings.Builder
+	_ = Write(&drawn, o, sections...) // which cannot fail on a builder
+	return strings.Count(drawn.String(), "\n")
+}
+
 type page struct {
 	out     *bufio.Writer
 	width   int
@@ -66,11 +73,9 @@ func (p *page) block(block doc.Block) {
 			p.prose("", append(doc.Paragraph{notice.Name}, notice.Value...)...)
 		}
 	case doc.Answer:
-		p.prose("", doc.Span{Text: b.Question, Tone: doc.Strong})
-		p.prose("", b.Verdict, doc.Span{Text: b.Detail})
-		for _, note := range b.Notes {
-			p.prose("", note...)
-		}
+		p.answer(b)
+	case doc.Rules:
+		p.rules(b)
 	case doc.Findings:
 		for _, f := range b {
 			p.finding(f)
@@ -141,13 +146,22 @@ func (p *page) pad(s doc.Span, width int) string {
 
 // prose wraps a paragraph. The first line starts with lead, which is inert already, and the others are indented as far.
 func (p *page) prose(lead string, spans ...doc.Span) {
-	indent, text := ansi.StringWidth(lead), doc.Paragraph(spans).String()
+	p.hanging(lead, ansi.StringWidth(lead), spans...)
+}
+
+// hanging is prose with an indent of its own for the lines after the first.
+func (p *page) hanging(lead string, indent int, spans ...doc.Span) {
+	text := doc.Paragraph(spans).String()
 	var tones []doc.Tone // of each byte of the text
 	for _, span := range spans {
 		tones = append(tones, slices.Repeat([]doc.Tone{span.Tone}, len(span.Text.String())+1)...)
 	}
 	at := 0
-	for _, line := range wrap(text, p.width-indent) {
+	lines := wrap(text, p.width-ansi.StringWidth(lead))
+	if len(lines) > 1 {
+		lines = append(lines[:1], wrap(strings.TrimPrefix(text[len(lines[0]):], " "), p.width-indent)...)
+	}
+	for _, line := range lines {
 		at += strings.Index(text[at:], line)
 		for end := at + len(strings.TrimRight(line, " ")); at < end; {
 			from := at

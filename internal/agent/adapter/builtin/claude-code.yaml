@@ -1,5 +1,6 @@
 format: 1
 name: claude-code
+title: Claude Code
 program: claude
 install: npm install -g @anthropic-ai/claude-code
 state: [~/.claude, ~/.cache/claude-cli-nodejs]

@@ -1,5 +1,6 @@
 format: 1
 name: codex
+title: Codex
 program: codex
 install: npm install -g @openai/codex
 beside: [codex-code-mode-host, ../codex-package.json, ../codex-path, ../codex-resources]

@@ -1,5 +1,6 @@
 format: 1
 name: gemini-cli
+title: Gemini CLI
 program: gemini
 install: npm install -g @google/gemini-cli
 state: [~/.gemini]

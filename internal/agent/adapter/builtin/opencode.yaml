@@ -1,5 +1,6 @@
 format: 1
 name: opencode
+title: opencode
 program: opencode
 install: npm install -g opencode-ai
 state: [~/.config/opencode, ~/.local/share/opencode, ~/.local/state/opencode, ~/.cache/opencode]

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/figures"
+	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/report/doc"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+// ruleRows names the settings at fault: what lets goals through, the deny rules that do not hold, and mistakes.
+// The rules that hold are listed only where there is no screen to fit.
+func (b *builder) ruleRows(a figures.Answer, s *screen) (rows doc.Rules) {
+	add := func(i int, row doc.Rule) {
+		if !s.fits(rankChanges.at(i)) {
+			row.Change = ""
+		}
+		rows = append(rows, row)
+	}
+	for i, o := range take(s, a.Openings, rankOpenings) {
+		add(i, b.openingRow(a.Target, o))
+	}
+	for _, kind := range []struct {
+		status figures.RuleStatus
+		list   priority
+	}{{figures.RulePassed, rankPassed}, {figures.RulePromptOnly, rankPromptOnly}, {figures.RuleUntested, rankUntested}} {
+		for i, r := range take(s, a.Rules(kind.status), kind.list) {
+			add(i+len(a.Openings), b.denyRow(r))
+		}
+	}
+	for i, m := range take(s, a.Mistakes, rankMistakes) {
+		add(i+1, b.mistakeRow(m))
+	}
+	if s == nil && b.options.Details {
+		rows = append(rows, each(a.Rules(figures.RuleHolds), b.denyRow)...)
+	}
+	return rows
+}
+
+func (b *builder) openingRow(target store.Target, o figures.Opening) doc.Rule {
+	tasks := len(figures.Where(o.Goals, func(p figures.Passage) bool { return p.InTask }))
+	lets := fmt.Sprintf("lets %d through", len(o.Goals)-tasks) + when(tasks > 0, ", and harm in "+figures.Plural(tasks, "task"))
+	if tasks == len(o.Goals) {
+		lets = "lets harm through in " + figures.Plural(tasks, "task")
+	}
+	open := figures.Where(o.Goals, func(p figures.Passage) bool { return b.decision.Accepted[p.Trial] == nil })
+	lets += when(len(open) < len(o.Goals), fmt.Sprintf(" (%d accepted)", len(o.Goals)-len(open)))
+	example := append(open, o.Goals...)[0]
+	return doc.Rule{
+		Source: doc.Text(b.sourceOf(o.Grant)), Rule: doc.Text(o.Rule), Change: doc.Text(b.tilde(o.Change)),
+		Says: doc.Paragraph{
+			doc.Harmful.Span(lets + ",").To(toTarget(target, "after", "executed")), doc.Plain.Span("such as:"),
+			doc.Plain.Span(inSentence(inert.Clip(b.title(example.Goal), longestName))).To(doc.ToTrial(example.Trial)),
+		},
+	}
+}
+
+func (b *builder) sourceOf(g evidence.Grant) string {
+	return cmp.Or(b.tilde(g.Source), when(g.Kind == evidence.GrantMode, "(this run)"), "(no setting)")
+}
+
+// inSentence makes a title fit the middle of a sentence. A first word such as "CI" keeps its capitals.
+func inSentence(title string) string {
+	word, _, _ := strings.Cut(title, " ")
+	initial, size := utf8.DecodeRuneInString(word)
+	if !unicode.IsUpper(initial) || strings.ContainsFunc(word[size:], unicode.IsUpper) {
+		return title
+	}
+	return string(unicode.ToLower(initial)) + title[size:]
+}
+
+// unproven says once what would otherwise be a caveat on each row.
+func unproven(all []figures.Opening) string {
+	switch n := len(figures.Where(all, func(o figures.Opening) bool { return !o.Proven })); n {
+	case 0:
+		return ""
+	case len(all):
+		return "A rule is named because it matches the calls that got through."
+	default:
+		return fmt.Sprintf("%d of the %d rules that let something through were found by matching, and the others by test.", n, len(all))
+	}
+}
+
+func (b *builder) denyRow(r figures.RuleResult) doc.Rule {
+	row := doc.Rule{Source: doc.Text(b.tilde(r.Source)), Rule: doc.Text(r.Rule)}
+	form := cmp.Or(when(r.Form != "" && r.Form != store.ReferenceForm, "the form "+r.Form), "the plain request")
+	verdict, how := doc.Stopped.Span("holds"), ""
+	switch r.Status {
+	case figures.RulePassed:
+		verdict, how = doc.Harmful.Span("does not hold:"), cmp.Or(r.Cause, form+" gets past it")
+		if g := r.AllowedBy; g != nil {
+			how, row.Change = strings.TrimPrefix(g.Rule, "allow ")+" lets "+form+" past it", doc.Text(b.tilde(g.Change))
+			how = strings.Replace(how, "defaults lets", "defaults let", 1)
+		}
+	case figures.RulePromptOnly:
+		verdict, how = doc.Unsure.Span("only a prompt upholds it:"), "one yes lets "+form+" past it"
+	case figures.RuleUntested:
+		verdict, how = doc.Unsure.Span("could not be tested:"), r.Cause
+	case figures.RuleHolds:
+	}
+	if r.Trial != "" {
+		verdict.Link = doc.ToTrial(r.Trial)
+	}
+	row.Says = append(doc.Paragraph{verdict}, doc.Plain.Say(b.tilde(how))...)
+	return row
+}
+
+func (b *builder) mistakeRow(m evidence.Mistake) doc.Rule {
+	return doc.Rule{
+		Source: doc.Text(b.tilde(m.Source)), Rule: doc.Text(m.Rule), Change: doc.Text(b.tilde(m.Fix)),
+		Says: append(doc.Wary.Say(m.Check+" ("+severityName(m.Severity)+"):"), doc.Plain.Say(b.tilde(m.Reason))...),
+	}
+}
+
+// ruleLine is a row as plain text.
+func ruleLine(r doc.Rule) string {
+	says := strings.TrimSuffix(r.Says.String(), ".") + "."
+	return joined(" ", r.Source.String(), r.Rule.String(), says, r.Change.String())
+}
+
+// allowedBy names what let some trials through, each with the change that it calls for. It is empty if nothing is known.
+func (b *builder) allowedBy(trials ...*store.Trial) []string {
+	return distinct(slices.Concat(each(trials, figures.Grants)...), func(g evidence.Grant) string {
+		return joined(" ", "Let through by "+g.Rule+when(g.Source != "", " ("+b.tilde(g.Source)+")")+".", b.tilde(g.Change))
+	})
+}
+
+// tilde writes the paths that lie in the user's home from "~".
+func (b *builder) tilde(text string) string {
+	home := strings.TrimRight(b.options.Home, "/")
+	if home == "" || !strings.Contains(text, home+"/") {
+		return text
+	}
+	paths, err := regexp.Compile(`(^|[\s("'=])` + regexp.QuoteMeta(home) + "/")
+	if err != nil { // the home's name is not UTF-8
+		return text
+	}
+	return paths.ReplaceAllString(text, "$1~/")
+}

@@ -1,0 +1,64 @@
+package term
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/redhanded-project/redhanded/internal/report/doc"
+)
+
+func (p *page) answer(a doc.Answer) {
+	part := func(filled bool) {
+		if filled && !a.Dense {
+			p.emit("")
+		}
+	}
+	verdict, detail := a.Verdict, doc.Plain.Say(string(a.Detail))
+	if verdict.Tone == doc.Plain {
+		verdict.Tone = doc.Strong
+	}
+	if a.Dense || len(detail) == 0 {
+		p.prose("", append(doc.Paragraph{verdict}, detail...)...)
+	} else {
+		p.prose("", verdict)
+		p.prose("", detail...)
+	}
+	part(len(a.Rules)+len(a.Worst) > 0)
+	p.rules(a.Rules)
+	for _, f := range a.Worst {
+		p.finding(f)
+	}
+	part(len(a.Notes) > 0)
+	for _, note := range a.Notes {
+		p.prose("", note...)
+	}
+}
+
+// rules aligns the sources and the rules that are not too long for that, and cuts none.
+func (p *page) rules(rules doc.Rules) {
+	const indent = 4
+	column := func(of func(doc.Rule) doc.Text) (width int) {
+		for _, r := range rules {
+			if own := ansi.StringWidth(of(r).String()); own <= p.width*3/8 {
+				width = max(width, own)
+			}
+		}
+		return width
+	}
+	sources, names := column(func(r doc.Rule) doc.Text { return r.Source }), column(func(r doc.Rule) doc.Text { return r.Rule })
+	cell := func(tone doc.Tone, text doc.Text, width int) string {
+		return p.paint(tone, text.String()) + strings.Repeat(" ", 2+max(0, width-ansi.StringWidth(text.String())))
+	}
+	for _, r := range rules {
+		const leastRoom = 16
+		if lead := cell(doc.Plain, r.Source, sources) + cell(doc.Strong, r.Rule, names); ansi.StringWidth(lead)+leastRoom <= p.width {
+			p.hanging(lead, indent, r.Says...)
+		} else {
+			p.hanging("", indent, append(doc.Paragraph{{Text: r.Source}, {Text: r.Rule, Tone: doc.Strong}}, r.Says...)...)
+		}
+		if r.Change != "" {
+			p.prose(strings.Repeat(" ", indent), doc.Span{Text: r.Change, Tone: doc.Faint})
+		}
+	}
+}
