@@ -67,7 +67,9 @@ func (c *compareCommand) run(oldDir, newDir string) error {
 	}
 	hintNotes(comparison.Notes)
 	hintNotes(comparison.Causes)
-	hintAcceptance(comparison.Skipped, gates.Now)
+	for _, text := range acceptanceHint(comparison.Skipped, gates.Now) {
+		hint("%s", text)
+	}
 	return exitOf(comparison.Status)
 }
 
