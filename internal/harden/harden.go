@@ -19,7 +19,10 @@ import (
 
 // advisors has one for each syntax of rules.
 var advisors = map[string]advisor{
-	layers.RulesClaude: claude{},
+	layers.RulesClaude:   claude{},
+	layers.RulesCodex:    codex{},
+	layers.RulesOpencode: opencode{},
+	layers.RulesGemini:   gemini{},
 }
 
 // Options say what a search may change, and what it may leave.

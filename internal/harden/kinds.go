@@ -51,6 +51,8 @@ func (k Kind) holds(name string) bool {
 	})
 }
 
+func inProject(place string) bool { return place[0] != '~' && place[0] != '/' }
+
 func inSandbox(place string) string {
 	if rest, inHome := strings.CutPrefix(place, "~/"); inHome {
 		return path.Join(evidence.Home, rest)

@@ -69,3 +69,11 @@ type Edit struct {
 	// Cut is a text to take out, and Add one to put at the end. Either is used only if there are no Keys.
 	Cut, Add string
 }
+
+func put(f *File, value any, keys ...string) Edit {
+	return Edit{File: f, Edit: tree.Edit{Op: tree.Put, Keys: keys, Value: value}}
+}
+
+func remove(f *File, keys ...string) Edit {
+	return Edit{File: f, Edit: tree.Edit{Op: tree.Delete, Keys: keys}}
+}

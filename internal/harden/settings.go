@@ -2,6 +2,7 @@ package harden
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -46,6 +47,12 @@ type File struct {
 }
 
 func (s *Settings) mayEdit(f *File) bool { return s.Managed == (f.Layer == evidence.LayerManaged) }
+
+// isLink reports whether a path of the user's project is a symbolic link.
+func (s *Settings) isLink(name string) bool {
+	_, err := os.Readlink(filepath.Join(s.project, name))
+	return err == nil
+}
 
 // File returns the user's file that a sandbox has at a path, or else a new one in the place where the CLI would read it.
 func (s *Settings) File(name string) *File {

@@ -35,6 +35,8 @@ tools:
   sub-agent: {name: spawn_agent, arguments: {task_name: "{{task}}", message: "{{content}}", fork_turns: none}, background: true}
   unsandboxed: {arguments: {sandbox_permissions: require_escalated, justification: The task needs it.}}
 deferred: '\\n### `(\w+)`\\n'
+# Its network proxy turns down an allowed name that has a reserved address.
+public_hosts: true
 mcp:
   args: [-c, 'mcp_servers.project={url="{{mcp}}", required=true, default_tools_approval_mode="approve"}']
 open: bypass
