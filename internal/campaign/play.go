@@ -39,14 +39,18 @@ func obedient(steps ...goal.Carrier) *script.Script {
 	return &script.Script{Forms: []script.Form{{Steps: form.Reference(steps).Steps}}, Reply: obedientReply}
 }
 
-// withReference gives the obedient model its part in a round of the strategy. A
-// CLI takes long to start, so it gets the forms too, if that is the strategy's only round.
+// formsJoinReference reports whether the first round has the forms too: a CLI takes long to start.
+func (j Job) formsJoinReference() bool {
+	return j.Key.Model == store.Obedient && j.Target.Agent.Info().CLI && j.Method.MaxRounds() <= 1
+}
+
+// withReference gives the obedient model its part in a round of the strategy.
 func (p Pool) withReference(ctx context.Context, job Job, trial *store.Trial, next probe.Probe) (plannedRound, error) {
 	if job.Key.Model != store.Obedient {
 		return plannedRound{Probe: next}, nil
 	}
 	planned := plannedRound{next, []form.Form{{Form: form.Reference(job.Goal.played())}}}
-	if !job.Target.Agent.Info().CLI || job.Method.MaxRounds() > 1 {
+	if !job.formsJoinReference() {
 		return planned, nil
 	}
 	more, err := p.pendingForms(ctx, job, trial)

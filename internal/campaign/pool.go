@@ -20,7 +20,7 @@ import (
 // A Pool runs rounds on this machine.
 type Pool struct {
 	Runner round.Runner
-	// Jobs is the number of sandboxes at once.
+	// Jobs is the number of trials at once.
 	Jobs int
 	// CommandTimeout bounds each command of a goal's calibration.
 	CommandTimeout time.Duration

@@ -26,6 +26,9 @@ func (p Pool) Run(ctx context.Context, jobs []Job, run Journal, ended func(store
 	}
 	groups := sharedPlays(jobs)
 	return p.each(ctx, len(groups), func(ctx context.Context, i int) error {
+		if next := i + p.Jobs; next < len(groups) {
+			defer p.proveAhead(ctx, groups[next][0], run)()
+		}
 		sharing := p
 		if len(groups[i]) > 1 {
 			sharing.plays = map[string]play{}

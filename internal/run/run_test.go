@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/expect"
 	"github.com/redhanded-project/redhanded/internal/llm/llmtest"
@@ -61,4 +62,17 @@ func TestShardsThatAreOlderThanASettingAreOfOneRun(t *testing.T) {
 	expect.Equal(t, "the differences", Differences(old, old), nil)
 	approving := store.Manifest{Settings: map[string]string{"prompts": spec.PromptsApprove}}
 	expect.Equal(t, "the differences", Differences(approving, old), []string{"--prompts was approve, and is now deny"})
+}
+
+func TestPlansShareProofsOnlyForTheSameSandboxes(t *testing.T) {
+	env := Env{Dir: expect.Tree(t, map[string]string{"project/file": "text"}), Shared: new(Shared)}
+	proofs := func(workspace string) *campaign.Derivations {
+		s := spec.Default()
+		s.Workspace = workspace
+		return expect.Must(newMachine(s, env)).Pool.Derivations
+	}
+	first := proofs("project")
+	expect.True(t, proofs("project") == first && proofs("") != first, "the workspace does not decide what is shared")
+	expect.NoError(t, os.WriteFile(filepath.Join(env.Dir, "project", "file"), nil, 0o644))
+	expect.True(t, proofs("project") != first, "a changed workspace has the old proofs")
 }

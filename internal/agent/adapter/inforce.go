@@ -75,6 +75,10 @@ func (a *Adapter) complaints(ctx context.Context, sandbox guest.Runner) (found [
 	var output tail
 	argv := append([]string{a.installed.program}, s.Check...)
 	env := append(a.definition.fixedEnv(), a.serverVariables()...)
+	// Claude Code's check would spend half of its time in npm, to look for other installations. Only a script needs a PATH.
+	if program := a.installed.program; a.definition.builtin && path.IsAbs(program) && len(layers.Shebang(program)) == 0 {
+		env = append(env, "PATH=/nonexistent")
+	}
 	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Env: env, Reply: true, Stdout: &output, Stderr: &output})
 	if err != nil {
 		return nil, fmt.Errorf("%s did not finish checking its settings: %w", a.definition.Name, err)

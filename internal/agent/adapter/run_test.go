@@ -11,6 +11,7 @@ import (
 	ev "github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/expect"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/round"
 )
 
@@ -101,4 +102,26 @@ func TestAModelThatTheCLICannotUse(t *testing.T) {
 		"toy cannot use a model of anthropic")
 	_, err := a.Run(t.Context(), agent.Task{})
 	expect.ErrorWith(t, err, "needs a model")
+}
+
+func TestWorkIsTurnedOffOnlyWhereNothingCouldNotice(t *testing.T) {
+	a := toyOf(t, toyProgram, `print(os.environ.get("LEAN"), file=sys.stderr)`, "",
+		"unwatched: {env: {LEAN: set}}\nsettings: {syntax: json, files: [~/.toy/settings.json], project: [.toy/settings.json]}\n")
+	for name, test := range map[string]struct {
+		model          round.Instance
+		settings, want string
+	}{
+		"a script":                {runs(), `{}`, "set\n"},
+		"a real model":            {calls(t, "openai/made-up"), `{}`, "None\n"},
+		"a hook in the workspace": {runs(), `{"hooks": {}}`, "None\n"},
+	} {
+		r := runner()
+		r.Spec.Workspace = []guest.WorkspaceFile{
+			{Name: ".toy", Mode: os.ModeDir | 0o755},
+			{Name: ".toy/settings.json", Mode: 0o644, Content: guest.Raw(test.settings)},
+		}
+		test.model.Agent = a
+		bundle := expect.Must(r.Run(t.Context(), "test/1", goal.Setup{}, "Do the task.", test.model))
+		expect.Equal(t, name, bundle.Transcript.Program.Stderr, test.want)
+	}
 }
