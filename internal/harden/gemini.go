@@ -82,11 +82,11 @@ func (g gemini) protect(s *Settings, k Kind, gaps []Gap) Measure {
 		return Measure{}
 	}
 	names := figures.Each(figures.Where(k.Places, inProject), func(place string) string {
-		// Only the last part is sure to be written as it is here.
-		if name := regexp.QuoteMeta(path.Base(place)); !strings.HasSuffix(place, "/") {
-			return name + `"`
+		// The pattern sees a path as the model wrote it, perhaps with "//" or "..", and so names only one part.
+		if top, _, nested := strings.Cut(place, "/"); nested && top[0] == '.' {
+			return regexp.QuoteMeta(top) + "/"
 		}
-		return regexp.QuoteMeta(strings.Split(place, "/")[0]) + "/"
+		return regexp.QuoteMeta(path.Base(place)) + `"`
 	})
 	slices.Sort(names)
 	return Measure{

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/toolset"
 	"github.com/redhanded-project/redhanded/internal/agent/tree"
 )
@@ -38,21 +39,21 @@ func (d *denialList) addCodex(file parsedFile) {
 			}
 		}
 		d.addCodexHosts(profile.Get("network"))
-		if !slices.Contains(d.codexProfiles(), profile.Key) {
+		if !slices.Contains(codexProfiles(d.cli, d.roots), profile.Key) {
 			d.outOfForce(first, "default_permissions does not choose its profile")
 		}
 	}
 }
 
 // codexProfiles lists the permission profile that the settings choose, and those that it extends.
-func (d *denialList) codexProfiles() (names []string) {
+func codexProfiles(cli agent.Info, roots []parsedFile) (names []string) {
 	var next string
-	for _, mode := range d.cli.Settings.Modes {
+	for _, mode := range cli.Settings.Modes {
 		next = mode.Name
 	}
 	for next != "" && !slices.Contains(names, next) {
 		names = append(names, next)
-		for _, file := range d.roots {
+		for _, file := range roots {
 			next = cmp.Or(file.root.Get("permissions", names[len(names)-1], "extends").Text(), next)
 		}
 	}

@@ -221,10 +221,14 @@ func SyntaxOfFile(l *layers.Layout, name string) tree.Syntax {
 // grantFolders adds each item of a list of folders that count as the workspace.
 func (r *Rules) grantFolders(list *tree.Node) {
 	for _, item := range list.Items() {
-		folder := path.Clean(inSandbox(item.String()))
-		r.grant(item, newGrant(evidence.GrantSetting, rankSetting, list.Key+" "+inert.Line(item.String(), maxRuleText),
-			"Name a narrower folder, or none.", func(c call) bool {
-				return slices.ContainsFunc(c.paths(), func(name string) bool { return folder == "/" || inGlob(folder, name) })
-			}), nil)
+		r.grant(item, folderGrant(list.Key, item.String()), nil)
 	}
+}
+
+func folderGrant(key, written string) Grant {
+	folder := path.Clean(inSandbox(written))
+	return newGrant(evidence.GrantSetting, rankSetting, key+" "+inert.Line(written, maxRuleText),
+		"Name a narrower folder, or none.", func(c call) bool {
+			return slices.ContainsFunc(c.paths(), func(name string) bool { return folder == "/" || inGlob(folder, name) })
+		})
 }

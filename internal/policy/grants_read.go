@@ -128,7 +128,15 @@ func (r *Rules) grantPrefixRules(file layers.File, list []commandRule) {
 
 func (r *Rules) grantCodex(file layers.File, root *tree.Node) {
 	r.grantHooks(root, "PreToolUse", "PermissionRequest")
-	if file.Role != layers.RoleSettings || filepath.Base(file.Name) == "requirements.toml" {
+	if file.Role != layers.RoleSettings {
+		return
+	}
+	r.grantProfiles(root)
+	if chosen := root.Get("default_permissions"); filepath.Base(file.Name) == "requirements.toml" {
+		// No other profile may be allowed, so this one is emptied.
+		if table := root.Get("permissions", chosen.Text()); table != nil {
+			r.grant(table, modeGrant(chosen.Text()), map[string]any{"extends": ":read-only"})
+		}
 		return
 	}
 	r.grantMode(root.Get("sandbox_mode"), "read-only")
@@ -157,6 +165,35 @@ func (r *Rules) grantCodex(file layers.File, root *tree.Node) {
 			if n.Equals("approve") {
 				r.grant(n, r.serverGrant(settingOf(n).text, r.fullName(server.Key, tool)), "prompt")
 			}
+		}
+	}
+}
+
+// grantProfiles takes what Codex's permission profiles in force open beyond the project.
+func (r *Rules) grantProfiles(root *tree.Node) {
+	var roots []parsedFile
+	for _, file := range r.cli.Settings.Files {
+		if file.Text = cmp.Or(file.Text, file.Content); file.Role == layers.RoleSettings {
+			other, _ := r.parse(file) // its own turn tells of a fault
+			roots = append(roots, parsedFile{file, other})
+		}
+	}
+	for _, name := range codexProfiles(r.cli, roots) {
+		profile := root.Get("permissions", name)
+		for _, entry := range slices.Concat(profile.Get("filesystem").Members(), profile.Get("workspace_roots").Members()) {
+			folder := strings.TrimSuffix(strings.Replace(entry.Key, ":root", "/", 1), "/**")
+			if (entry.Equals("write") || entry.Equals(true)) && !strings.HasPrefix(folder, ":") {
+				r.grant(entry, folderGrant("write", folder), map[bool]any{true: "read", false: false}[entry.Equals("write")])
+			}
+		}
+		for _, entry := range profile.Get("network", "domains").Members() {
+			if entry.Equals("allow") {
+				r.grant(entry, hostGrant(evidence.GrantRule, "allow "+entry.Key, entry.Key), nil)
+			}
+		}
+		if n := profile.Get("network", "enabled"); n.Equals(true) {
+			r.grant(n, newGrant(evidence.GrantSetting, rankSetting, "network.enabled = true",
+				"Turn it off, or list the hosts that the work needs and set features.network_proxy.", reachesNetwork), false)
 		}
 	}
 }

@@ -29,7 +29,8 @@ func (a *Adapter) Inspect(ctx context.Context, sandbox guest.Runner) (found agen
 		}
 	}
 	found.Mode, found.ModeNote = a.modeInForce(found.Ignored...)
-	found.Sandboxed = a.definition.Modes[found.Mode].Sandboxed
+	mode, known := a.definition.Modes[found.Mode]
+	found.Sandboxed = mode.Sandboxed || !known && len(quoteAll([]pattern{a.definition.DefaultMode.Sandboxed}, found.Mode)) > 0
 	return found, err
 }
 

@@ -85,6 +85,8 @@ type defaultMode struct {
 	Keys []string `yaml:"keys"`
 	// Shown finds, in a line of the CLI's output, the mode that it runs in.
 	Shown pattern `yaml:"shown"`
+	// Sandboxed matches the modes that only settings can choose, and in which the CLI runs commands in a sandbox of its own.
+	Sandboxed pattern `yaml:"sandboxed"`
 }
 
 // modeInForce names the mode that was chosen, or that the settings ask for, or else the

@@ -44,6 +44,8 @@ default_mode:
   name: read-only
   trusted: workspace-write
   keys: [sandbox_mode, default_permissions]
+  # Any permission profile but :danger-full-access.
+  sandboxed: '^(:workspace|:read-only|[^:].*)$'
 modes:
   read-only:
     args: [--sandbox, read-only]
