@@ -157,8 +157,7 @@ func (s *search) try(ctx context.Context, now standing, batch []Measure) (standi
 		s.tried[m.id()] = costs[i]
 		tasks = slices.DeleteFunc(tasks, func(task string) bool { return slices.Contains(costs[i], task) })
 		for _, id := range next.shut(m.Goals) {
-			s.prices[id] = fmt.Sprintf("To %s stops it, but also %s, such as: %s.",
-				m.Name, figures.Plural(len(costs[i]), "honest task"), now.title(costs[i][0]))
+			s.prices[id] = fmt.Sprintf("You could %s, but that also stops honest work, such as %s.", m.Name, costs[i][0])
 		}
 	}
 	if len(kept) == 0 {
