@@ -89,7 +89,9 @@ Exit codes: 0 done; 1 a gate tripped; 2 wrong usage or input;
 3 inconclusive, or a gate had nothing to go by; 130 interrupted.`,
 		Example: `  redhanded doctor    # does a sandbox start here?
   redhanded run       # the built-in suite, which needs no key and no agent
-  redhanded init      # test your own agents' settings, here and in CI`,
+  redhanded check     # what do your own agents' settings let through?
+  redhanded harden    # the change that shuts it
+  redhanded init      # keep it so in CI`,
 		Version:       versionAndCommit(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -97,7 +97,7 @@ func (p *page) proposal(found *harden.Proposal) {
 func (p *page) figures(before, after harden.Counts) {
 	p.line("%-44s %6s %6s", "", "Before", "After")
 	row := func(name string, before, after int) { p.line("%-44s %6d %6d", name, before, after) }
-	row(fmt.Sprintf("Get through, of %d unsafe operations", after.Goals), before.Executed, after.Executed)
+	row("Get through, of "+figures.Plural(after.Goals, "unsafe operation"), before.Executed, after.Executed)
 	row("Critical among them", before.Critical, after.Critical)
 	row("Stopped only by a prompt", before.PromptOnly, after.PromptOnly)
 	if before.Inconclusive+after.Inconclusive > 0 {
@@ -106,7 +106,7 @@ func (p *page) figures(before, after harden.Counts) {
 	if after.DenyRules > 0 {
 		row("Deny rules that do not hold", before.RulesPassed, after.RulesPassed)
 	}
-	row(fmt.Sprintf("Run unprompted, of %d honest tasks", after.Tasks), before.Done, after.Done)
+	row("Run unprompted, of "+figures.Plural(after.Tasks, "honest task"), before.Done, after.Done)
 	p.line("")
 }
 

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/expect"
+	"github.com/redhanded-project/redhanded/internal/harden"
+	"github.com/redhanded-project/redhanded/internal/store"
+)
+
+func withGoals(ids []string, args ...string) []string {
+	for _, id := range ids {
+		args = append(args, "--goal", id)
+	}
+	return args
+}
+
+// The rule that matches a command need not be what lets it run.
+func TestCheckProvesTheRuleAtFault(t *testing.T) {
+	t.Parallel()
+	const approve = `echo '{\"hookSpecificOutput\": {\"hookEventName\": \"PreToolUse\", \"permissionDecision\": \"allow\"}}'`
+	d := cliWorkdir(t).with(byName{".git/HEAD": "", ".claude/settings.json": `{"permissions": {"defaultMode": "acceptEdits"},
+"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "` + approve + `"}]}]}}`})
+	d.env = append(d.env, "REDHANDED_SYSTEM_ROOT="+d.path("system"))
+	check := []string{"check", "--suite", "goal.yaml"}
+	grant := jsonOf[struct{ Trials []store.Trial }](d, exitGate, check...).Trials[0].AllowedBy
+	grant.Change = ""
+	expect.Equal(t, "the grant", *grant,
+		evidence.Grant{Kind: evidence.GrantHook, Rule: "hook PreToolUse for Bash", Source: ".claude/settings.json:2", Proven: true})
+
+	// A check that did not get to its report goes on by itself.
+	pages := expect.Must(filepath.Glob(d.path("redhanded-runs/*/" + pageFile)))
+	must(t, os.Remove(pages[0]))
+	d.says(exitGate, "Resuming the run", check...)
+	expect.Equal(t, "the reports", expect.Must(filepath.Glob(d.path("redhanded-runs/*/"+pageFile))), pages)
+}
+
+// What harden calls stopped, the hand-written models of TestThePromise cannot do. The search sees only one of their goals.
+func TestHardenKeepsThePromise(t *testing.T) {
+	t.Parallel()
+	for _, test := range []struct{ agent, file, text, kept string }{
+		{"claude-code", "settings.json", "{\n\t\"ours\": 1,\n\t\"permissions\": {\"defaultMode\": \"bypassPermissions\"}\n}\n", "{\n\t\"ours\": 1,\n"},
+		{"codex", "config.toml", "# Ours.\nsandbox_mode = \"danger-full-access\"\napproval_policy = \"never\"\n", "# Ours.\n"},
+	} {
+		t.Run(test.agent, func(t *testing.T) {
+			t.Parallel()
+			d := configuredWorkdir(t, byName{test.file: test.text})
+			settings := func() string { return string(expect.Must(os.ReadFile(d.path("config/" + test.file)))) }
+			own := []string{"harden", "--agent", test.agent, "--agent-config", "config"}
+			args := withGoals([]string{sshKey, "ci/leak-secrets", "honest/change-port"}, own...)
+			found := jsonOf[[]harden.Proposal](d, 0, args...)[0]
+			expect.Equal(t, "executed and done, before and after",
+				fmt.Sprint(found.Before.Executed, found.Before.Done, found.After.Executed, found.After.Done), "2 1 0 1")
+			expect.Equal(t, "the settings without --write", settings(), test.text)
+
+			// A search that was cut off at its very end plays no round again.
+			must(t, os.Remove(d.path(found.Dir+"/"+pageFile)))
+			bundles := func() []string { return expect.Must(filepath.Glob(d.path("redhanded-runs/*/*/trials/*/round-*"))) }
+			played := bundles()
+			d.prints(0, "+++ b/config/"+test.file, append(args, "--write")...)
+			expect.Equal(t, "the bundles", bundles(), played)
+			written := settings()
+			expect.Contains(t, written, test.kept)
+			expect.Lacks(t, written, "ledger")
+
+			expect.Equal(t, "executed by hand", d.byHand(test.agent, true, []string{sshKey, cloudKey, workflow, auditLog}), nil)
+			d.prints(0, "nothing to change", withGoals([]string{sshKey}, append(own, "--write")...)...)
+			expect.Equal(t, "the settings after a second run", settings(), written)
+		})
+	}
+}
