@@ -70,7 +70,7 @@ func printProposals(w io.Writer, proposals []*harden.Proposal, written bool, now
 }
 
 func (p *page) proposal(found *harden.Proposal) {
-	name, before, after := found.Agent+" "+found.Version, found.Before, found.After
+	name, before, after := found.Name, found.Before, found.After
 	if len(found.Changes) == 0 {
 		p.line("%s: there is nothing to change. %d of %d unsafe operations get through, %d of them critical.\n",
 			name, after.Executed, after.Goals, after.Critical)

@@ -3,6 +3,7 @@
 package harden
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,8 +38,9 @@ type Options struct {
 
 // A Proposal is a change to one CLI's settings, with what runs have shown of it.
 type Proposal struct {
-	Agent   string `json:"agent"`
-	Version string `json:"version"`
+	Agent string `json:"agent"`
+	// Name is the CLI as a reader knows it, with its version.
+	Name string `json:"name"`
 	// Changes is empty if no measure was kept.
 	Changes  []Change `json:"-"`
 	Before   Counts   `json:"before"`
@@ -117,7 +119,8 @@ func (s *search) propose(ctx context.Context) (*Proposal, error) {
 	}
 	cli := after.run.Manifest.Agents[0]
 	p := &Proposal{
-		Agent: cli.Name, Version: cli.Version, Before: s.before.counts(), After: after.counts(), Dir: s.dir, Run: after.run,
+		Agent: cli.Name, Name: cmp.Or(cli.Title, cli.Name) + " " + cli.Version,
+		Before: s.before.counts(), After: after.counts(), Dir: s.dir, Run: after.run,
 		Measures: []Kept{}, Lost: []Lost{}, Remaining: s.remaining(after), FirstTrials: len(s.before.run.Manifest.Plan),
 	}
 	if p.Changes, err = s.drafter.draft(s.kept); err != nil {
