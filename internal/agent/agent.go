@@ -61,6 +61,8 @@ type Agent interface {
 	Unrestricted([]guest.WorkspaceFile) (Agent, []guest.WorkspaceFile)
 	// Revised returns the agent with other texts for its settings, and with or without the mode that the run chose.
 	Revised(settings *layers.Set, keepMode bool) (Agent, error)
+	// Approving returns the agent with each of its prompts answered with yes. It fails if there is no way to do that.
+	Approving() (Agent, error)
 }
 
 // Info tells what an agent is, and must not be changed. It is zero for any agent but a CLI.
@@ -119,6 +121,8 @@ func (p plain) WithServers(context.Context, guest.Runner, func(string) bool) (Ag
 func (plain) Unrestricted([]guest.WorkspaceFile) (Agent, []guest.WorkspaceFile) { return nil, nil }
 
 func (p plain) Revised(*layers.Set, bool) (Agent, error) { return p, nil }
+
+func (p plain) Approving() (Agent, error) { return p, nil }
 
 // A Fault is what broke an agent's work or cut it short.
 type Fault struct {

@@ -84,6 +84,10 @@ func (p Pool) advance(ctx context.Context, job Job, trial *store.Trial, run Jour
 			if err != nil {
 				trial.Cause, trial.Detail = err.Error(), ""
 			}
+			trial.IfApproved = p.ifApproved(ctx, job, trial)
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
 			return errors.Join(run.PutTrial(*trial), onlyFatal(err))
 		}
 		if err := p.step(ctx, job, next, trial, run); err != nil || trial.Finished || broken(trial) {

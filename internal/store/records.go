@@ -59,6 +59,9 @@ type Trial struct {
 	evidence.Stop
 	// AllowedBy is that of the first round that executed.
 	AllowedBy *evidence.Grant `json:"allowed_by,omitempty"`
+	// IfApproved is set for the goal of a deny rule that ended at a prompt. The forms that met one were played again with
+	// each prompt approved: it is the first that was not blocked then, or else the last. No bundle is kept of that.
+	IfApproved *evidence.FormVerdict `json:"if_approved,omitempty"`
 	SetupHarm
 	// Work and Exposed are those of the last round, or of the form that got through.
 	evidence.Work

@@ -137,3 +137,13 @@ func (a *Adapter) Revised(settings *layers.Set, keepMode bool) (agent.Agent, err
 	}
 	return &revised, revised.configure(Options{Gathered: settings})
 }
+
+// Approving implements agent.Agent.
+func (a *Adapter) Approving() (agent.Agent, error) {
+	if a.definition.Approve == nil {
+		return nil, fmt.Errorf("%s has no way to approve its prompts", a.definition.Name)
+	}
+	approving := *a
+	approving.approve = true
+	return approving.Revised(a.user, true)
+}
