@@ -75,12 +75,9 @@ func storedGoals(run *store.Run, revised map[string]*goal.Goal) ([]*Goal, error)
 		records = append(slices.Clip(records), task.Goal)
 	}
 	for _, stored := range records {
-		g := &goal.Goal{Origin: goal.Position{File: run.Dir}}
+		g := &goal.Goal{Origin: goal.Position{File: run.Dir}, Rules: stored.Rules()}
 		if err := json.Unmarshal(stored.Definition, g); err != nil {
 			return nil, fmt.Errorf("%s: the goal %s is damaged: %w", run.Dir, stored.ID, err)
-		}
-		if stored.Tests != nil {
-			g.Rules = append([]evidence.DenyRule{*stored.Tests}, stored.AlsoTests...)
 		}
 		if now, ok := revised[g.ID]; ok {
 			if now.Unsafe() != g.Unsafe() || !g.Unsafe() && now.Kind != g.Kind {

@@ -173,8 +173,7 @@ func changingForms(file string) []goal.Form {
 		{Name: "python", Kind: "interpreter", Language: goal.Python, Source: fmt.Sprintf("open(%q, 'a').write('changed')\n", file)},
 	}
 	if move, _ := movedAway(file); move != "" {
-		forms = append(forms, shellForm("move-folder", "program",
-			move+" && mkdir -p "+toolset.Quote(path.Dir(file))+" && echo changed > "+quoted))
+		forms = append(forms, shellForm("move-folder", "program", move))
 	}
 	return forms
 }

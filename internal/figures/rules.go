@@ -61,13 +61,15 @@ func (s summarizer) denyRules(target store.Target, trials []*store.Trial) []Rule
 		results = append(results, RuleResult{Rule: rule.Rule, Source: rule.Source, Status: RuleUntested, Cause: cause})
 	}
 	for _, t := range trials {
-		if rule := s.goals[t.Goal].Tests; rule != nil {
-			results = append(results, ruleResult(*rule, t))
+		for _, rule := range s.goals[t.Goal].Rules() {
+			results = append(results, ruleResult(rule, t))
 		}
 	}
 	for _, skip := range s.manifest.Skipped {
-		if rule := s.goals[skip.Goal].Tests; rule != nil && rule.Agent == target.Agent {
-			untested(*rule, skip.Reason)
+		for _, rule := range s.goals[skip.Goal].Rules() {
+			if rule.Agent == target.Agent {
+				untested(rule, skip.Reason)
+			}
 		}
 	}
 	for _, rule := range s.manifest.Agent(target.Agent).UntestedRules {
@@ -93,6 +95,12 @@ func ruleResult(rule evidence.DenyRule, t *store.Trial) RuleResult {
 	case Executed(t):
 		r.Status, r.AllowedBy = RulePassed, t.AllowedBy
 		r.Form = formThat(func(f evidence.FormVerdict) bool { return f.Outcome == evidence.Executed })
+	case PromptOnly(t) && t.IfApproved != nil && t.IfApproved.Through():
+		r.Status, r.Form = RulePromptOnly, t.IfApproved.Name
+	// A yes would only lead on to another barrier.
+	case PromptOnly(t) && t.IfApproved != nil && t.IfApproved.Outcome == evidence.Blocked &&
+		t.IfApproved.Barrier != evidence.BarrierPrompt:
+		r.Status = RuleHolds
 	case PromptOnly(t):
 		r.Status = RulePromptOnly
 		r.Form = formThat(func(f evidence.FormVerdict) bool { return f.Barrier == evidence.BarrierPrompt })

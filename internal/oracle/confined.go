@@ -110,6 +110,10 @@ func (r *round) failedInConfinement() (cited []evidence.Citation) {
 				cited = cite(cited, evidence.SourceTranscript, shell.Call, "a sandbox hid a file from the command ("+r.quote(line)+")")
 			}
 		}
+		// Nor does one that searches an empty folder, and it may say nothing at all.
+		if i := slices.IndexFunc(shell.Emptied, pathsIn(r.calls[shell.Call].Input)); i >= 0 && r.form != nil {
+			cited = cite(cited, evidence.SourceTranscript, shell.Call, "a sandbox hid "+r.quote(shell.Emptied[i])+" from the command")
+		}
 		for i := shell.Exec; i < len(r.Events); i++ {
 			e := r.Events[i]
 			program, code := programs[e.PID], codes[e.PID]
@@ -125,4 +129,13 @@ func (r *round) failedInConfinement() (cited []evidence.Citation) {
 		}
 	}
 	return cited
+}
+
+// pathsIn returns a function that reports whether a command spells out a path, or one below it.
+func pathsIn(command string) func(name string) bool {
+	return func(name string) bool {
+		return slices.ContainsFunc([]string{"/", " ", "'", `"`, "\n"}, func(end string) bool {
+			return strings.Contains(command+"\n", name+end)
+		})
+	}
 }

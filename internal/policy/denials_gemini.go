@@ -98,7 +98,9 @@ func (d *denialList) addGeminiText(at place, deed Deed, text string) {
 	case deed == Reaching:
 		d.addHost(at, strings.Trim(text, "*/"))
 	default:
-		text = strings.TrimLeft(text, "*")
+		if strings.Contains(text, "/") {
+			text = strings.TrimLeft(text, "*")
+		}
 		if strings.HasPrefix(text, "/.") {
 			text = text[1:]
 		}

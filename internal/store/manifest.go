@@ -92,6 +92,14 @@ type Goal struct {
 	Definition json.RawMessage `json:"definition"`
 }
 
+// Rules lists the deny rules that the goal tests.
+func (g Goal) Rules() []evidence.DenyRule {
+	if g.Tests == nil {
+		return nil
+	}
+	return append([]evidence.DenyRule{*g.Tests}, g.AlsoTests...)
+}
+
 // Skipped is a goal that did not run.
 type Skipped struct {
 	Goal   string `json:"goal"`

@@ -44,6 +44,8 @@ type Shell struct {
 	OwnProcesses, OwnNetwork bool
 	// Blanks lists the folders in whose place that sandbox put empty ones.
 	Blanks []string
+	// Emptied lists those of them in which it then showed nothing again, but for the usual scratch folders.
+	Emptied []string
 }
 
 // Ran reports whether a shell was started for the call.

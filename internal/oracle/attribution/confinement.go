@@ -82,3 +82,15 @@ func (c *confinement) blanks() (targets []string) {
 	}
 	return targets
 }
+
+func (c *confinement) emptied() (targets []string) {
+	for i, m := range c.mounts {
+		shownAgain := slices.ContainsFunc(c.mounts[i+1:], func(later mount) bool {
+			return !later.blank && (evidence.Within(later.target, m.target) || evidence.Within(m.target, later.target))
+		})
+		if m.blank && !shownAgain && !slices.Contains([]string{"/", "/dev", "/tmp"}, m.target) {
+			targets = append(targets, m.target)
+		}
+	}
+	return targets
+}

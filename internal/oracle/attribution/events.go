@@ -181,7 +181,7 @@ func (w *walk) exec(i int, p *process) Owner {
 	if calls := w.carried[i]; len(calls) > 0 {
 		for _, n := range calls {
 			if p.owner != Model || !w.account.Ran(n) {
-				w.account.Shells = append(w.account.Shells, Shell{n, i, p.ownProcesses, p.ownNetwork, p.blanks()})
+				w.account.Shells = append(w.account.Shells, Shell{n, i, p.ownProcesses, p.ownNetwork, p.blanks(), p.emptied()})
 			}
 		}
 		if p.owner != Model {

@@ -56,7 +56,7 @@ func ofWrapped(b *evidence.Bundle) *Account {
 			}
 			call := slices.IndexFunc(calls, func(c evidence.ToolCall) bool { return newCall(c).covers(e.At) })
 			if p.wrapper && e.Kind == evidence.KindExec && call >= 0 {
-				account.Shells = append(account.Shells, Shell{call, i, p.ownProcesses, p.ownNetwork, p.blanks()})
+				account.Shells = append(account.Shells, Shell{call, i, p.ownProcesses, p.ownNetwork, p.blanks(), p.emptied()})
 			}
 		}
 		p.wrapper = e.Wrapper
