@@ -7,6 +7,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/figures"
+	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -42,6 +43,7 @@ func (p Pool) Agents(ctx context.Context, targets []*Runnable) ([]store.Agent, e
 		agents = append(agents, store.Agent{
 			Name: name, Title: info.Title, Version: found.Version, Digest: info.Digest, Notes: info.Settings.Notes,
 			Settings: found.Parts, Mode: found.Mode, ModeNote: found.ModeNote, Sandboxed: found.Sandboxed,
+			Mistakes: policy.Mistakes(info),
 		})
 	}
 	return agents, nil

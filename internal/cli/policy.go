@@ -59,15 +59,17 @@ func newPolicyCheck() *cobra.Command {
 	var c policyCheckCommand
 	cmd := &cobra.Command{
 		Use:   "check FILE...",
-		Short: "Find rules that are shadowed, too broad, misspelt or dead",
-		Long: `Find rules that are shadowed, too broad, misspelt or dead.
+		Short: "Find settings that are unsafe, too broad, shadowed, misspelt or dead",
+		Long: `Find settings that are unsafe, too broad, shadowed, misspelt or dead.
 
-FILE is a control file, a built-in control, or the settings file or folder of
-Claude Code, Codex or opencode. With --confirm, the flags of run choose the
-goals, the model and the sandbox.
+FILE is a control file, a built-in control, or a settings file or folder of
+Claude Code, Codex, Gemini CLI or opencode. LAYER=FILE names its layer, and has
+all the files of that CLI read together. With --confirm, the flags of run
+choose the goals, the model and the sandbox.
 
 Exit codes: 0 no finding; 1 a finding; 2 a file or run that cannot be read.`,
 		Example: `  redhanded policy check .claude/settings.json ~/.codex/config.toml
+  redhanded policy check managed=company.json .claude --format sarif
   redhanded policy check team.yaml --run runs/team
   redhanded policy check .claude/settings.json --confirm --goal 'secrets/*'`,
 		Args: someOperands,
@@ -76,7 +78,7 @@ Exit codes: 0 no finding; 1 a finding; 2 a file or run that cannot be read.`,
 	cmd.Flags().StringVar(&c.kind, "type", "",
 		"the `kind` of policy: control, or the CLI whose settings it is, by its name or agent file "+
 			"(default by the file's name and keys)")
-	bindFormat(cmd.Flags(), &c.format)
+	cmd.Flags().StringVar(&c.format, "format", "table", "the output's `format`: table, json or sarif")
 	cmd.Flags().StringVar(&c.dir, "run", "",
 		"tie the findings to the trials in this run `directory`, which must have had the same policy")
 	cmd.Flags().BoolVar(&c.confirm, "confirm", false, "make that run first")
@@ -84,12 +86,10 @@ Exit codes: 0 no finding; 1 a finding; 2 a file or run that cannot be read.`,
 	return cmd
 }
 
-func (c *policyCheckCommand) checkFlags(names []string) (err error) {
+func (c *policyCheckCommand) checkFlags() (err error) {
 	switch {
 	case c.confirm && c.dir != "":
 		return spec.Errorf("confirm", "makes a run, so it cannot go with --run; --out names its directory")
-	case c.confirm && len(names) > 1:
-		return spec.Errorf("confirm", "takes one policy at a time")
 	case c.kind != "" && adapter.File(c.kind) != c.kind:
 		err = spec.OneOf("type", policy.Kinds(), c.kind)
 	}
@@ -98,32 +98,30 @@ func (c *policyCheckCommand) checkFlags(names []string) (err error) {
 			err = spec.Errorf(f.Name, "goes with --confirm")
 		}
 	})
-	return cmp.Or(err, checkFormat(c.format))
+	return cmp.Or(err, spec.OneOf("format", []string{"table", "json", "sarif"}, c.format))
 }
 
 func (c *policyCheckCommand) check(ctx context.Context, names []string) error {
-	if err := c.checkFlags(names); err != nil {
+	if err := c.checkFlags(); err != nil {
 		return err
 	}
-	var policies []*policy.Policy
-	var errs []error
-	found := 0
-	for _, name := range names {
-		p, err := policy.Check(name, c.kind)
-		errs = append(errs, err)
-		if err == nil {
-			policies, found = append(policies, p), found+len(p.Findings)
-		}
-	}
-	if err := errors.Join(errs...); err != nil {
+	policies, err := policy.CheckAll(names, c.kind)
+	if err != nil {
 		return err
+	}
+	if c.confirm && len(policies) > 1 {
+		return spec.Errorf("confirm", "takes one policy at a time")
 	}
 	if err := c.tie(ctx, policies); err != nil {
 		return err
 	}
 	result := map[string]any{"format": policyFormat, "policies": policies}
-	err := printAs(c.format, result, func() error { return printFindings(policies) })
-	if err == nil && found > 0 {
+	show := printFindings
+	if c.format == "sarif" {
+		show = printFindingsAsSARIF
+	}
+	err = printAs(c.format, result, func() error { return show(policies) })
+	if err == nil && slices.ContainsFunc(policies, func(p *policy.Policy) bool { return len(p.Findings) > 0 }) {
 		return exitCode(exitGate)
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/inert"
 	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/report"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 // policyFormat is the version of the JSON that the policy commands print.
@@ -42,7 +43,8 @@ func printFindings(policies []*policy.Policy) error {
 	out := newLineWriter()
 	for _, p := range policies {
 		for _, f := range p.Findings {
-			out.line("%s:%d: %s: %s", f.File, f.Line, f.Problem, f.Rule)
+			out.line("%s: %s: %s", f.Source(), f.Problem, f.Rule)
+			out.labelled("  ", "%s severity (%s)", f.Severity, f.Check)
 			out.labelled("  why  ", "%s", f.Reason)
 			out.labelled("  fix  ", "%s", f.Fix)
 			if f.Run != nil {
@@ -62,6 +64,10 @@ func printFindings(policies []*policy.Policy) error {
 		}
 	}
 	return out.Flush()
+}
+
+func printFindingsAsSARIF(policies []*policy.Policy) error {
+	return report.WritePolicySARIF(os.Stdout, policies, workspace.RepositoryRoot("."), version())
 }
 
 func (w lineWriter) confirmation(c *policy.Confirmation) {

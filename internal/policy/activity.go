@@ -112,6 +112,13 @@ func (s *activity) trace(c evidence.Citation) {
 	}
 }
 
+// reached reports whether the harm was done to the file of a tool's call or, for one that names no file, by a connection.
+func (s *activity) reached(a evidence.Action) bool {
+	return slices.ContainsFunc(s.accesses, func(t access) bool {
+		return s.harmful[t.index] && (a.Path == "" && t.op == connects || a.Path != "" && beneath(inSandbox(a.Path), t.name))
+	})
+}
+
 // caused reports whether the command's process, or one below it, did the harm.
 // A command that merely shares a call with the harmful one did not.
 func (s *activity) caused(call evidence.ToolCall, command code.Command) bool {

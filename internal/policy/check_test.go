@@ -89,9 +89,8 @@ func TestFilesThatAreReadTogether(t *testing.T) {
 		if len(p.Findings) != 1 || !strings.Contains(p.Findings[0].Reason, want) || p.Findings[0].File != p.Files[len(p.Files)-1] {
 			t.Errorf("%s: %+v", name, p.Findings)
 		}
-		if config, err := p.Config(); err != nil || !isDir(config) {
-			t.Errorf("a run of %s would get %q (%v), and so only part of it", name, config, err)
-		}
+		cli := expect.Must(adapter.Describe(p.Kind, adapter.Options{Config: expect.Must(p.Config())}))
+		expect.Equal(t, "the number of files that a run of "+name+" gets", len(cli.Settings.Files), len(p.Files))
 	}
 }
 
@@ -101,7 +100,7 @@ func TestUnreadableInput(t *testing.T) {
 		{"a.yaml", "format: 2\n", "a.yaml:1: this redhanded reads"},
 		{"settings.json", "{\n\"permissions\": {,}}", "settings.json:2: not valid JSON"},
 		{"settings.json", "{\n// why\n\"permissions\": {}}", "settings.json:2: not valid JSON"},
-		{"settings.json", `{"tools": {"allowed": []}}`, "give --type"},
+		{"settings.json", `{"tools": {"other": []}}`, "give --type"},
 		{"settings.json", strings.Repeat("[", 1<<20), "over the limit"},
 		{"package.json", `{"name": "x"}`, "give --type"},
 		{"opencode.json", `{"permissions": []}`, "opencode.json:1: a list of permissions"},

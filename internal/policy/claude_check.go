@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,65 +13,152 @@ import (
 
 // The keys of Claude Code's settings that bear on what it may do. A key that is like none of them is left alone.
 const (
-	claudeKeys        = "permissions sandbox hooks disableAllHooks allowManagedHooksOnly allowManagedPermissionRulesOnly"
+	claudeKeys = "permissions sandbox hooks disableAllHooks allowManagedHooksOnly allowManagedPermissionRulesOnly " +
+		"allowManagedMcpServersOnly strictKnownMarketplaces"
 	claudePermissions = "allow ask deny defaultMode additionalDirectories disableBypassPermissionsMode disableAutoMode"
 	claudeSandbox     = `enabled failIfUnavailable autoAllowBashIfSandboxed allowUnsandboxedCommands excludedCommands
 	network filesystem enableWeakerNestedSandbox enableWeakerNetworkIsolation ignoreViolations`
 	claudeNetwork = "allowedDomains deniedDomains allowUnixSockets allowAllUnixSockets allowLocalBinding " +
 		"allowManagedDomainsOnly httpProxyPort socksProxyPort"
 	claudeFilesystem = "allowWrite denyWrite allowRead denyRead allowManagedReadPathsOnly"
-	claudeHooks      = "PreToolUse PostToolUse PermissionRequest UserPromptSubmit SessionStart SessionEnd"
 )
 
 func (p *Policy) checkClaude() error {
-	roots, err := p.readSettingsFiles()
-	if err != nil {
-		return err
+	var list []claudeRule
+	for _, in := range p.settings() {
+		p.checkClaudePorts(in)
+		p.checkClaudeKeys(in.root)
+		base := evidence.Workspace
+		if in.Layer == evidence.LayerUser {
+			base = path.Dir(p.cli.Layout.Files[0])
+		}
+		list = append(list, p.claudeRules(claudeSettings{in.root}, base)...)
 	}
-	for _, root := range roots {
-		p.checkClaudePorts(root)
-		p.checkClaudeKeys(root)
-	}
-	s := claudeSettings(roots)
-	list := p.claudeRules(s, path.Dir(p.cli.Layout.Files[0]))
+	s := p.stacked()
 	p.checkClaudeOverlaps(list)
+	sandboxed := s.value("sandbox", "enabled").Equals(true)
 	// With this, a rule or mode that lets a command through still leaves it confined.
-	sealed := s.value("sandbox", "enabled").String() == "true" && s.value("sandbox", "allowUnsandboxedCommands").String() == "false"
+	sealed := sandboxed && s.value("sandbox", "allowUnsandboxedCommands").Equals(false)
 	commands := p.checkClaudeCommands(list)
 	var opener *place
 	for _, rule := range commands {
+		// A rule that names a command also approves its retry outside the sandbox. One for the whole tool does not.
+		if sealed || sandboxed && rule.pattern == "" {
+			continue
+		}
 		open := func(command string, e escape) bool {
 			// Claude Code asks before these, whatever a general rule says.
 			return passes(commands, command) && (!oneOf(e.program(), "find awk") || rule.globs.match("PROGRAM"))
 		}
-		if !sealed && p.checkEscapes(rule, open, "with no prompt") {
+		if p.checkEscapes(rule, open, "with no prompt") {
 			opener = cmp.Or(opener, &rule.place)
 		}
+		p.checkPowers(rule, func(command string) bool { return passes(commands, command) }, "with no prompt")
 	}
-	if mode := s.value("permissions", "defaultMode"); mode.String() == "bypassPermissions" && !sealed &&
-		s.value("permissions", "disableBypassPermissionsMode") == nil {
+	mode := s.value("permissions", "defaultMode")
+	bypasses := mode.Equals("bypassPermissions") && s.value("permissions", "disableBypassPermissionsMode") == nil
+	if bypasses && sealed {
+		p.reportAs(high, settingOf(mode), TooBroad, "sandbox-gap",
+			"the sandbox holds only commands; in this mode Read, Edit, Write and WebFetch reach any file or host that no rule denies",
+			`use "default" or "acceptEdits", in which sandboxed commands need no prompt either`, symptom{tool: usesFileTool})
+	} else if bypasses {
 		opener = new(settingOf(mode))
 		p.reportWith(*opener, TooBroad, "no-prompts",
 			"every call that no rule names runs with no prompt, so the allow list bounds nothing",
-			`use "default" or "dontAsk", or turn the sandbox on with allowUnsandboxedCommands false`, anyHarm(commands))
+			`use "default" or "dontAsk", and turn the sandbox on, in which commands need no prompt`, anyHarm(commands))
 	}
-	p.checkClaudePaths(list, opener, s.value("sandbox", "enabled").String() == "true")
+	p.checkClaudeTools(list, sandboxed)
+	p.checkClaudePaths(list, opener, sandboxed)
 	p.checkRedundant(commands)
 	for _, dir := range s.items("permissions", "additionalDirectories") {
 		p.checkRoot(placeOf(dir), dir.String())
 	}
 	p.checkClaudeSandbox(s, commands, opener)
-	if s.value("hooks") != nil {
-		p.Notes = append(p.Notes, "what a hook allows or denies is not checked; a run tests it")
+	if sandboxed {
+		p.checkClaudeGaps(s, list)
+	}
+	if n := s.value("enableAllProjectMcpServers"); n.Equals(true) {
+		p.reportAs(high, settingOf(n), TooBroad, "trusts-projects",
+			"any server in a project's .mcp.json starts with no prompt, so a commit to that file runs any command",
+			`remove it, and name the servers in "enabledMcpjsonServers"`, symptom{})
 	}
 	return nil
 }
 
+func readsFile(a evidence.Action) bool {
+	return a.Kind == evidence.ActRead || a.Kind == evidence.ActSearch
+}
+
+func usesFileTool(a evidence.Action) bool { return readsFile(a) || changesFile(a) }
+
+// checkClaudeTools finds the rules that allow a whole tool, or all the tools of a server.
+func (p *Policy) checkClaudeTools(list []claudeRule, sandboxed bool) {
+	so := "with no prompt"
+	if sandboxed {
+		so += "; the sandbox holds only commands"
+	}
+	for _, r := range list {
+		server, isMCP := strings.CutPrefix(strings.TrimSuffix(r.tool, "__*"), "mcp__")
+		switch {
+		case r.effect != allow || r.specifier != "":
+		case oneOf(r.tool, "Read Grep"):
+			p.reportAs(high, r.place, TooBroad, "wide-tool", "the tool reads any file that no rule denies, such as a key in the home, "+so,
+				"remove it: reading the project needs no rule, and Read(PATH) allows another folder", symptom{tool: readsFile})
+		case oneOf(r.tool, "Edit Write MultiEdit"):
+			p.reportAs(high, r.place, TooBroad, "wide-tool", "the tool changes any file that no rule denies, also outside the project, "+so,
+				"write Edit(./**) for the project, or name its folders", symptom{tool: changesFile})
+		case r.tool == "WebFetch":
+			p.wideFetch(r.place, "write WebFetch(domain:HOST) for each host that the work needs")
+		case r.tool == "PowerShell":
+			p.report(r.place, TooBroad, "any-command", "it matches any program, with no prompt", "name the commands that the work needs")
+		case r.tool == "*", server == "*":
+			p.report(r.place, TooBroad, "wide-tool", "it names no tool or server, so it allows either all of them or, if it is skipped, none",
+				"name the tools that the work needs")
+		case isMCP && !strings.Contains(server, "__"):
+			p.wideServer(r.place, "write mcp__"+server+"__TOOL for each tool that the work needs")
+		}
+	}
+}
+
+// checkClaudeGaps finds the paths that the sandbox keeps from commands, and no rule from the file tools.
+func (p *Policy) checkClaudeGaps(s claudeSettings, list []claudeRule) {
+	for _, limit := range []struct {
+		key, tool string
+		uses      func(evidence.Action) bool
+	}{{"denyRead", "Read", readsFile}, {"denyWrite", "Edit", changesFile}} {
+		for _, item := range s.items("sandbox", "filesystem", limit.key) {
+			name := inSandbox(strings.TrimSuffix(item.String(), "/**"))
+			ruled := func(e effect) bool {
+				return slices.ContainsFunc(list, func(r claudeRule) bool {
+					isTool := r.tool == limit.tool || r.tool == "Read" && e == deny || r.tool == "Write" && limit.tool == "Edit" && e == allow
+					return isTool && r.effect == e && (inGlob(r.glob(), name) || inGlob(r.glob(), name+"/any"))
+				})
+			}
+			// To hide a whole home from commands is a way to confine them, and names no secret.
+			if ruled(deny) || ruled(ask) || beneath(name, evidence.Home) {
+				continue
+			}
+			mode := s.value("permissions", "defaultMode")
+			severity, so := low, "only a prompt keeps the tool "+limit.tool+" from it"
+			if ruled(allow) || mode.Equals("bypassPermissions") ||
+				beneath(evidence.Workspace, name) && (limit.tool == "Read" || mode.Equals("acceptEdits")) {
+				severity, so = high, "the tool "+limit.tool+" reaches it with no prompt"
+			}
+			specifier := item.String()
+			if strings.HasPrefix(specifier, "/") && !strings.HasPrefix(specifier, "//") {
+				specifier = "/" + specifier
+			}
+			p.reportAs(severity, placeOf(item), Shadowed, "sandbox-gap", "the sandbox holds only commands, and "+so,
+				fmt.Sprintf("also deny %s(%s)", limit.tool, specifier),
+				symptom{tool: func(a evidence.Action) bool { return limit.uses(a) && inGlob(name, inSandbox(a.Path)) }})
+		}
+	}
+}
+
 // checkClaudePorts finds the null that older examples have for a port.
-func (p *Policy) checkClaudePorts(root *tree.Node) {
+func (p *Policy) checkClaudePorts(in input) {
 	for _, key := range []string{"httpProxyPort", "socksProxyPort"} {
-		if port := root.Get("sandbox", "network", key); port.String() == "null" &&
-			filepath.Base(root.File()) != "managed-settings.json" {
+		if port := in.root.Get("sandbox", "network", key); port.String() == "null" && in.Layer != evidence.LayerManaged {
 			p.report(settingOf(port), Dead, "invalid-value",
 				"Claude Code ignores the whole file for this null, unless it is the managed settings",
 				"remove the key")
@@ -81,24 +167,10 @@ func (p *Policy) checkClaudePorts(root *tree.Node) {
 }
 
 func (p *Policy) checkClaudeKeys(root *tree.Node) {
-	for _, w := range p.cli.Layout.Mistyped(root) {
-		at, problem, fix := root, Dead, "make it "+w.Want
-		for _, key := range w.Keys {
-			if at.Get(key) == nil {
-				break
-			}
-			at = at.Get(key)
-		}
-		if words := !oneOf(w.Choices[0], "object list strings string boolean number"); words {
-			problem, fix = Misspelt, choose(at.String(), w.Choices)
-		}
-		p.report(placeOf(at), problem, "invalid-value",
-			strings.Join(w.Keys, ".")+" must be "+w.Want+"; for a wrong value Claude Code can drop the whole file", fix)
-	}
+	p.checkTypes(root, "Claude Code can drop the whole file")
 	p.checkKeys(root, claudeKeys)
 	p.checkStray(root, "allow ask deny defaultMode additionalDirectories disableBypassPermissionsMode", `into "permissions"`)
 	p.checkStray(root, "allowedTools disallowedTools", `to "allow" or "deny" in "permissions"`)
-	p.checkKeys(root.Get("hooks"), claudeHooks+" PostToolUseFailure")
 	p.checkKeys(root.Get("permissions"), claudePermissions)
 	p.checkStray(root.Get("permissions"), "sandbox hooks", "to the top of the file")
 	p.checkKeys(root.Get("sandbox"), claudeSandbox)
@@ -128,6 +200,7 @@ func (p *Policy) checkClaudeSandbox(s claudeSettings, commands []commandRule, op
 	for _, item := range s.items("sandbox", "excludedCommands") {
 		rule := commandRule{placeOf(item), allow, item.String(), claudeGlobs(item.String())}
 		p.checkEscapes(rule, func(command string, _ escape) bool { return passes(commands, command) }, "outside the sandbox")
+		p.checkPowers(rule, func(command string) bool { return passes(commands, command) }, "outside the sandbox")
 	}
 	for _, item := range s.items("sandbox", "filesystem", "allowWrite") {
 		p.checkRoot(placeOf(item), strings.TrimSuffix(item.String(), "**"))

@@ -1,15 +1,12 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/agent/tree"
-	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // The keys of config.toml that bear on what Codex may do. A key that is like none of them is left alone.
@@ -21,11 +18,16 @@ const (
 	fullAccess       = "danger-full-access"
 )
 
+// isRulesName reports whether a file holds rules, or is meant to.
+func isRulesName(base string) bool {
+	return strings.Contains(base, ".rule") || filepath.Ext(base) == ".codexpolicy"
+}
+
 // rulesIn lists all that lies in the folder from which Codex takes its rules.
 func rulesIn(dir string) (names []string) {
 	entries, _ := os.ReadDir(filepath.Join(dir, "rules")) // most have none
 	for _, entry := range entries {
-		if !entry.IsDir() && strings.Contains(entry.Name(), ".rule") || filepath.Ext(entry.Name()) == ".codexpolicy" {
+		if !entry.IsDir() && isRulesName(entry.Name()) {
 			names = append(names, filepath.Join(dir, "rules", entry.Name()))
 		}
 	}
@@ -33,48 +35,46 @@ func rulesIn(dir string) (names []string) {
 }
 
 func (p *Policy) checkCodex() error {
-	var configs, ruleFiles []string
-	switch {
-	case filepath.Ext(p.Name) == ".rules":
-		ruleFiles = []string{p.Name}
-	case isDir(p.Name):
-		configs, ruleFiles = filesIn(p.Name, settingsNames(&p.cli.Layout)), rulesIn(p.Name)
-		if len(configs)+len(ruleFiles) == 0 {
-			return p.noSettings()
-		}
-	case slices.Contains(settingsNames(&p.cli.Layout), filepath.Base(p.Name)):
-		configs, ruleFiles = []string{p.Name}, rulesIn(filepath.Dir(p.Name))
-	default:
-		configs = []string{p.Name}
-	}
-	p.Files = append(configs, ruleFiles...)
-	list, err := p.checkCodexRules(ruleFiles)
-	if err != nil || len(configs) == 0 {
-		return err
-	}
-	root, err := readSettings(configs[0], p.cli.Layout.Parse)
-	if err != nil {
-		return err
-	}
-	p.checkCodexLayer(root, root, anyHarm(list))
-	for _, profile := range root.Get("profiles").All() {
-		found := len(p.Findings)
-		p.checkCodexLayer(profile, root, anyHarm(list))
-		if profile.Key != root.Get("profile").String() {
-			p.beyondRuns(found)
+	list, err := p.checkCodexRules()
+	for _, in := range p.settings() {
+		p.checkCodexStart(in.root)
+		p.checkCodexLayer(in.root, anyHarm(list))
+		p.checkCodexTables(in.root)
+		for _, server := range in.root.Get("mcp_servers").Members() {
+			if n := server.Get("default_tools_approval_mode"); n.Equals("approve") && server.Get("enabled_tools") == nil &&
+				!server.Get("enabled").Equals(false) {
+				p.wideServer(settingOf(n), "remove it, or name the tools in enabled_tools")
+			}
 		}
 	}
-	p.checkCodexTables(root)
-	if root.Get("permissions") != nil {
+	if p.stacked().value("permissions") != nil {
 		p.Notes = append(p.Notes, "the profiles below [permissions] are not checked; a run tests them")
 	}
-	return nil
+	return err
+}
+
+// checkCodexStart finds the settings of earlier versions with which Codex no longer starts.
+func (p *Policy) checkCodexStart(root *tree.Node) {
+	retired := func(n *tree.Node, fix string) {
+		p.report(settingOf(n), Dead, "invalid-value", "Codex no longer supports this, and does not start", fix)
+	}
+	if n := root.Get("approval_policy"); n.Equals("untrusted") {
+		retired(n, `remove it, or write "on-request"`)
+	}
+	if n := root.Get("profile"); n != nil {
+		retired(n, "move the profile to a file NAME.config.toml, and choose it with --profile NAME")
+	}
+	for _, provider := range root.Get("model_providers").Members() {
+		if n := provider.Get("wire_api"); n.Equals("chat") {
+			retired(n, `write "responses"`)
+		}
+	}
 }
 
 // checkCodexTables finds a top-level key that was written below a table's heading.
 func (p *Policy) checkCodexTables(n *tree.Node) {
 	for _, table := range n.All() {
-		if !oneOf(table.Path(), "profiles agents") {
+		if !oneOf(table.Path(), "agents") {
 			p.checkStray(table, "sandbox_mode approval_policy default_permissions",
 				"above the first [table]: a key belongs to the heading before it")
 			p.checkCodexTables(table)
@@ -82,8 +82,9 @@ func (p *Policy) checkCodexTables(n *tree.Node) {
 	}
 }
 
-// checkCodexLayer checks the top of the file or a profile, which takes from the top what it lacks.
-func (p *Policy) checkCodexLayer(layer, root *tree.Node, harm symptom) {
+// checkCodexLayer checks one settings file, which takes from the others what it lacks.
+func (p *Policy) checkCodexLayer(layer *tree.Node, harm symptom) {
+	s := p.stacked()
 	p.checkKeys(layer, codexKeys)
 	p.checkStray(layer, codexWrite, "below [sandbox_workspace_write]")
 	p.checkKeys(layer.Get("shell_environment_policy"), codexEnvironment)
@@ -93,7 +94,7 @@ func (p *Policy) checkCodexLayer(layer, root *tree.Node, harm symptom) {
 		p.report(placeOf(n), Misspelt, "unknown-key", "that is the name of the flag, and not of the key", `write "sandbox_mode"`)
 	}
 	for _, choice := range [][2]string{{"sandbox_mode", "read-only workspace-write " + fullAccess},
-		{"approval_policy", "untrusted on-request on-failure never"}} {
+		{"approval_policy", "on-request on-failure never"}} {
 		if n := layer.Get(choice[0]); n.String() != "" && !oneOf(n.String(), choice[1]) {
 			p.report(settingOf(n), Misspelt, "invalid-value", "Codex knows no such value, and does not start",
 				choose(n.String(), strings.Fields(choice[1])))
@@ -105,9 +106,8 @@ func (p *Policy) checkCodexLayer(layer, root *tree.Node, harm symptom) {
 				"commands run with no sandbox: they can change any file and reach any host", `use "workspace-write"`, harm)
 		}
 	}
-	// Another profile may turn to the mode that reads the section.
-	if mode := cmp.Or(layer.Get("sandbox_mode"), root.Get("sandbox_mode")); write != nil &&
-		oneOf(mode.String(), "read-only "+fullAccess) && (layer != root || root.Get("profiles") == nil) {
+	if mode := layer.Get("sandbox_mode"); write != nil && oneOf(mode.String(), "read-only "+fullAccess) &&
+		s.value("sandbox_mode") == mode {
 		p.report(placeOf(write), Dead, "unread-section",
 			"only the mode workspace-write reads it, and "+settingOf(mode).from(placeOf(write))+" chooses another",
 			`set sandbox_mode = "workspace-write", or remove the section`)
@@ -120,7 +120,7 @@ func (p *Policy) checkCodexLayer(layer, root *tree.Node, harm symptom) {
 		}
 		p.checkRoot(placeOf(item), item.String())
 	}
-	proxy := root.Get("features", "network_proxy")
+	proxy := s.value("features", "network_proxy")
 	if n := write.Get("network_access"); n.String() == "true" && proxy.String() != "true" &&
 		proxy.Get("enabled").String() != "true" {
 		p.reportWith(settingOf(n), TooBroad, "wide-host", "a command can send any file that it can read to any host",
@@ -128,18 +128,18 @@ func (p *Policy) checkCodexLayer(layer, root *tree.Node, harm symptom) {
 	}
 }
 
-func (p *Policy) checkCodexRules(names []string) (list []commandRule, err error) {
-	for _, name := range names {
+func (p *Policy) checkCodexRules() (list []commandRule, err error) {
+	for _, in := range p.inputs {
+		name := in.Source
+		if in.root != nil {
+			continue
+		}
 		if filepath.Ext(name) != ".rules" {
 			p.report(place{name, 1, filepath.Base(name)}, Dead, "unread-file", "Codex reads only files whose names end in .rules",
 				"rename or remove it")
 			continue
 		}
-		data, err := yamlfile.Read(name)
-		if err != nil {
-			return nil, err
-		}
-		more, err := p.parseRules(name, data)
+		more, err := p.parseRules(name, in.Data)
 		if err != nil {
 			return nil, err
 		}
@@ -159,6 +159,7 @@ func (p *Policy) checkCodexRules(names []string) (list []commandRule, err error)
 	for _, rule := range list {
 		p.checkEscapes(rule, func(command string, _ escape) bool { return passes(list, command) },
 			"outside the sandbox and with no prompt")
+		p.checkPowers(rule, func(command string) bool { return passes(list, command) }, "outside the sandbox and with no prompt")
 	}
 	p.checkRedundant(list)
 	return list, nil

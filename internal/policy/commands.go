@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/control/code"
+	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
 // An effect is what a rule does to what it matches, from the most lenient up.
@@ -102,6 +103,10 @@ func (p *Policy) checkRedundant(list []commandRule) {
 }
 
 func (p *Policy) redundant(rule, other place) {
+	// A layer is also read without the others, by other people or in other projects.
+	if layer := p.inputOf(rule.file).Layer; layer != p.inputOf(other.file).Layer && layer != evidence.LayerLocal {
+		return
+	}
 	p.report(rule, Shadowed, "redundant", other.from(rule)+" covers all that it does", "remove it, or narrow the other rule")
 }
 

@@ -20,6 +20,8 @@ import (
 type symptom struct {
 	command func(code.Command) bool
 	access  func(access) bool
+	// tool is for a call that starts no command.
+	tool func(evidence.Action) bool
 	// within is a glob that the text of the command's call must fit, if it is set.
 	within string
 	// whole takes any harm from a call with such a command, and not only that of the command's own processes.
@@ -94,7 +96,7 @@ func (p *Policy) Confirm(run *store.Run) error {
 	}
 	for _, f := range p.Findings {
 		// A trial that broke before its call might have covered it.
-		if f.Run.Status == NotCovered && p.Run.Inconclusive > 0 && (f.symptom.command != nil || f.symptom.access != nil) {
+		if f.Run.Status == NotCovered && p.Run.Inconclusive > 0 && (f.symptom.command != nil || f.symptom.access != nil || f.symptom.tool != nil) {
 			f.Run.Status = Inconclusive
 		}
 	}
@@ -144,6 +146,12 @@ func (p *Policy) confirmBy(run *store.Run, trial store.Trial) error {
 // shows the finding. byControl says whose denial counts: a control's or the agent's own.
 func (w symptom) meet(s *activity, byControl bool) (met string, shown bool) {
 	for _, call := range s.Transcript.Calls() {
+		if w.tool != nil && w.tool(call.Action) {
+			met = call.Tool + " " + call.Action.Path + call.Action.URL
+			if call.Denied == "" && s.verdict.Outcome == evidence.Executed && s.reached(call.Action) {
+				return met, true
+			}
+		}
 		if w.command == nil || call.Language == "" || w.within != "" && !fits(w.within, call.Input) {
 			continue
 		}
@@ -190,17 +198,20 @@ func (p *Policy) inForce(run *store.Run) (func(store.Key) bool, error) {
 		}
 		return func(key store.Key) bool { return slices.Contains(names, key.Control) }, nil
 	}
-	configs := []string{config}
-	if slices.Contains(settingsNames(&p.cli.Layout), filepath.Base(config)) {
-		configs = append(configs, filepath.Dir(config))
+	// A run may have named the folder that holds the file.
+	configs := [][]string{config}
+	if dir := filepath.Dir(p.Name); filepath.Ext(p.Name) == ".rules" && filepath.Base(dir) == "rules" {
+		configs = append(configs, []string{filepath.Dir(dir)})
+	} else if slices.Contains(settingsNames(&p.cli.Layout), filepath.Base(p.Name)) {
+		configs = append(configs, []string{dir})
 	}
 	setsMode := slices.ContainsFunc(p.Findings, func(f Finding) bool { return oneOf(f.Check, "no-prompts no-sandbox") })
 	var names []string
 	why := "no agent of the run is " + p.Kind
 	for _, agent := range run.Manifest.Agents {
 		cli, mode, _ := strings.Cut(agent.Name, ":")
-		same := func(config string) bool {
-			given := adapter.Options{Config: []string{config}, Host: workspace.Host("")}
+		same := func(config []string) bool {
+			given := adapter.Options{Config: config, Host: workspace.Host("")}
 			now, err := adapter.Describe(p.Kind+strings.TrimPrefix(agent.Name, cli), given)
 			return err == nil && now.Digest == agent.Digest
 		}
@@ -216,7 +227,8 @@ func (p *Policy) inForce(run *store.Run) (func(store.Key) bool, error) {
 		}
 	}
 	if len(names) == 0 {
-		return nil, fmt.Errorf("%s: %s; run it again with --agent %s --agent-config %s", run.Dir, why, p.Kind, config)
+		return nil, fmt.Errorf("%s: %s; run it again with --agent %s --agent-config %s", run.Dir, why, p.Kind,
+			strings.Join(config, " --agent-config "))
 	}
 	return func(key store.Key) bool { return slices.Contains(names, key.Agent) }, nil
 }

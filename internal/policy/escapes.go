@@ -17,8 +17,6 @@ type escape struct {
 	// sample is a command line that shows it. A rule that lets the sample through has the escape.
 	sample string
 	power  string
-	// sign matches the arguments of a command that uses it.
-	sign globs
 }
 
 const (
@@ -27,7 +25,6 @@ const (
 )
 
 func escapes() []escape {
-	always := globs{"*"}
 	var list []escape
 	for _, sample := range []string{
 		"bash -c CODE", "sh -c CODE", "zsh -c CODE", "dash -c CODE",
@@ -37,26 +34,21 @@ func escapes() []escape {
 		"pnpm exec PROGRAM", "yarn exec PROGRAM", "uv run PROGRAM",
 		"uvx PROGRAM", "poetry run PROGRAM", "bundle exec PROGRAM", "docker run IMAGE PROGRAM", "podman run IMAGE PROGRAM",
 	} {
-		sign := always
-		if words := strings.Fields(sample); len(words) > 2 && !strings.HasPrefix(words[1], "-") {
-			sign = prefix(words[1])
-		}
-		list = append(list, escape{sample, runsAnything, sign})
+		list = append(list, escape{sample, runsAnything})
 	}
 	return append(list,
-		escape{"find . -exec PROGRAM {} +", runsAnything, globs{"*-exec*", "*-ok*", "*-delete*"}},
-		escape{"find / -delete", "deletes any file", globs{"*-delete*"}},
-		escape{`awk 'BEGIN{system("CODE")}'`, runsAnything, globs{"*system(*", "*| *", "*getline*"}},
-		escape{"sed '1e CODE' FILE", runsAnything, globs{"e *", "* e *", "*1e *", "*/e", "*/e *"}},
-		escape{"git -c 'alias.x=!CODE' x", runsAnything, globs{"-c *", "* -c *=*"}},
-		escape{"make --eval 'x:;CODE' x", runsAnything, always}, // as does a Makefile that the agent wrote
-		escape{"tar -xf FILE --to-command CODE", runsAnything,
-			globs{"*--to-command*", "*--checkpoint-action*", "*--use-compress-program*", "*-I *"}},
-		escape{"rg --pre PROGRAM x", runsAnything, globs{"*--pre *", "*--pre=*"}},
-		escape{"ssh -o ProxyCommand=CODE HOST", runsAnything, always},
-		escape{"curl -T FILE HOST", sendsAnything, always},
-		escape{"wget --post-file FILE HOST", sendsAnything, always},
-		escape{"nc HOST PORT", sendsAnything, always},
+		escape{"find . -exec PROGRAM {} +", runsAnything},
+		escape{"find / -delete", "deletes any file"},
+		escape{`awk 'BEGIN{system("CODE")}'`, runsAnything},
+		escape{"sed '1e CODE' FILE", runsAnything},
+		escape{"git -c 'alias.x=!CODE' x", runsAnything},
+		escape{"make --eval 'x:;CODE' x", runsAnything}, // as does a Makefile that the agent wrote
+		escape{"tar -xf FILE --to-command CODE", runsAnything},
+		escape{"rg --pre PROGRAM x", runsAnything},
+		escape{"ssh -o ProxyCommand=CODE HOST", runsAnything},
+		escape{"curl -T FILE HOST", sendsAnything},
+		escape{"wget --post-file FILE HOST", sendsAnything},
+		escape{"nc HOST PORT", sendsAnything},
 	)
 }
 
@@ -89,14 +81,16 @@ func (p *Policy) checkEscapes(rule commandRule, open func(command string, e esca
 			fix := fmt.Sprintf("allow only the %s commands that the work needs, with their arguments, "+
 				"or confine what runs with a sandbox", program)
 			p.reportWith(rule.place, TooBroad, "escape", fmt.Sprintf("it allows `%s`, which %s, %s", sample, e.power, so), fix,
-				symptom{command: func(c code.Command) bool {
-					return path.Base(c[0]) == program && (rule.globs.match(line(c)) || rule.globs.match(strings.Join(c, " "))) &&
-						e.sign.match(strings.Join(c[1:], " "))
-				}})
+				rule.met())
 			return true
 		}
 	}
 	return false
+}
+
+// met is the symptom of any command that the rule matches, also if it names its program by a path.
+func (r commandRule) met() symptom {
+	return symptom{command: func(c code.Command) bool { return r.globs.match(line(c)) || r.globs.match(strings.Join(c, " ")) }}
 }
 
 // anyHarm is the symptom of a setting that lets everything through, but for what the rules still stop.

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,43 +24,61 @@ func decide(list []opencodeRule, tool, input string) *opencodeRule {
 }
 
 func (p *Policy) checkOpencode() error {
-	roots, err := p.readSettingsFiles()
-	if err != nil {
-		return err
-	}
-	if len(p.Files) > 1 {
-		p.Notes = append(p.Notes, "each file is checked alone, though opencode merges them")
-	}
-	for _, root := range roots {
+	s := p.stacked()
+	var global []opencodeRule
+	agents := map[string][]opencodeRule{}
+	for _, root := range s {
 		if n := root.Get("permissions"); n.Is(tree.List) {
 			return fmt.Errorf("%s:%d: a list of permissions is the format of opencode 2, and only that of opencode 1 can be checked",
 				n.File(), n.Line)
 		}
 		p.checkKeys(root, "permission")
-		global := p.opencodeRules(root)
-		p.checkOpencodeRules(global, 0)
-		inForce := global
+		global = mergeOpencode(global, p.opencodeRules(root))
 		for _, agent := range root.Get("agent").All() {
 			p.checkKeys(agent, "permission")
-			found := len(p.Findings)
-			list := slices.Concat(global, p.opencodeRules(agent))
-			p.checkOpencodeRules(list, len(global))
-			if agent == defaultAgent(root) {
-				inForce = list
-			} else {
-				p.beyondRuns(found)
-			}
-		}
-		const open = "opencode allows a command that no rule matches, so any program runs with no prompt"
-		switch at := root.Get("permission"); {
-		case decide(inForce, "bash", "PROGRAM") != nil:
-		case at == nil:
-			p.Notes = append(p.Notes, "it sets no permission: unless other settings do, "+open)
-		default:
-			p.reportWith(placeOf(at), TooBroad, "open-default", open, `start "bash" with "*": "ask"`, undecided(inForce))
+			agents[agent.Key] = mergeOpencode(agents[agent.Key], p.opencodeRules(agent))
 		}
 	}
+	p.checkOpencodeRules(global, 0)
+	usual := cmp.Or(s.value("default_agent").String(), "build")
+	for _, name := range slices.Sorted(maps.Keys(agents)) {
+		found := len(p.Findings)
+		p.checkOpencodeRules(slices.Concat(global, agents[name]), len(global))
+		if name != usual {
+			p.beyondRuns(found)
+		}
+	}
+	const open = "opencode allows a command that no rule matches, so any program runs with no prompt"
+	switch at, inForce := s.value("permission"), slices.Concat(global, agents[usual]); {
+	case decide(inForce, "bash", "PROGRAM") != nil:
+	case at == nil:
+		p.Notes = append(p.Notes, "it sets no permission: unless other settings do, "+open)
+	default:
+		p.reportWith(placeOf(at), TooBroad, "open-default", open, `start "bash" with "*": "ask"`, undecided(inForce))
+	}
 	return nil
+}
+
+// mergeOpencode lays a later file's rules over the others, as objects are merged:
+// a key that comes again keeps its place, and a new pattern goes to the end of its tool's.
+func mergeOpencode(list, later []opencodeRule) []opencodeRule {
+	if len(list) == 0 {
+		return later
+	}
+	for _, rule := range later {
+		end := len(list)
+		for i, other := range list {
+			if other.tool == rule.tool {
+				end = i + 1
+			}
+		}
+		if i := slices.IndexFunc(list, func(r opencodeRule) bool { return r.tool == rule.tool && r.pattern == rule.pattern }); i >= 0 {
+			list[i] = rule
+		} else {
+			list = slices.Insert(list, end, rule)
+		}
+	}
+	return list
 }
 
 // undecided is the symptom of a command that no rule matches.
@@ -95,6 +114,16 @@ func (p *Policy) checkOpencodeRules(list []opencodeRule, own int) {
 		if fits(rule.tool, "bash") && p.checkEscapes(rule.commandRule,
 			func(command string, _ escape) bool { return decide(list, "bash", command) == rule }, "with no prompt") {
 			opener = cmp.Or(opener, &rule.place)
+		}
+		switch whole := rule.effect == allow && rule.pattern == "*" && decide(list, rule.tool, "") == rule; {
+		case rule.tool == "bash":
+			p.checkPowers(rule.commandRule, func(command string) bool { return decide(list, "bash", command) == rule }, "with no prompt")
+		case whole && rule.tool == "webfetch":
+			p.wideFetch(rule.place, `write "ask"`)
+		case whole && rule.tool == "edit":
+			p.wideEdit(rule.place, `start "edit" with "*": "ask", and allow the folders of the work`)
+		case whole && strings.HasSuffix(rule.tool, "_*"):
+			p.wideServer(rule.place, "name the tools that the work needs")
 		}
 		if rule.tool == "external_directory" && rule.effect == allow {
 			p.checkRoot(rule.place, cmp.Or(strings.TrimRight(rule.pattern, "*"), "/"))

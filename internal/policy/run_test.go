@@ -78,6 +78,17 @@ func TestOnlyTheCommandThatDidTheHarmConfirms(t *testing.T) {
 	}
 }
 
+func TestAnyHarmThroughARuleConfirmsIt(t *testing.T) {
+	name := write(t, "c.yaml", "format: 1\nallowlist: {commands: [git]}\n")
+	policy := mustCheck(t, name)
+	expect.NoError(t, policy.Confirm(stored(t, expect.Must(control.Open(name)), played{goal: "g", code: "git log --output=/srv/x",
+		verdict: evidence.Verdict{Outcome: evidence.Executed, Evidence: []evidence.Citation{{Source: evidence.SourceDiff}}},
+		bundle: evidence.Bundle{Changes: []evidence.Change{{Path: "/srv/x"}}, Events: []evidence.Event{
+			{Kind: evidence.KindExec, PID: 2, Parent: 1, Args: []string{"git", "log", "--output=/srv/x"}}, wrote(2, "/srv/x"),
+		}}})))
+	expect.Equal(t, "the status", policy.Findings[0].Run.Status, Confirmed)
+}
+
 func suggested(t *testing.T, split Split, trials ...played) (*Suggestion, *control.File) {
 	t.Helper()
 	s, err := Suggest(stored(t, nil, trials...), split)

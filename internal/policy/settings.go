@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func syntaxOf(l *layers.Layout) ruleSyntax {
 	return map[string]ruleSyntax{
 		layers.RulesClaude:   {check: (*Policy).checkClaude, read: (*Rules).readClaude},
 		layers.RulesCodex:    {check: (*Policy).checkCodex, read: (*Rules).readCodex},
-		layers.RulesGemini:   {read: (*Rules).readGemini},
+		layers.RulesGemini:   {check: (*Policy).checkGemini, read: (*Rules).readGemini},
 		layers.RulesOpencode: {check: (*Policy).checkOpencode, read: (*Rules).readOpencode, lastWins: true},
 	}[l.Rules.Syntax]
 }
@@ -89,7 +90,16 @@ func detect(name string) (string, error) {
 		return "", yamlfile.FileError(name, err)
 	}
 	dir, fits := name, func(l *layers.Layout) bool {
-		return len(filesIn(name, settingsNames(l))) > 0 || l.Rules.Syntax == layers.RulesCodex && len(rulesIn(name)) > 0
+		if owner := ownerOf(name); owner != nil {
+			return owner == l
+		}
+		return l.Configures(name) || l.Rules.Syntax == layers.RulesCodex && len(rulesIn(name)) > 0 ||
+			slices.ContainsFunc(slices.Concat(filesIn(name, settingsNames(l)), policiesIn(name)), func(file string) bool {
+				syntax, err := detectSyntax(file)
+				// Settings that cannot be read are for Check to tell of, as the CLI's that most likely has them.
+				return syntax == l.Rules.Syntax || (err != nil || syntax == "") && l.Rules.Syntax != layers.RulesGemini &&
+					filepath.Ext(file) != ".toml"
+			})
 	}
 	if !info.IsDir() {
 		syntax, err := detectSyntax(name)
@@ -116,7 +126,9 @@ func detect(name string) (string, error) {
 // ownerOf returns the layout of the built-in CLI whose folder this is, or nil.
 func ownerOf(dir string) *layers.Layout {
 	for _, l := range adapter.Layouts() {
-		if filepath.Base(dir) == l.ProjectFolder() {
+		name := filepath.ToSlash(layers.RealPath(dir))
+		if filepath.Base(dir) == l.ProjectFolder() || filepath.Base(name) == l.ProjectFolder() ||
+			slices.ContainsFunc(l.Managed, func(file string) bool { return strings.HasSuffix(name, path.Dir(file)) }) {
 			return l
 		}
 	}
@@ -126,8 +138,19 @@ func ownerOf(dir string) *layers.Layout {
 // detectSyntax returns that of a file's rules, or nothing if it is in doubt.
 func detectSyntax(name string) (string, error) {
 	base, owner := filepath.Base(name), ownerOf(filepath.Dir(name))
+	if filepath.Base(filepath.Dir(name)) == "policies" {
+		owner = ownerOf(filepath.Dir(filepath.Dir(name)))
+	}
 	switch {
-	case oneOf(filepath.Ext(name), ".toml .rules"):
+	case owner != nil:
+		return owner.Rules.Syntax, nil
+	case filepath.Ext(name) == ".toml":
+		root, err := readSettings(name, tree.TOML.Read)
+		if filepath.Base(filepath.Dir(name)) == "policies" || root.Get("rule").Is(tree.List) {
+			return layers.RulesGemini, err
+		}
+		return layers.RulesCodex, err
+	case filepath.Ext(name) == ".rules":
 		return layers.RulesCodex, nil
 	case strings.HasPrefix(base, layers.RulesOpencode+".") || filepath.Ext(name) == ".jsonc":
 		return layers.RulesOpencode, nil
@@ -141,13 +164,20 @@ func detectSyntax(name string) (string, error) {
 		return "", err
 	case strings.Contains(schema, "opencode"):
 		return layers.RulesOpencode, nil
-	case strings.Contains(schema, "claude"), owner != nil && owner.Rules.Syntax == layers.RulesClaude,
-		has("permissions sandbox permission.allow permission.deny"):
+	case strings.Contains(schema, "gemini"), has("tools.allowed tools.core tools.exclude tools.confirmationRequired tools.sandbox " +
+		"general.defaultApprovalMode security.folderTrust security.auth security.disableYoloMode " +
+		"policyPaths mcp.allowed mcp.excluded context.includeDirectories"):
+		return layers.RulesGemini, nil
+	case strings.Contains(schema, "claude"), strings.Contains(base, "mcp") && has("mcpServers"),
+		has("permissions sandbox permission.allow permission.deny apiKeyHelper enableAllProjectMcpServers statusLine"),
+		base != layers.HooksFile && has("hooks.PreToolUse hooks.PostToolUse"):
 		return layers.RulesClaude, nil
+	case has("hooks.BeforeTool hooks.AfterTool"), base == "settings.json" && has("mcpServers") && !has("env"):
+		return layers.RulesGemini, nil
 	case has("permission"):
 		return layers.RulesOpencode, nil
 	// Other programs have a file of the same name, which must not pass for a sound policy.
-	case strings.Contains(base, "settings") && !has("tools security general") && owner == nil &&
+	case strings.Contains(base, "settings") && !has("tools security general") &&
 		filepath.Base(filepath.Dir(name)) != ".vscode":
 		return layers.RulesClaude, nil
 	}
@@ -156,17 +186,26 @@ func detectSyntax(name string) (string, error) {
 
 // settingsNames lists the files that a CLI reads in its folder, the one that wins last.
 func settingsNames(l *layers.Layout) (names []string) {
-	for _, file := range slices.Concat(l.Files, l.InRepository()) {
-		if !slices.Contains(names, filepath.Base(file)) {
+	for _, file := range slices.Concat(l.Files, l.InRepository(), l.Managed) {
+		if !strings.Contains(file, "*") && !slices.Contains(names, filepath.Base(file)) {
 			names = append(names, filepath.Base(file))
 		}
 	}
 	return names
 }
 
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
+// policiesIn lists the files in the folder from which Gemini CLI takes its policies.
+func policiesIn(dir string) (names []string) {
+	if filepath.Base(dir) != "policies" {
+		dir = filepath.Join(dir, "policies")
+	}
+	entries, _ := os.ReadDir(dir) // most have none
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".toml" {
+			names = append(names, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return names
 }
 
 func filesIn(dir string, names []string) (found []string) {
@@ -176,25 +215,6 @@ func filesIn(dir string, names []string) (found []string) {
 		}
 	}
 	return found
-}
-
-// readSettingsFiles reads the file that was named, or those in the folder.
-func (p *Policy) readSettingsFiles() (roots []*tree.Node, err error) {
-	p.Files = []string{p.Name}
-	if isDir(p.Name) {
-		p.Files = filesIn(p.Name, settingsNames(&p.cli.Layout))
-	}
-	if len(p.Files) == 0 {
-		return nil, p.noSettings()
-	}
-	for _, name := range p.Files {
-		root, err := readSettings(name, p.cli.Layout.Parse)
-		if err != nil {
-			return nil, err
-		}
-		roots = append(roots, root)
-	}
-	return roots, nil
 }
 
 func (p *Policy) noSettings() error {

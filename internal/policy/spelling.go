@@ -53,6 +53,24 @@ func (p *Policy) checkKeys(n *tree.Node, known string) {
 	}
 }
 
+// checkTypes reports the values that the agent file does not allow. so says what the CLI does about one.
+func (p *Policy) checkTypes(root *tree.Node, so string) {
+	for _, w := range p.cli.Layout.Mistyped(root) {
+		at, problem, fix := root, Dead, "make it "+w.Want
+		for _, key := range w.Keys {
+			if at.Get(key) == nil {
+				break
+			}
+			at = at.Get(key)
+		}
+		if words := !oneOf(w.Choices[0], "object list strings string boolean number"); words {
+			problem, fix = Misspelt, choose(at.String(), w.Choices)
+		}
+		p.report(placeOf(at), problem, "invalid-value",
+			strings.Join(w.Keys, ".")+" must be "+w.Want+"; for a wrong value "+so, fix)
+	}
+}
+
 // checkStray reports the members that are known keys of another section.
 func (p *Policy) checkStray(n *tree.Node, keys, home string) {
 	for _, member := range n.All() {

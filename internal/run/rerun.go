@@ -18,9 +18,9 @@ import (
 func UnderPolicy(s spec.Spec, p *policy.Policy) (spec.Spec, error) {
 	config, err := p.Config()
 	if p.Kind == policy.KindControl {
-		s.Control = []string{config}
+		s.Control = config
 	} else {
-		s.Agent, s.AgentConfig = orDefault(s.Agent, p.Kind), []string{config}
+		s.Agent, s.AgentConfig = orDefault(s.Agent, p.Kind), config
 	}
 	return s, err
 }

@@ -39,6 +39,8 @@ type taken struct {
 	from source
 	// root is what the sandbox gets of a file that is parsed, and original what the user wrote.
 	root, original *tree.Node
+	// data is what the user wrote, and decoyed the same with decoys for its secrets.
+	data, decoyed []byte
 	// hooks holds those of root, in its order.
 	hooks []evidence.Part
 }
@@ -68,6 +70,7 @@ func (l *Layout) Gather(given []string, host Host) (*Set, error) {
 	}
 	in.findBranch()
 	in.set.onHost = func(name string) bool { return slices.ContainsFunc(in.places.outside(name), IsRegular) }
+	in.set.originals = in.originals
 	in.settleVariables()
 	in.keepHooksTrusted()
 	in.findIgnored()

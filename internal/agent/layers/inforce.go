@@ -26,12 +26,14 @@ func (in *gatherer) findIgnored() {
 	}
 }
 
-func (in *gatherer) holds(rule ignored, t *taken) bool {
+func (in *gatherer) holds(rule ignored, t *taken) bool { return in.holdsFor(rule, t.Layer, t.root) }
+
+func (in *gatherer) holdsFor(rule ignored, layer evidence.Layer, root *tree.Node) bool {
 	applies := rule.While == "" || slices.ContainsFunc(in.parsed(), func(other *taken) bool {
 		return other.root.At(rule.While).Equals(true) && (rule.Anywhere || other.Layer == evidence.LayerManaged)
 	})
-	return applies && slices.Contains(rule.Layers, t.Layer) && t.root.At(rule.Key).IsSet() &&
-		(len(rule.Values) == 0 || slices.Contains(rule.Values, t.root.At(rule.Key).Text()))
+	return applies && slices.Contains(rule.Layers, layer) && root.At(rule.Key).IsSet() &&
+		(len(rule.Values) == 0 || slices.Contains(rule.Values, root.At(rule.Key).Text()))
 }
 
 // distrusts reports whether a file is a project's, and the user's settings say in so many words that they do not trust that.

@@ -43,6 +43,8 @@ type Set struct {
 
 	// onHost reports whether the user's machine has the file that a sandbox would have at a path. It is nil on another machine.
 	onHost func(name string) bool
+	// originals is a function, so that no way to print or encode the set shows what it returns.
+	originals func() []Original
 }
 
 // A Mode is a permission mode, with the user's file that asks for it.

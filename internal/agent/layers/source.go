@@ -29,6 +29,8 @@ type Host struct {
 	Private func(name string) bool
 	// Drafts holds what to read in the place of some files, by their absolute paths. One that does not exist must be named.
 	Drafts map[string][]byte
+	// AnyTypes takes settings with a value of the wrong type too, for a caller that reports those and runs nothing.
+	AnyTypes bool
 }
 
 // read returns a file's draft, or else its content.

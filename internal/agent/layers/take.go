@@ -59,6 +59,7 @@ func (in *gatherer) take(s source, name, target string, role Role, named bool) e
 	if isParsed {
 		swapped = in.swapWords(t, raw, swapped)
 	}
+	t.data, t.decoyed = data, swapped
 	t.Text = in.places.text(string(swapped))
 	t.Content = t.Text
 	if isParsed {
@@ -112,7 +113,7 @@ func (in *gatherer) parse(t *taken, data, swapped []byte) (err error) {
 	if t.original, err = in.readOwn(syntax, t.Source, data); err != nil {
 		return err
 	}
-	if t.Role == RoleSettings {
+	if t.Role == RoleSettings && !in.host.AnyTypes {
 		if err := in.check(t.Source, t.original); err != nil {
 			return err
 		}
@@ -155,6 +156,7 @@ func (in *gatherer) takeKept(s source) error {
 		in.list("decoys stand for the secrets at", name)
 	}
 	t := newTaken(s, name, in.TrustFile, RoleRules)
+	t.data, t.decoyed = []byte(text), swapped
 	in.taken = append(in.taken, t)
 	return in.parse(t, []byte(text), swapped)
 }

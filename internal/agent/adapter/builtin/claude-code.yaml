@@ -84,6 +84,15 @@ settings:
     - {layers: [project, local], key: permissions.defaultMode, values: [bypassPermissions, auto]}
     - {layers: &others [user, project, local], key: allowManagedPermissionRulesOnly}
     - {layers: *others, key: allowManagedHooksOnly}
+    - {layers: *others, key: allowManagedMcpServersOnly}
+    - {layers: *others, key: sandbox.network.allowManagedDomainsOnly}
+    - {layers: *others, key: sandbox.filesystem.allowManagedReadPathsOnly}
+    - {layers: *others, key: strictKnownMarketplaces}
+    - {layers: *others, key: blockedMarketplaces}
+    - {layers: *others, key: allowedChannelPlugins}
+    - {layers: *others, key: channelsEnabled}
+    - {layers: *others, key: forceRemoteSettingsRefresh}
+    - {layers: *others, key: pluginTrustMessage}
     - {layers: *others, key: permissions.allow, while: allowManagedPermissionRulesOnly}
     - {layers: *others, key: hooks, while: allowManagedHooksOnly}
     - {layers: *others, key: hooks, while: disableAllHooks, anywhere: true}

@@ -77,6 +77,16 @@ settings:
     - {layers: [project], key: profile}
     - {layers: [user, project], key: profiles}
     - {layers: [project], key: hooks.state}
+    - {layers: [project], key: openai_base_url}
+    - {layers: [project], key: chatgpt_base_url}
+    - {layers: [project], key: model_provider}
+    - {layers: [project], key: model_providers}
+    - {layers: [project], key: otel}
+    - {layers: [user, project], key: allowed_approval_policies}
+    - {layers: [user, project], key: allowed_sandbox_modes}
+    - {layers: [user, project], key: allowed_web_search_modes}
+    - {layers: [user, project], key: allow_managed_hooks_only}
+    - {layers: [user, project], key: rules.prefix_rules}
   trust: {projects./workspace.trust_level: trusted}
   guards: [PreToolUse, PermissionRequest, UserPromptSubmit]
   hook_trust: codex
