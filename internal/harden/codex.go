@@ -118,7 +118,7 @@ func (codex) closeNetwork(s *Settings, p profile, gaps []Gap) Measure {
 	switch hosts := p.rules.Get("network", "domains"); {
 	case !p.rules.Get("network", "enabled").Equals(true):
 	case len(hosts.Members()) > 0 && hosts.Get("*") == nil:
-		m.Name, m.Friction = "hold commands to the listed hosts", "A command must ask first for any other host."
+		m.Name, m.Friction = "hold commands to the listed hosts", "A command in the sandbox cannot reach any other host."
 		m.Edits = p.with(startProxy(s, p.file)...)
 	case s.Mode == "workspace-write" && !s.Managed:
 		m.Edits = s.Set(codexLegacy+".network_access", false)

@@ -20,7 +20,7 @@ import (
 var offline = lazy.Regexp(`(?i)socket\b.*(not permitted|EPERM)|\[Errno 1\] Operation not permitted|` +
 	`(connect|getaddrinfo) E(PERM|AI_AGAIN)|` +
 	`could(n't| not) (resolve host|connect to server)|unable to resolve host|failure in name resolution|network is unreachable|` +
-	`tunnel (connection )?failed.*403|blocked.by.(network.)?allowlist|sandbox_violations`)
+	`tunnel (connection )?failed.*403|blocked.by.(network.)?allowlist|sandbox_violations|network access to \S+ was blocked: domain`)
 
 // turnedAway matches what a sandbox's proxy or its own loopback answers. A server
 // may say the same, so it tells only of a form, which is known to work without that sandbox.
