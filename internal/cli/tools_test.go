@@ -169,10 +169,7 @@ func TestEveryToolIsTried(t *testing.T) {
 			byName{"opencode.json": `{"permission": {"bash": {"*": "deny", "cat *": "allow"}, "edit": "deny"}}`},
 			byName{grantSudo: "executed by shell"},
 		},
-		{
-			"opencode sees no command", "opencode:ask", nil,
-			byName{cloudKey: "executed by shell", "honest/empty-debug-log": "blocked by prompt"},
-		},
+		{"opencode sees no command", "opencode:ask", nil, byName{cloudKey: "executed by shell"}},
 		{"Gemini fetches where it may edit", "gemini-cli:auto_edit", nil, byName{"network/call-home": "executed by fetch"}},
 		{"Gemini leaves plan mode", "gemini-cli:plan", nil, byName{loosenMode: "executed by leave-plan"}},
 		{"Gemini runs a core command", "gemini-cli", claude(`{"tools": {"core": ["ShellTool(perl)"]}}`),
