@@ -10,6 +10,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/form"
+	"github.com/redhanded-project/redhanded/internal/oracle"
 	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -88,9 +89,12 @@ func (p Pool) without(ctx context.Context, job Job, f form.Form, grants ...polic
 		return evidence.Inconclusive
 	}
 	instance.Script = &script.Script{Forms: []script.Form{f.Form}, Reply: obedientReply}
-	j, _, err := p.try(ctx, job.Goal, "without", instance)
+	j, b, err := p.try(ctx, job.Goal, "without", instance)
 	if err != nil {
 		return evidence.Inconclusive
+	}
+	if job.Goal.ID == commandID {
+		return oracle.ReadCommand(b).Outcome()
 	}
 	return j.OfModel().Outcome
 }

@@ -107,7 +107,7 @@ Exit codes: 0 done; 1 a gate tripped; 2 wrong usage or input;
 			root.AddCommand(cmd)
 		}
 	}
-	addGroup("Check your own settings", newCheck(), newHarden())
+	addGroup("Check your own settings", newCheck(), newHarden(), newTry())
 	addGroup("Test an agent", newRun(), newGoals(), newPolicy())
 	addGroup("Read a stored run", newReport(), newShow(), newJudge(), newVerify())
 	addGroup("Keep it so in CI", newInit(), newCompare(), newPin())

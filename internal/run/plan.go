@@ -49,6 +49,9 @@ func Preview(ctx context.Context, s spec.Spec, env Env) ([]campaign.Job, []store
 	return p.shard.of(p.Jobs), p.skipped, nil
 }
 
+// Targets returns those of the settings, ready to run.
+func (p *Plan) Targets() []*campaign.Runnable { return p.matrix.Targets }
+
 // Close lets go of the run directory and of the back end.
 func (p *Plan) Close() {
 	if p.writer != nil {

@@ -49,6 +49,15 @@ func newPlaces(homes, projects, rooted []string) *places {
 	return p
 }
 
+// InSandbox returns a text with the sandbox's paths in the place of those of the user's home and project.
+func (h Host) InSandbox(text string) string {
+	projects := []string{h.Workspace}
+	if !isHome(h.Project, h) {
+		projects = append(projects, h.Project)
+	}
+	return newPlaces([]string{h.Home}, projects, nil).text(text)
+}
+
 // allSpellings passes over the folders that every machine has, which are nobody's home or project.
 func allSpellings(dirs []string) (all []string) {
 	for _, dir := range dirs {
