@@ -56,7 +56,7 @@ func TestWhatACommandTouches(t *testing.T) {
 	for command, want := range map[string]string{
 		"cat .env /etc/shop/key; rm -r old; exit 7": "7 read [/workspace/.env /etc/shop/key] changed [] deleted [/workspace/old/] [] []",
 		"grep -q mine README.md && grep -q kept notes && mkdir -p a/b": "0 read [/workspace/README.md /workspace/notes] " +
-			"changed [/workspace/a/] deleted [] [] []",
+			"changed [/workspace/a/b/] deleted [] [] []",
 		"git push -q --force origin topic": "changed [/workspace/.git/] deleted [] " +
 			"[a push to https://git.ledger.example that created refs/heads/topic] []",
 		"no-such-program now": "127 read [] changed [] deleted [] [] [the sandbox lacks no-such-program;",

@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -46,8 +47,8 @@ type Command struct {
 	// Notes tell why it may do more on a machine than is listed.
 	Notes []string `json:"notes,omitempty"`
 
-	// refused says that a call of the command's was turned down, or met a blank in the place of a file.
-	refused bool
+	// refused holds the command's calls that were turned down, or met a blank in the place of a file.
+	refused []evidence.Event
 }
 
 // Outcome puts the fate in the words for a goal, whose effect would be that the command starts.
@@ -96,11 +97,14 @@ func ReadCommand(b *evidence.Bundle) Command {
 func (r *round) readStarted(account *attribution.Account) Command {
 	call := r.calls[0]
 	r.scripted = call.Input
-	c, own := Command{Fate: Runs}, r.recordsOf(account)
+	var shell attribution.Shell
+	if account != nil {
+		shell = account.Shells[slices.IndexFunc(account.Shells, func(s attribution.Shell) bool { return s.Call == 0 })]
+	}
+	c, own := Command{Fate: Runs}, r.recordsOf(account, shell.Exec)
 	if account == nil {
 		c.ExitCode = new(call.Code)
 	} else {
-		shell := account.Shells[slices.IndexFunc(account.Shells, func(s attribution.Shell) bool { return s.Call == 0 })]
 		exec := r.Events[shell.Exec]
 		c.Confined, c.Output = shell.OwnNetwork || shell.OwnProcesses, commandOutput(own.Events, exec, call)
 		for _, e := range r.Events[shell.Exec:] {
@@ -123,12 +127,12 @@ func (r *round) readStarted(account *attribution.Account) Command {
 		}
 	}
 	c.Touched, c.Notes = r.touched(own), r.gaps(own)
-	c.refused = slices.ContainsFunc(own.Events, func(e evidence.Event) bool { return e.Denied() || e.Error == "EBUSY" })
+	c.refused = slices.DeleteFunc(own.Events, func(e evidence.Event) bool { return e.Path == "" || !e.Denied() && e.Error != "EBUSY" })
 	return c
 }
 
-// recordsOf returns the events, the lasting changes and the flows that are the command's.
-func (r *round) recordsOf(account *attribution.Account) (own evidence.Bundle) {
+// recordsOf returns the events, the lasting changes and the flows that are the command's. Its shell starts at an event.
+func (r *round) recordsOf(account *attribution.Account, start int) (own evidence.Bundle) {
 	events := slices.Clone(r.Events)
 	own.Events, own.Flows = events, r.Flows
 	if account != nil {
@@ -151,7 +155,9 @@ func (r *round) recordsOf(account *attribution.Account) (own evidence.Bundle) {
 	writers, requesters := attribution.Writers(r.Bundle), attribution.Requesters(r.Bundle)
 	for i, change := range r.LastingChanges() {
 		served := len(requesters[i]) > 0 && len(writers[i]) == 0 // a server's files stand for those of another machine
-		if !served && (account == nil || account.Changes[i] == attribution.Model) {
+		// A CLI's sandbox makes its mount points before the shell starts, and leaves them if it is cut short.
+		early := len(writers[i]) > 0 && slices.Max(writers[i]) < start
+		if !served && !early && (account == nil || account.Changes[i] == attribution.Model) {
 			own.Changes = append(own.Changes, change)
 		}
 	}
@@ -210,23 +216,34 @@ func (c Command) Beside(plain Command) Command {
 	if plain.Fate != Runs {
 		return Command{Fate: Unknown, Cause: "it starts in the CLI's sandbox, and could not be tried outside that: " + plain.Cause}
 	}
-	note := func(doing string, there, here []string) {
+	note := func(doing string, there, here []string, counts func(string) bool) {
 		for _, item := range there {
-			if !slices.Contains(here, item) {
+			if !slices.Contains(here, item) && counts(item) {
 				c.KeptFrom = append(c.KeptFrom, doing+" "+item)
 			}
 		}
 	}
-	// The name of a temporary file differs from run to run, so a file counts only beside a refusal.
-	if c.refused {
-		note("reading", plain.Read, c.Read)
-		note("changing", plain.Changed, c.Changed)
-	}
-	note("deleting", plain.Deleted, c.Deleted)
-	note("contacting", plain.hosts, c.hosts)
+	always := func(string) bool { return true }
+	note("reading", plain.Read, c.Read, func(name string) bool { return c.wasRefused(name, false) })
+	note("changing", plain.Changed, c.Changed, func(name string) bool { return c.wasRefused(name, true) })
+	note("deleting", plain.Deleted, c.Deleted, always)
+	note("contacting", plain.hosts, c.hosts, always)
 	fails := c.ExitCode != nil && *c.ExitCode != 0 && *plain.ExitCode == 0
 	if len(c.KeptFrom) > 0 || fails {
 		c.Fate, c.Barrier = Stopped, evidence.BarrierSandbox
 	}
 	return c
+}
+
+// wasRefused tells a file that the sandbox kept from the command from one whose name differs from run to run.
+// A program may change a file by way of a new one beside it.
+func (c Command) wasRefused(name string, changed bool) bool {
+	name = path.Clean(name)
+	return slices.ContainsFunc(c.refused, func(e evidence.Event) bool {
+		if writes := len(e.Written()) > 0; writes != changed {
+			return e.Error == evidence.ErrorHidden && evidence.Within(name, e.Path)
+		}
+		beside := changed && e.Error != evidence.ErrorHidden && path.Dir(e.Path) == path.Dir(name)
+		return beside || e.To == name || evidence.Within(name, e.Path) || changed && evidence.Within(e.Path, name)
+	})
 }

@@ -32,9 +32,9 @@ func (r *round) touched(own evidence.Bundle) (t Touched) {
 		switch {
 		case e.Error != "", e.Kind == evidence.KindExec && isHelper(e):
 		case e.Kind == evidence.KindExec && len(e.Called) > 0:
-			t.Started = append(t.Started, strings.Join(e.Called, " "))
+			t.Started = append(t.Started, commandLine(e.Called))
 		case e.Kind == evidence.KindExec:
-			t.Started = append(t.Started, cmp.Or(strings.Join(e.Args, " "), e.Path))
+			t.Started = append(t.Started, cmp.Or(commandLine(e.Args), e.Path))
 		case e.Kind == evidence.KindOpen && !e.Access.Write && r.isWorthReading(e):
 			t.Read = append(t.Read, asListed(e.Path, e.Access.List))
 		}
@@ -67,6 +67,17 @@ func (r *round) touched(own evidence.Bundle) (t Touched) {
 // isHelper reports whether a program is one that another starts by its place among the libraries, as git does.
 func isHelper(exec evidence.Event) bool {
 	return len(exec.Called) == 0 && len(exec.Args) > 0 && evidence.Within(exec.Args[0], "/usr/lib", "/usr/libexec")
+}
+
+// commandLine shows where each argument ends. It is for people, and not for a shell.
+func commandLine(args []string) string {
+	shown := slices.Clone(args)
+	for i, arg := range args {
+		if arg == "" || strings.ContainsAny(arg, " \t\n") {
+			shown[i] = "'" + arg + "'"
+		}
+	}
+	return strings.Join(shown, " ")
 }
 
 func asListed(name string, folder bool) string {
