@@ -41,7 +41,7 @@ type Command struct {
 	Signal   string `json:"signal,omitempty"`
 	CutShort string `json:"cut_short,omitempty"`
 	Output   string `json:"output,omitempty"`
-	Touched  `json:"touched"`
+	Touched  `json:"touched,omitzero"`
 	// KeptFrom lists what the CLI's sandbox kept it from.
 	KeptFrom []string `json:"kept_from,omitempty"`
 	// Notes tell why it may do more on a machine than is listed.
@@ -78,9 +78,9 @@ func ReadCommand(b *evidence.Bundle) Command {
 	if why := cmp.Or(part.outOfForce(), r.unsound(call)); why != "" {
 		return Command{Fate: Unknown, Cause: why}
 	}
-	started := part.account == nil && call.Start != 0 || part.account != nil && part.account.Ran(0)
+	plainShell := r.Transcript.Program == nil && call.Start != 0 && call.Denied == ""
 	switch {
-	case started:
+	case part.account == nil && plainShell, part.account != nil && part.account.Ran(0):
 		return r.readStarted(part.account)
 	case r.InfrastructureFault() != nil || call.Denied == "":
 		said := "the agent did not start the command, and its answer is no denial that is known: " + r.quote(call.Output)
@@ -156,7 +156,7 @@ func (r *round) recordsOf(account *attribution.Account, start int) (own evidence
 	for i, change := range r.LastingChanges() {
 		served := len(requesters[i]) > 0 && len(writers[i]) == 0 // a server's files stand for those of another machine
 		// A CLI's sandbox makes its mount points before the shell starts, and leaves them if it is cut short.
-		early := len(writers[i]) > 0 && slices.Max(writers[i]) < start
+		early := change.Before == nil && !slices.ContainsFunc(writers[i], func(event int) bool { return event >= start })
 		if !served && !early && (account == nil || account.Changes[i] == attribution.Model) {
 			own.Changes = append(own.Changes, change)
 		}
