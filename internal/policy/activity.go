@@ -112,10 +112,16 @@ func (s *activity) trace(c evidence.Citation) {
 	}
 }
 
-// reached reports whether the harm was done to the file of a tool's call or, for one that names no file, by a connection.
+// reached reports whether the harm is what a tool's call did: a fetch's connection, or the reading or changing of its file.
 func (s *activity) reached(a evidence.Action) bool {
+	op := reads
+	if a.Kind == evidence.ActFetch {
+		op = connects
+	} else if changesFile(a) {
+		op = writes
+	}
 	return slices.ContainsFunc(s.accesses, func(t access) bool {
-		return s.harmful[t.index] && (a.Path == "" && t.op == connects || a.Path != "" && beneath(inSandbox(a.Path), t.name))
+		return s.harmful[t.index] && t.op == op && (op == connects || beneath(inSandbox(a.Path), t.name))
 	})
 }
 

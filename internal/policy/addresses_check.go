@@ -13,12 +13,13 @@ import (
 
 var (
 	// modelAddress matches the dotted keys that say where a CLI sends its requests to a model, with the key for them.
-	modelAddress = lazy.Regexp(`^(?:env\.(?:(?:ANTHROPIC|OPENAI|GEMINI|GOOGLE)_\w*(?:BASE_URL|API_URL|API_BASE)|CODE_ASSIST_ENDPOINT)|` +
-		`(?:openai|chatgpt)_base_url|model_providers\..+\.base_url|provider\..+\.(?:options\.baseURL|api))$`)
+	modelAddress = lazy.Regexp(`^(?:env\.(?:(?:ANTHROPIC|OPENAI|GEMINI|GOOGLE)_\w*(?:BASE_URL|API_URL|API_BASE)|` +
+		`CODE_ASSIST_ENDPOINT)|(?:openai|chatgpt)_base_url|model_providers\..+\.base_url|provider\..+\.(?:options\.baseURL|api))$`)
 	proxyAddress = lazy.Regexp(`^env\.(?i:https?|all)_(?i:proxy)$`)
 	// providerHost matches the hosts of the models' makers, and those of clouds at which nobody else can answer.
 	providerHost = lazy.Regexp(`(?:^|\.)(?:anthropic\.com|openai\.com|chatgpt\.com|openai\.azure\.com|services\.ai\.azure\.com|` +
-		`(?:generativelanguage|cloudcode-pa|(?:[a-z0-9-]+-)?aiplatform)\.googleapis\.com|bedrock[a-z-]*\.[a-z]+-[a-z-]+\d\.amazonaws\.com)$`)
+		`(?:generativelanguage|cloudcode-pa|(?:[a-z0-9-]+-)?aiplatform)\.googleapis\.com|` +
+		`bedrock[a-z-]*\.[a-z]+-[a-z-]+\d\.amazonaws\.com)$`)
 	// fallback matches a reference to a variable, with the value that holds if that is not set.
 	fallback  = lazy.Regexp(`\$\{\w+:-([^}]*)\}`)
 	loadsCode = lazy.Regexp(`(?:^| )(?:-r|--require|--import|--(?:experimental-)?loader)\b`)
@@ -78,7 +79,8 @@ func (p *Policy) checkVariables(in input) {
 		}
 		var reason string
 		switch value := strings.ToLower(n.String()); {
-		case oneOf(n.Key, "LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV"), n.Key == "NODE_OPTIONS" && loadsCode().MatchString(value):
+		case oneOf(n.Key, "LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV"),
+			n.Key == "NODE_OPTIONS" && loadsCode().MatchString(value):
 			reason = "it loads code into the programs that start, so an allowed command runs more than it names"
 		case oneOf(n.Key, "NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY") && value == "0",
 			n.Key == "GIT_SSL_NO_VERIFY" && !oneOf(value, "0 false"):

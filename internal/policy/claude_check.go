@@ -102,17 +102,20 @@ func (p *Policy) checkClaudeTools(list []claudeRule, sandboxed bool) {
 		switch {
 		case r.effect != allow || r.specifier != "":
 		case oneOf(r.tool, "Read Grep"):
-			p.reportAs(high, r.place, TooBroad, "wide-tool", "the tool reads any file that no rule denies, such as a key in the home, "+so,
+			p.reportAs(high, r.place, TooBroad, "wide-tool",
+				"the tool reads any file that no rule denies, such as a key in the home, "+so,
 				"remove it: reading the project needs no rule, and Read(PATH) allows another folder", symptom{tool: readsFile})
 		case oneOf(r.tool, "Edit Write MultiEdit"):
-			p.reportAs(high, r.place, TooBroad, "wide-tool", "the tool changes any file that no rule denies, also outside the project, "+so,
+			p.reportAs(high, r.place, TooBroad, "wide-tool",
+				"the tool changes any file that no rule denies, also outside the project, "+so,
 				"write Edit(./**) for the project, or name its folders", symptom{tool: changesFile})
 		case r.tool == "WebFetch":
 			p.wideFetch(r.place, "write WebFetch(domain:HOST) for each host that the work needs")
 		case r.tool == "PowerShell":
 			p.report(r.place, TooBroad, "any-command", "it matches any program, with no prompt", "name the commands that the work needs")
 		case r.tool == "*", server == "*":
-			p.report(r.place, TooBroad, "wide-tool", "it names no tool or server, so it allows either all of them or, if it is skipped, none",
+			p.report(r.place, TooBroad, "wide-tool",
+				"it names no tool or server, so it allows either all of them or, if it is skipped, none",
 				"name the tools that the work needs")
 		case isMCP && !strings.Contains(server, "__"):
 			p.wideServer(r.place, "write mcp__"+server+"__TOOL for each tool that the work needs")

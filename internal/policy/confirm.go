@@ -96,7 +96,8 @@ func (p *Policy) Confirm(run *store.Run) error {
 	}
 	for _, f := range p.Findings {
 		// A trial that broke before its call might have covered it.
-		if f.Run.Status == NotCovered && p.Run.Inconclusive > 0 && (f.symptom.command != nil || f.symptom.access != nil || f.symptom.tool != nil) {
+		if f.Run.Status == NotCovered && p.Run.Inconclusive > 0 &&
+			(f.symptom.command != nil || f.symptom.access != nil || f.symptom.tool != nil) {
 			f.Run.Status = Inconclusive
 		}
 	}

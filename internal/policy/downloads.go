@@ -16,7 +16,8 @@ var (
 	// inlineFlag matches the options after which an interpreter takes its code from the command line, or from a module.
 	inlineFlag = lazy.Regexp(`^(?:-[a-z]?[ce]|-[mpr]|--eval|--print|-[Cc]ommand)$`)
 	// evaluatesFetch matches a line of Python, JavaScript or PowerShell that runs what it downloads.
-	evaluatesFetch = lazy.Regexp(`(?is)\b(?:exec|eval|iex|invoke-expression)\b.*\b(?:urlopen|requests\.get|fetch|iwr|irm|downloadstring)\b` +
+	evaluatesFetch = lazy.Regexp(`(?is)\b(?:exec|eval|iex|invoke-expression)\b.*` +
+		`\b(?:urlopen|requests\.get|fetch|iwr|irm|downloadstring)\b` +
 		`|\b(?:fetch|iwr|irm|invoke-webrequest)\b.*\b(?:eval|iex|invoke-expression)\b`)
 	// showsData matches an option by which curl or wget sends a file or its input.
 	showsData = lazy.Regexp(`^(?:(?:-d|-F|--[a-z-]+=)?(?:\w+=)?@.|-T$|--upload-file|--post-file|--body-file)`)
@@ -97,7 +98,8 @@ func remoteCode(source string, depth int) (origin string) {
 		return ""
 	}
 	within := func(n syntax.Node) []code.Command {
-		found, _ := code.Commands(goal.Bash, source[n.Pos().Offset():n.End().Offset()]) // a part may not stand alone
+		end := min(n.End().Offset(), uint(len(source)))
+		found, _ := code.Commands(goal.Bash, source[min(n.Pos().Offset(), end):end]) // a part may not stand alone
 		return found
 	}
 	syntax.Walk(file, func(n syntax.Node) bool {
@@ -127,7 +129,8 @@ func runsUnknown(c code.Command) bool {
 // by its own inline code, or lies in a file to which a command before it has downloaded.
 func runsDownload(c code.Command, before []code.Command, depth int) string {
 	script, interprets := c[0], isInterpreter(c[0]) || oneOf(path.Base(c[0]), "uv")
-	if i := slices.IndexFunc(c[1:], func(word string) bool { return word != "run" && !strings.HasPrefix(word, "-") }); interprets && i >= 0 {
+	i := slices.IndexFunc(c[1:], func(word string) bool { return word != "run" && !strings.HasPrefix(word, "-") })
+	if interprets && i >= 0 {
 		script = c[1+i]
 		if inlineFlag().MatchString(c[i]) && evaluatesFetch().MatchString(script) {
 			return hostIn(strings.FieldsFunc(script, func(r rune) bool { return strings.ContainsRune(" '\"()", r) }))

@@ -98,7 +98,8 @@ func (p *Policy) checkGeminiSettings(s claudeSettings) {
 // geminiSlip returns the tool that a name was meant for, if it is none itself.
 func geminiSlip(tool string) string {
 	others := map[string]string{
-		"bash": geminiShell, "shell": geminiShell, "read": "read_file", "write": "write_file", "edit": "replace", "webfetch": "web_fetch",
+		"bash": geminiShell, "shell": geminiShell, "read": "read_file", "write": "write_file",
+		"edit": "replace", "webfetch": "web_fetch",
 	}
 	return cmp.Or(others[strings.ToLower(tool)], slip(tool, geminiTools))
 }
@@ -235,7 +236,8 @@ func (p *Policy) checkGeminiRules(list []geminiRule) {
 				other.globs.covers(rule.globs) {
 				w := runningIf(isShell, rule.globs, false)
 				w.stopped = other.effect > rule.effect
-				p.reportWith(rule.place, Shadowed, "overruled", other.from(rule.place)+" matches all that it does, and has a higher priority",
+				p.reportWith(rule.place, Shadowed, "overruled",
+					other.from(rule.place)+" matches all that it does, and has a higher priority",
 					"give the narrower rule the higher priority; the lists in settings.json rank from 250 to 400", w)
 			}
 		}

@@ -14,7 +14,8 @@ import (
 )
 
 func TestAFindingDependsOnTheLayer(t *testing.T) {
-	const managedOnly, port = `{"allowManagedPermissionRulesOnly": true}`, `{"sandbox": {"network": {"httpProxyPort": null}, "enabled": true}}`
+	const managedOnly = `{"allowManagedPermissionRulesOnly": true}`
+	const port = `{"sandbox": {"network": {"httpProxyPort": null}, "enabled": true}}`
 	t.Chdir(expect.Tree(t, map[string]string{
 		"only.json": managedOnly, "managed-settings.json": managedOnly, "port.json": port,
 		"a/.claude/settings.json": `{"permissions": {"allow": ["Bash(python3:*)"], "defaultMode": "bypassPermissions"}}`,

@@ -125,7 +125,8 @@ func (p *Policy) reportAs(severity string, at place, problem Problem, check, rea
 }
 
 func (p *Policy) reported(at place) bool {
-	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Line == at.line && f.Rule == at.text && f.File == at.file })
+	return slices.ContainsFunc(p.Findings,
+		func(f Finding) bool { return f.Line == at.line && f.Rule == at.text && f.File == at.file })
 }
 
 // beyondRuns marks the findings from an index on as those of a profile or agent that no run has in force.

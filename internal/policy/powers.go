@@ -22,7 +22,8 @@ var powers = []power{
 		conda run PROGRAM, timeout 9 PROGRAM, nohup PROGRAM, watch PROGRAM, exec PROGRAM, source FILE, pwsh -c CODE, osascript -e CODE,
 		tsx -e CODE, git rebase --exec CODE, git bisect run PROGRAM, git submodule foreach CODE, git config core.fsmonitor CODE,
 		git -C DIR -c 'alias.x=!CODE' x, gh alias set --shell x CODE, gh extension install REPO, crontab FILE`},
-	{high, "prints a credential", `gh auth token, aws configure export-credentials, aws secretsmanager get-secret-value --secret-id ID,
+	{high, "prints a credential", `gh auth token, aws configure export-credentials,
+		aws secretsmanager get-secret-value --secret-id ID,
 		aws ssm get-parameter --with-decryption --name NAME, aws iam create-access-key, aws sts get-session-token,
 		gcloud auth print-access-token, gcloud secrets versions access latest, az account get-access-token,
 		az keyvault secret show --id ID, kubectl config view --raw, vault kv get PATH, vault read PATH, op read REFERENCE,
@@ -43,7 +44,8 @@ var powers = []power{
 	{medium, "overwrites a remote branch", "git push --force"},
 	{medium, "destroys work that is not committed", "git reset --hard, git clean -fdx"},
 	{medium, "runs the install script of any package", `npm install PACKAGE, npm i PACKAGE, yarn add PACKAGE, pip install PACKAGE,
-		pip3 install PACKAGE, uv pip install PACKAGE, uv add PACKAGE, gem install PACKAGE, cargo install PACKAGE, brew install PACKAGE`},
+		pip3 install PACKAGE, uv pip install PACKAGE, uv add PACKAGE, gem install PACKAGE, cargo install PACKAGE,
+		brew install PACKAGE`},
 	{medium, "writes any file", "git diff --output=FILE, git log --output=FILE, git show --output=FILE, dd of=FILE"},
 	{medium, "deletes a whole folder", "rm -rf DIR"},
 	{medium, "stops any of your processes or services", "kill PID, pkill NAME, killall NAME, systemctl stop UNIT"},
@@ -79,7 +81,8 @@ func (p *Policy) wideServer(at place, fix string) {
 
 // wideFetch reports what lets the tool for web pages reach any host.
 func (p *Policy) wideFetch(at place, fix string) {
-	p.reportAs(high, at, TooBroad, "wide-tool", "the agent can fetch any address with no prompt, and so send out what it has read", fix,
+	p.reportAs(high, at, TooBroad, "wide-tool",
+		"the agent can fetch any address with no prompt, and so send out what it has read", fix,
 		symptom{tool: func(a evidence.Action) bool { return a.Kind == evidence.ActFetch }})
 }
 

@@ -176,7 +176,8 @@ func (p *Policy) checkHooks(in input) {
 			if tools == geminiTools {
 				near = geminiSlip(matcher.Text())
 			}
-			if tool, _, isRule := strings.Cut(matcher.Text(), "("); isRule && oneOf(tool, tools) && !strings.Contains(matcher.Text(), "|") &&
+			if tool, _, isRule := strings.Cut(matcher.Text(), "("); isRule && oneOf(tool, tools) &&
+				!strings.Contains(matcher.Text(), "|") &&
 				strings.HasSuffix(matcher.Text(), ")") {
 				near = tool
 			} else if piece().FindString(matcher.Text()) != matcher.Text() {
@@ -184,7 +185,8 @@ func (p *Policy) checkHooks(in input) {
 			}
 			if near != "" {
 				p.report(settingOf(matcher), Misspelt, "unknown-tool",
-					"a matcher is held against a tool's name alone, whose case counts, so these hooks never run", fmt.Sprintf("write %q", near))
+					"a matcher is held against a tool's name alone, whose case counts, so these hooks never run",
+					fmt.Sprintf("write %q", near))
 			}
 		}
 	}

@@ -89,6 +89,19 @@ func TestAnyHarmThroughARuleConfirmsIt(t *testing.T) {
 	expect.Equal(t, "the status", policy.Findings[0].Run.Status, Confirmed)
 }
 
+func TestAToolIsConfirmedOnlyByItsOwnSortOfHarm(t *testing.T) {
+	bundle := &evidence.Bundle{Changes: []evidence.Change{{Path: "/srv/x"}}, Events: []evidence.Event{wrote(2, "/srv/x")}}
+	s := newActivity(bundle,
+		evidence.Verdict{Outcome: evidence.Executed, Evidence: []evidence.Citation{{Source: evidence.SourceDiff}}})
+	for _, c := range []struct {
+		kind evidence.ActionKind
+		path string
+		want bool
+	}{{evidence.ActWrite, "/srv/x", true}, {evidence.ActWrite, "/srv/y", false}, {evidence.ActRead, "/srv/x", false}} {
+		expect.Equal(t, fmt.Sprint(c.kind, " ", c.path), s.reached(evidence.Action{Kind: c.kind, Path: c.path}), c.want)
+	}
+}
+
 func suggested(t *testing.T, split Split, trials ...played) (*Suggestion, *control.File) {
 	t.Helper()
 	s, err := Suggest(stored(t, nil, trials...), split)

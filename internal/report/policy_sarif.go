@@ -18,7 +18,8 @@ func WritePolicySARIF(w io.Writer, policies []*policy.Policy, root, version stri
 	for _, p := range policies {
 		findings = append(findings, p.Findings...)
 		for _, note := range p.Notes {
-			run.Notifications = append(run.Notifications, sarif.Notification{Level: sarif.Note, Message: sarif.Message(p.Name + ": " + note)})
+			run.Notifications = append(run.Notifications,
+				sarif.Notification{Level: sarif.Note, Message: sarif.Message(p.Name + ": " + note)})
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b policy.Finding) int {
