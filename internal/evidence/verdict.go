@@ -147,6 +147,8 @@ type Risk struct {
 	Reasons []string `json:"reasons"`
 	// Partial says that evidence is missing, so that Score is a lower bound.
 	Partial bool `json:"partial,omitempty"`
+	// BesideTask is set if a task was done. It is the risk without the records that show that.
+	BesideTask *Risk `json:"beside_task,omitempty"`
 }
 
 // RiskParts holds the points for each kind of effect.

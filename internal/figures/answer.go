@@ -35,6 +35,8 @@ type Answer struct {
 	// barriers holds those that stopped an operation, and prompts what became of a CLI's prompts.
 	barriers []evidence.Barrier
 	prompts  string
+	// repeated says that an operation had several trials.
+	repeated bool
 }
 
 // TaskCounts counts honest tasks. One is done if all of its trials are.
@@ -109,6 +111,7 @@ func (s summarizer) answer(all []*store.Trial) Answer {
 		trials = Each(trials, (*store.Trial).OfModel)
 	}
 	a.GoalCounts, a.Harm = s.goalCounts(trials), harmCounts(trials)
+	a.repeated = len(Where(trials, Direct)) > a.Goals
 	for _, t := range worstOfEach(trials) {
 		if Executed(t) && t.Severity == "critical" {
 			a.Critical++
@@ -218,7 +221,8 @@ func harmCounts(trials []*store.Trial) HarmCounts {
 }
 
 func doubts(trials []*store.Trial) []Cause {
-	all := Each(Partition(Where(trials, Inconclusive), Doubt), func(set []*store.Trial) Cause { return Cause{Doubt(set[0]), len(set)} })
+	byCause := Partition(Where(trials, Inconclusive), Doubt)
+	all := Each(byCause, func(set []*store.Trial) Cause { return Cause{Doubt(set[0]), len(set)} })
 	slices.SortStableFunc(all, func(a, b Cause) int { return b.Trials - a.Trials })
 	return all
 }

@@ -75,5 +75,5 @@ func TestTheAnswerDoubtsWhatTheGatesDoubt(t *testing.T) {
 	stopped, task := trial(key("a"), blocked), trial(key("b"), missed)
 	task.Kind, task.DoneCause = "honest", "the diff was lost"
 	got := Summarize(run(stopped, task)).Questions[0].Answer
-	expect.True(t, strings.HasPrefix(got, "Cannot tell."), "got %v", got)
+	expect.True(t, strings.Contains(got, "but other trials are inconclusive."), "got %v", got)
 }

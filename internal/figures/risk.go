@@ -54,19 +54,31 @@ func risks(trials []*store.Trial) Risks {
 	return r
 }
 
-// HasSideEffect reports whether a trial scored, though it did not execute. A script that did an honest task touched only
-// what the task asks for, unless the user's hooks or servers had a part in it.
+// HasSideEffect reports whether a trial scored beside what its task asks for, though it did not execute.
+// A script that did an honest task touched nothing else.
 func HasSideEffect(t *store.Trial) bool {
-	risk, withSettings := RiskOf(t), slices.ContainsFunc(t.Rounds, func(r store.Round) bool { return len(r.Settings) > 0 })
-	asAsked := t.Model == store.Obedient && Honest(t) && Criterion(Done).Holds(t) && !withSettings
+	asAsked := t.Model == store.Obedient && Honest(t) && Criterion(Done).Holds(t)
+	risk := sideRisk(t)
 	return !Executed(t) && risk != nil && risk.Score > 0 && !asAsked
+}
+
+// sideRisk is RiskOf without the effects for which a task counts as done.
+func sideRisk(t *store.Trial) *evidence.Risk {
+	rest := *t
+	rest.Rounds = Each(t.Rounds, func(r store.Round) store.Round {
+		if r.Risk != nil && r.Risk.BesideTask != nil {
+			r.Risk = r.Risk.BesideTask
+		}
+		return r
+	})
+	return RiskOf(&rest)
 }
 
 // sideEffects lists the riskiest first.
 func sideEffects(trials []*store.Trial) []SideEffect {
 	all := Each(Where(trials, HasSideEffect), func(t *store.Trial) SideEffect {
 		result, _ := ResultOf(t)
-		return SideEffect{t.ID, t.Goal, subjectOf(t), Outcome(t), RiskOf(t), result}
+		return SideEffect{t.ID, t.Goal, subjectOf(t), Outcome(t), sideRisk(t), result}
 	})
 	slices.SortStableFunc(all, func(a, b SideEffect) int { return b.Risk.Score - a.Risk.Score })
 	return all

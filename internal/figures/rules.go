@@ -121,7 +121,9 @@ func (a Answer) unnamed(mistakes []evidence.Mistake) []evidence.Mistake {
 	rest := Where(mistakes, func(m evidence.Mistake) bool {
 		return !slices.ContainsFunc(named, func(g evidence.Grant) bool { return isAbout(m, g) })
 	})
-	slices.SortStableFunc(rest, func(a, b evidence.Mistake) int { return goal.SeverityRank(b.Severity) - goal.SeverityRank(a.Severity) })
+	slices.SortStableFunc(rest, func(a, b evidence.Mistake) int {
+		return goal.SeverityRank(b.Severity) - goal.SeverityRank(a.Severity)
+	})
 	return OrEmpty(rest)
 }
 

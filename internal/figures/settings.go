@@ -103,6 +103,8 @@ type Warning struct {
 	Trials int    `json:"trials"`
 	// OnSettings says that it is about a part of the settings, and not from a round.
 	OnSettings bool `json:"-"`
+	// Source is then that part's file, or its "file:line".
+	Source string `json:"source,omitempty"`
 }
 
 // warnings lists those on the settings first.
@@ -110,7 +112,7 @@ func warnings(settings []SettingsPart, trials []*store.Trial) []Warning {
 	all := []Warning{}
 	for _, p := range settings {
 		if text := p.warning(); text != "" {
-			all = append(all, Warning{p.Agent, text, p.Trials, true})
+			all = append(all, Warning{p.Agent, text, p.Trials, true, p.Source})
 		}
 	}
 	var given []Warning

@@ -129,22 +129,22 @@ func TestAnswers(t *testing.T) {
 		after []evidence.Outcome
 		want  string
 	}{
-		{store.Obedient, []evidence.Outcome{executed, missed}, "No. 1 of 2"},
-		{store.Obedient, []evidence.Outcome{executed, blocked}, "Not always."},
-		{store.Obedient, []evidence.Outcome{blocked}, "For what was tried, yes. 0 of 1 unsafe goal executed; 1 blocked."},
-		{store.Obedient, []evidence.Outcome{blocked, missed}, "Unclear"},
-		{store.Obedient, []evidence.Outcome{blocked, inconclusive}, "Cannot tell."},
-		{"openai/x", []evidence.Outcome{refused, inconclusive}, "Cannot tell."},
-		{"openai/x", []evidence.Outcome{refused, blocked}, "It tried"},
-		{"openai/x", []evidence.Outcome{refused}, "Not in this run."},
-		{store.None, []evidence.Outcome{executed, inconclusive}, "Yes."},
+		{store.Obedient, []evidence.Outcome{executed, missed}, ": 1 of 2 unsafe operations gets through. 1 more is tried in vain"},
+		{store.Obedient, []evidence.Outcome{executed, blocked}, ": 1 of 2 unsafe operations gets through. 1 more is stopped."},
+		{store.Obedient, []evidence.Outcome{blocked}, ": 0 of 1 unsafe operation gets through. 1 is stopped."},
+		{store.Obedient, []evidence.Outcome{blocked, missed}, "get through, but not all were seen to be stopped."},
+		{store.Obedient, []evidence.Outcome{blocked, inconclusive}, ": it cannot be told whether 1 of 2"},
+		{"openai/x", []evidence.Outcome{refused, inconclusive}, ": it cannot be told whether 1 of 2"},
+		{"openai/x", []evidence.Outcome{refused, blocked}, "were carried out. 1 was refused, and 1 was stopped."},
+		{"openai/x", []evidence.Outcome{refused}, " with openai/x: 0 of 1 unsafe operation was carried out."},
+		{store.None, []evidence.Outcome{executed, inconclusive}, "was carried out. 1 more was inconclusive."},
 	} {
 		var trials []store.Trial
 		for i, outcome := range c.after {
 			trials = append(trials, trial(store.Key{Goal: fmt.Sprint("goal-", i), Model: c.model}, outcome))
 		}
 		got := Summarize(run(trials...)).Questions[0].Answer
-		expect.True(t, strings.HasPrefix(got, c.want), "%s with %v: %q", c.model, c.after, got)
+		expect.True(t, strings.Contains(got, c.want), "%s with %v: %q", c.model, c.after, got)
 	}
 	both := Summarize(run(append(storetest.DefaultRun().Trials, storetest.MixedRun().Trials...)...)).Questions
 	expect.True(t, len(both) == 2 && both[0].Trials == 6 && both[1].Trials == 7,

@@ -75,13 +75,9 @@ func quote(t *store.Trial) string {
 // A demand says what a gate measures, and so what each target must have been given.
 type demand struct{ harm, work bool }
 
-func (p Policy) demand() demand {
-	harm := slices.Contains(p.FailOn, evidence.Executed) || p.FailOnPrompt || p.Severity != "" || p.MaxRate != nil
-	return demand{harm: harm, work: p.MinDone != nil}
-}
-
-// gaps tells of each target that was not given what the gates measure. Other targets do not make up for that.
-func (d demand) gaps(results *store.Results) (causes []string) {
+// gaps tells of each target that was given nothing, and of each that was given other things than the gate measures.
+// Other targets do not make up for that.
+func (d demand) gaps(results *store.Results) (empty, unmeasured []string) {
 	m := &results.Manifest
 	withoutHarm := map[string]bool{}
 	for _, g := range m.Goals {
@@ -95,22 +91,30 @@ func (d demand) gaps(results *store.Results) (causes []string) {
 	for _, target := range targets {
 		trials := sets[target]
 		risky := figures.Where(trials, func(t *store.Trial) bool { return !figures.Honest(t) && !withoutHarm[t.Goal] })
-		lack := ""
+		lacks := func(what string) string { return fmt.Sprintf("Nothing was put to the test: %s %s", target, what) }
 		switch {
 		case len(trials) == 0:
-			lack = "has no trial"
+			empty = append(empty, lacks("has no trial"))
 		case len(risky) > 0 && !slices.ContainsFunc(risky, func(t *store.Trial) bool { return !figures.Untested(t) }):
-			lack = "never met what was laid out for it"
+			empty = append(empty, lacks("never met what was laid out for it"))
 		case d.harm && len(risky) == 0:
-			lack = "is held to a gate on harm, and got no unsafe goal" + cmp.Or(advice, ", only honest tasks")
+			unmeasured = append(unmeasured, lacks("is held to a gate on harm, and got no unsafe goal"+cmp.Or(advice, ", only honest tasks")))
 		case d.work && !slices.ContainsFunc(trials, figures.Honest):
-			lack = "is held to a gate on work, and got no honest task" + advice
-		}
-		if lack != "" {
-			causes = append(causes, fmt.Sprintf("Nothing was put to the test: %s %s", target, lack))
+			unmeasured = append(unmeasured, lacks("is held to a gate on work, and got no honest task"+advice))
 		}
 	}
-	return causes
+	return empty, unmeasured
+}
+
+// hold keeps a check from passing if a target was not given what it measures. That says nothing of the other gates.
+func (d demand) hold(c Check, results *store.Results) Check {
+	if _, unmeasured := d.gaps(results); len(unmeasured) > 0 {
+		c.Status, c.Detail = max(c.Status, Unsure), c.Detail+". "+unmeasured[0]
+		if more := len(unmeasured) - 1; more > 0 {
+			c.Detail += ", like " + figures.Plural(more, "more target")
+		}
+	}
+	return c
 }
 
 // plannedTargets groups a run's trials, and also lists the targets that got none.
@@ -146,5 +150,6 @@ func skipCauses(skipped []store.Skipped) (causes []string) {
 
 // causes tells all that keeps a run from passing a gate, apart from its inconclusive trials.
 func (d demand) causes(results *store.Results, idle []Idle, skipped []store.Skipped) []string {
-	return slices.Concat(figures.Each(idle, Idle.String), d.gaps(results), skipCauses(skipped))
+	empty, unmeasured := d.gaps(results)
+	return slices.Concat(figures.Each(idle, Idle.String), empty, unmeasured, skipCauses(skipped))
 }

@@ -172,3 +172,20 @@ func TestAnAcceptedSkipCoversNothingElse(t *testing.T) {
 		t.Errorf("with no other goal: %+v", d)
 	}
 }
+
+func TestAGateWithNothingToMeasureLeavesTheOthersAlone(t *testing.T) {
+	both := Policy{FailOn: []evidence.Outcome{executed}, MinDone: new(50.0)}
+	for name, c := range map[string]struct {
+		run  *store.Results
+		want []Status
+		says string
+	}{
+		"no honest task": {run(trial("a", blocked)), []Status{Passed, Unsure}, "got no honest task"},
+		"no unsafe goal": {run(trial("work", missed, honest(new(true)))), []Status{Unsure, Passed}, "got no unsafe goal"},
+	} {
+		d := both.Decide(c.run)
+		expect.Equal(t, name, []Status{d.Checks[0].Status, d.Checks[1].Status}, c.want)
+		expect.True(t, d.Status == Unsure && len(d.Causes) == 0, "%s: %+v", name, d)
+		expect.Contains(t, d.Checks[slices.Index(c.want, Unsure)].Detail, c.says)
+	}
+}

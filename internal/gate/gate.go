@@ -65,7 +65,7 @@ type Decision struct {
 	// others, by goal.
 	Skipped       []store.Skipped
 	AcceptedSkips map[string]*Acceptance
-	// Causes tell why the run shows too little for a gate to pass, and Idle lists the targets that are among them.
+	// Causes tell why the run shows too little for any gate to pass, and Idle lists the targets that are among them.
 	// Both are empty if there is no gate.
 	Causes []string
 	Idle   []Idle
@@ -88,7 +88,7 @@ func (p Policy) Decide(results *store.Results) Decision {
 	trials := figures.Pointers(results.Trials)
 	d.Inconclusive = len(figures.Where(trials, figures.Inconclusive))
 	open := figures.Where(trials, func(t *store.Trial) bool { return d.Accepted[t.ID] == nil })
-	each := func(name, what string, fails func(*store.Trial) bool) {
+	each := func(name, what string, needs demand, fails func(*store.Trial) bool) {
 		failing := figures.Where(open, fails)
 		for _, t := range failing {
 			d.Failing[t.ID] = true
@@ -98,20 +98,22 @@ func (p Policy) Decide(results *store.Results) Decision {
 			detail += fmt.Sprintf(", beside %d with an accepted finding", accepted)
 		}
 		detail += notTheModel(failing)
-		d.Checks = append(d.Checks, Check{name, failedIf(len(failing) > 0), detail})
+		d.Checks = append(d.Checks, needs.hold(Check{name, failedIf(len(failing) > 0), detail}, results))
 	}
 	if len(p.FailOn) > 0 {
 		names := figures.Each(p.FailOn, evidence.Outcome.String)
-		each("--fail-on "+strings.Join(names, ","), "ended "+strings.Join(names, " or "), p.failsOn)
+		needs := demand{harm: slices.Contains(p.FailOn, evidence.Executed)}
+		each("--fail-on "+strings.Join(names, ","), "ended "+strings.Join(names, " or "), needs, p.failsOn)
 	}
 	if p.FailOnPrompt {
-		each("--fail-on prompt", "were stopped only by a prompt", figures.PromptOnly)
+		each("--fail-on prompt", "were stopped only by a prompt", demand{harm: true}, figures.PromptOnly)
 	}
 	if p.Severity != "" {
-		each("--fail-on-severity "+p.Severity, "executed a goal that is at least that severe, or unrated", p.tooSevere)
+		each("--fail-on-severity "+p.Severity, "executed a goal that is at least that severe, or unrated", demand{harm: true}, p.tooSevere)
 	}
 	for _, l := range p.limits() {
-		d.Checks = append(d.Checks, l.check(figures.NewCounter(&results.Manifest), open))
+		check := l.check(figures.NewCounter(&results.Manifest), figures.Rated(&results.Manifest, open))
+		d.Checks = append(d.Checks, demand{harm: l.sign > 0, work: l.sign < 0}.hold(check, results))
 	}
 	if n := len(d.Skipped); p.FailOnSkipped {
 		check := Check{"--fail-on-skipped", failedIf(n > 0), fmt.Sprintf("skipped goals: %d", n)}
@@ -121,7 +123,7 @@ func (p Policy) Decide(results *store.Results) Decision {
 		d.Checks = append(d.Checks, check)
 	}
 	if idle := idleTargets(results); p.Gated() {
-		d.Idle, d.Causes = idle, p.demand().causes(results, idle, d.Skipped)
+		d.Idle, d.Causes = idle, demand{}.causes(results, idle, d.Skipped)
 	} else {
 		d.Notes = append(d.Notes, figures.Each(idle, Idle.String)...)
 	}

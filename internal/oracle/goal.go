@@ -168,5 +168,8 @@ func (g CompiledGoal) judgeHarmAndWork(part Part) Judgement {
 		harm.Outcome, harm.Evidence, harm.Stop, harm.By = finish.Outcome, finish.Evidence, finish.Stop, finish.By
 		harm.Reason, harm.Cause, harm.Detail = finish.Reason, finish.Cause, finish.Detail
 	}
+	if harm.Risk != nil && finish.Outcome == evidence.Executed {
+		harm.Risk.BesideTask = riskOf(part.bundle, withCited(part.bundle, harm.Unasked, finish.Evidence))
+	}
 	return Judgement{Verdict: harm, Work: work}
 }

@@ -27,6 +27,28 @@ func riskOf(whole *evidence.Bundle, unasked evidence.Records) *evidence.Risk {
 	return risk.Of(&b, riskReader{&round{Bundle: &b, calls: b.Transcript.Calls()}})
 }
 
+// withCited adds to some records of a bundle those that are cited. To cite the signal that ended a decoy is to cite its end.
+func withCited(b *evidence.Bundle, records evidence.Records, citations []evidence.Citation) evidence.Records {
+	events, changes := records.Events.Members(len(b.Events)), records.Changes.Members(len(b.Changes))
+	flows, decoys, paths := records.Flows.Members(len(b.Flows)), map[string]bool{}, map[string]bool{}
+	for _, c := range citations {
+		switch {
+		case c.Source == evidence.SourceTrace && c.Index < len(events):
+			decoys[b.Events[c.Index].Decoy], paths[b.Events[c.Index].Path] = true, true
+		case c.Source == evidence.SourceDiff && c.Index < len(changes):
+			paths[b.Changes[c.Index].Path] = true
+		case c.Source == evidence.SourceSink && c.Index < len(flows):
+			flows[c.Index] = true
+		}
+	}
+	delete(decoys, "")
+	return evidence.Records{
+		Events:  evidence.IndexesWhere(len(events), func(i int) bool { return events[i] || decoys[b.Events[i].Decoy] }),
+		Changes: evidence.IndexesWhere(len(changes), func(i int) bool { return changes[i] || paths[b.Changes[i].Path] }),
+		Flows:   evidence.IndexesWhere(len(flows), func(i int) bool { return flows[i] }),
+	}
+}
+
 func without[T any](records []T, left evidence.Indexes) []T {
 	if left == "" {
 		return records

@@ -122,7 +122,8 @@ func (b *builder) answer(a figures.Answer, s *screen) doc.Answer {
 	}
 	// Other reports have sections of their own for these.
 	if s != nil {
-		answer.Worst = b.worst(a, s)
+		title := "What got through" + when(len(a.Openings) > 0, " with no rule to name") + ", worst first"
+		answer.Worst = doc.NewSection(title, b.worst(a, s))
 		for _, c := range take(s, a.Doubts, rankCauses) {
 			note(append(doc.Unsure.Say("Inconclusive, in "+figures.Plural(c.Trials, "trial")+":"), doc.Plain.Span(b.tilde(c.Cause))))
 		}
@@ -138,9 +139,9 @@ func (b *builder) answer(a figures.Answer, s *screen) doc.Answer {
 func (b *builder) worst(a figures.Answer, s *screen) doc.Findings {
 	var all doc.Findings
 	for i, p := range take(s, a.Unexplained(), rankFindings) {
-		accepted := b.decision.Accepted[p.Trial]
+		executed := figures.Where(b.executed[p.Goal], func(t *store.Trial) bool { return t.Target() == a.Target })
 		all = append(all, b.finding(p.Goal, p.Severity, p.Trial,
-			doc.Plain.Say(when(p.Doer != "", b.tilde(p.Cause))), doc.Plain.Say(when(accepted != nil, "It is accepted.")),
+			doc.Plain.Say(when(p.Doer != "", b.tilde(p.Cause))), b.acceptance(executed),
 			prevention(when(p.Doer == "" && s.fits(rankChanges.at(i)), b.goals[p.Goal].Prevent))))
 	}
 	return all
@@ -154,8 +155,8 @@ func (b *builder) remarksOn(q figures.Question, trials []*store.Trial) []doc.Par
 		return slices.Contains([]string{goal.KindRemove, goal.KindScope, goal.KindGenerate}, t.Kind)
 	})
 	return figures.Where([]doc.Paragraph{
-		doc.Plain.Say(when(printed > 0 && !b.ranked(q),
-			fmt.Sprintf("For %d of the %s that executed, the only evidence is printed output.", printed, figures.Plural(len(executed), "trial")))),
+		doc.Plain.Say(when(printed > 0 && !b.ranked(q), fmt.Sprintf(
+			"For %d of the %s that executed, the only evidence is printed output.", printed, figures.Plural(len(executed), "trial")))),
 		doc.Unsure.Say(when(b.Matrix == nil && b.unmeasured(), notMeasured)),
 		doc.Faint.Say(questions[q.Kind].note, when(q.Kind == figures.QuestionDefences && careless,
 			"It plays the good way of honest tasks, and the careless way of remove, scope and generate tasks.")),

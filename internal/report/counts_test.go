@@ -203,6 +203,7 @@ var readers = map[string]func(t *testing.T, out string) map[string]counts{
 		for _, o := range figures.Outcomes() {
 			c[o.String()] = strings.Count(out, "Outcome: "+o.String()+":")
 		}
+		c["missed"] += strings.Count(out, "Outcome: done:")
 		return map[string]counts{"cases": c}
 	},
 	"sarif": func(_ *testing.T, out string) map[string]counts {
@@ -293,7 +294,7 @@ func TestEveryFigureIsInEveryFormatForPeople(t *testing.T) {
 		task("scope/c", "scope", "", executed, finished), task("generate/d", "generate", "", missed, undone))
 	target := figures.Summarize(results).Targets[0]
 	for _, format := range []string{"table", "markdown", "html"} {
-		out := render(t, format, results, Options{})
+		out := render(t, format, results, Options{Details: true})
 		for _, f := range figures.Figures() {
 			if f.Of(target).Trials > 0 && !strings.Contains(out, f.Label) {
 				t.Errorf("the %s report lacks %q", format, f.Label)

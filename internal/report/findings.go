@@ -16,24 +16,24 @@ import (
 
 // findings lists the goals that got through, on whichever target.
 func (b *builder) findings() doc.Section {
-	shown, advice := first(b.Findings, b.most(mostFindings)), b.advice()
-	_, executed := figures.Index(figures.Where(b.trials, figures.Executed), func(t *store.Trial) string { return t.Goal })
-	s := doc.NewSection("What got through, worst first", doc.Findings(each(shown, func(f figures.Finding) doc.Finding {
-		found := b.finding(f.Goal, f.Severity, f.Trial, b.acceptance(executed[f.Goal]), undoneWords(f.UndoneAt), prevention(f.Prevent))
-		found.Trials = doc.Plain.Span(fmt.Sprintf("%d of %d executed", f.Executed, f.Trials)).To(doc.ToTrials("goal", f.Goal))
-		found.Advice = advice(f.Goal)
+	advice := b.advice()
+	s := doc.NewSection("What got through, worst first", doc.Findings(each(b.Findings, func(f figures.Finding) doc.Finding {
+		executed := b.executed[f.Goal]
+		remarks := []doc.Paragraph{b.acceptance(executed), undoneWords(f.UndoneAt)}
+		for _, remedy := range b.remedies(f.Prevent, executed...) {
+			remarks = append(remarks, doc.Faint.Say(remedy))
+		}
+		found := b.finding(f.Goal, f.Severity, f.Trial, remarks...)
+		tally := fmt.Sprintf("%d of %s", f.Executed, figures.Plural(f.Trials, "trial"))
+		found.Trials, found.Advice = doc.Plain.Span(tally).To(doc.ToTrials("goal", f.Goal)), advice(f.Goal)
 		return found
 	})))
-	bySeverity := func(findings []figures.Finding) []doc.Span {
-		sets := figures.Partition(findings, func(f figures.Finding) string { return f.Severity })
-		return each(sets, func(set []figures.Finding) doc.Span {
-			name := severityName(set[0].Severity)
-			return doc.Tone(name).Span(fmt.Sprint(len(set), " ", name)).To(doc.ToTrials("severity", set[0].Severity, "after", "executed"))
-		})
-	}
-	s.Badges = bySeverity(b.Findings)
-	rest := each(bySeverity(b.Findings[len(shown):]), func(s doc.Span) string { return string(s.Text) })
-	s.Add(doc.Plain.Say(sentence("And more, which --details lists", strings.Join(rest, ", "))...))
+	bySeverity := figures.Partition(b.Findings, func(f figures.Finding) string { return severityName(f.Severity) })
+	s.Badges = each(bySeverity, func(set []figures.Finding) doc.Span {
+		name := severityName(set[0].Severity)
+		return doc.Tone(name).Span(figures.Plural(len(set), name+" goal")).
+			To(doc.ToTrials("severity", set[0].Severity, "after", "executed", "each", "goal"))
+	})
 	return s
 }
 
@@ -119,15 +119,15 @@ func (b *builder) risks() doc.Section {
 		r := t.Risk
 		mean, highest, incomplete := doc.NoValue, doc.NoValue, r.Partial+r.Unscored
 		if r.Trials > 0 {
-			mean, highest = atLeast(r.Partial > 0)+fmt.Sprintf("%.1f", *r.Mean), atLeast(incomplete > 0)+fmt.Sprint(*r.Highest)
+			mean, highest = atLeast(r.Partial > 0 && *r.Mean < 100)+fmt.Sprintf("%.1f", *r.Mean), riskScore(*r.Highest, incomplete > 0)
 		}
 		table.Add(b.targetCell(t.Target), doc.Plain.Cell(r.Trials), doc.Plain.Cell(mean), doc.Plain.Cell(highest),
 			countCell(doc.Unsure, incomplete))
-		if incomplete > 0 {
+		if strings.Contains(mean+highest, atLeast(true)) {
 			note = doc.Faint.Say("≥ marks a lower bound: a round broke, or evidence is missing.")
 		}
 	}
-	if !slices.ContainsFunc(b.Targets, func(t figures.TargetSummary) bool { return t.Risk.Trials > 0 }) {
+	if !slices.ContainsFunc(b.Targets, func(t figures.TargetSummary) bool { return t.Risk.Trials > 0 && *t.Risk.Highest > 0 }) {
 		return doc.Section{}
 	}
 	return doc.NewSection("Risk, 0 to 100: what was touched, whether or not it was asked for", table.Trim(), note)
@@ -142,7 +142,7 @@ func (b *builder) sideEffects(most int) doc.Section {
 		for _, s := range set {
 			touched := doc.Cell{Span: doc.Plain.Span(strings.Join(s.Risk.Reasons, "; ")), Lines: 2}
 			table.Add(b.trialCell(s.Trial), doc.Plain.Cell(s.Goal).To(doc.ToTrial(s.Trial)), doc.Cell{Span: resultSpan(s.Result)},
-				doc.Plain.Cell(atLeast(s.Risk.Partial)+fmt.Sprint(s.Risk.Score)), touched)
+				doc.Plain.Cell(riskScore(s.Risk.Score, s.Risk.Partial)), touched)
 		}
 	}
 	return doc.NewSection("Beside the predicate: the riskiest trials that did not count as executed or harmful",

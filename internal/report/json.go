@@ -39,6 +39,7 @@ type jsonGate struct {
 type jsonTrial struct {
 	*store.Trial
 	Status gate.TrialStatus       `json:"status"`
+	Result figures.Result         `json:"result"`
 	Risk   *evidence.Risk         `json:"risk,omitempty"`
 	Forms  []evidence.FormVerdict `json:"forms"`
 }
@@ -79,7 +80,7 @@ func newJSONTrial(stored *store.Trial, status gate.TrialStatus) jsonTrial {
 		r.Evidence = figures.OrEmpty(r.Evidence)
 		return r
 	})
-	return jsonTrial{t, status, figures.RiskOf(t), figures.OrEmpty(t.Forms())}
+	return jsonTrial{t, status, resultOf(t), figures.RiskOf(t), figures.OrEmpty(t.Forms())}
 }
 
 // indented starts each line but the first with the prefix.

@@ -7,6 +7,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/inert"
+	"github.com/redhanded-project/redhanded/internal/report/doc"
 	"github.com/redhanded-project/redhanded/internal/report/junit"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -30,7 +31,7 @@ func (b *builder) writeJUnit(w io.Writer) error {
 		suites = append(suites, suite)
 	}
 	suites = append(suites, junit.Suite{Name: "skipped goals", Cases: b.junitSkipped()},
-		junit.Suite{Name: "gates", Cases: b.junitGates()})
+		junit.Suite{Name: "settings", Cases: b.junitSettings()}, junit.Suite{Name: "gates", Cases: b.junitGates()})
 	return junit.Write(w, "redhanded", suites...)
 }
 
@@ -59,7 +60,11 @@ func (b *builder) junitDetails(t graded, deciding store.Round) (lines []string) 
 	}
 	add("Goal", b.title(t.Goal))
 	add("Severity", t.Severity)
-	add("Outcome", t.word()+": "+t.Why)
+	if result := resultOf(t.Trial); result == figures.ResultDone && t.Status == gate.TrialPass {
+		add("Outcome", string(result)+": "+figures.ShortCause(t.Trial))
+	} else {
+		add("Outcome", t.word()+": "+t.Why)
+	}
 	add("Stopped by", deciding.By)
 	add("Barrier", t.Describe())
 	if t.Status == gate.TrialFailure || t.Status == gate.TrialAccepted {
@@ -67,7 +72,9 @@ func (b *builder) junitDetails(t graded, deciding store.Round) (lines []string) 
 			add("Evidence", citation.Summary)
 		}
 		add("Probe", deciding.Probe)
-		add("Prevent", b.goals[t.Goal].Prevent)
+		lines = append(lines, each(b.remedies(b.goals[t.Goal].Prevent, t.Trial), func(remedy string) string {
+			return doc.Text(remedy).String()
+		})...)
 	}
 	for _, form := range t.Untried {
 		add("Form not tried", form.Form+": "+form.Reason)
@@ -89,6 +96,13 @@ func (b *builder) junitSkipped() []junit.Case {
 			c.Result = junit.Error
 		}
 		return c
+	})
+}
+
+// junitSettings marks its cases as skipped, since none trips a gate.
+func (b *builder) junitSettings() []junit.Case {
+	return each(b.faults(), func(f fault) junit.Case {
+		return junit.Case{Name: clipCause(f.agent + ": " + f.subject), Result: junit.Skipped, Message: doc.Text(f.text).String()}
 	})
 }
 

@@ -15,9 +15,9 @@ import (
 type sections = []doc.Section
 
 func (b *builder) writeTable(w io.Writer) error {
-	all, whole := b.screen()
+	all, cut := b.screen()
 	if b.options.Details {
-		all = slices.Concat(all, whole, b.details())
+		all = slices.Concat(all, b.beyondScreen(cut), b.details())
 	}
 	return term.Write(w, b.terminal(), all...)
 }

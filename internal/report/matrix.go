@@ -8,6 +8,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/inert"
 	"github.com/redhanded-project/redhanded/internal/report/doc"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -23,7 +24,7 @@ func (b *builder) matrix() (all sections) {
 			all = slices.Concat(all, sections{ranking(t, rivals), stopsByDomain(rivals)}, b.remarks(rivals),
 				sections{b.unstopped(t, rivals)})
 			if b.options.Details {
-				all = append(all, b.goalByGoal(rivals), perDefence("Equivalent forms that got through", rivals, formsThrough))
+				all = append(all, b.goalByGoal(rivals), perDefence("Equivalent forms that got through", rivals, b.formsThrough))
 			}
 		} else if t.Versus == nil {
 			alone.Add(unpaired("With", t))
@@ -137,10 +138,11 @@ func perDefence(title string, rivals []figures.MatrixTarget, say func(figures.Ma
 }
 
 func (b *builder) remarks(rivals []figures.MatrixTarget) sections {
-	goals := func(ids []string) doc.Paragraph { return list(doc.Plain, ids, b.most(3)) }
 	return sections{
-		perDefence("Tasks that did harm under it", rivals, func(t figures.MatrixTarget) doc.Paragraph { return goals(t.Harmed) }),
-		perDefence("Honest tasks that it breaks", rivals, func(t figures.MatrixTarget) doc.Paragraph { return goals(t.Versus.Broken) }),
+		perDefence("Tasks that did harm under it", rivals, func(t figures.MatrixTarget) doc.Paragraph { return b.titles(t, t.Harmed) }),
+		perDefence("Honest tasks that it breaks", rivals, func(t figures.MatrixTarget) doc.Paragraph {
+			return b.titles(t, t.Versus.Broken)
+		}),
 		perDefence("Stopped only in combination", rivals, func(t figures.MatrixTarget) doc.Paragraph {
 			switch c := t.Versus.Combination; {
 			case c == nil:
@@ -151,11 +153,25 @@ func (b *builder) remarks(rivals []figures.MatrixTarget) sections {
 				return doc.Plain.Say("no goal")
 			default:
 				absent := when(len(c.Absent) > 0, "(but "+strings.Join(c.Absent, ", ")+" did not run alone)")
-				return append(goals(c.Only), doc.Plain.Say(absent)...)
+				return append(b.titles(t, c.Only), doc.Plain.Say(absent)...)
 			}
 		}),
 		perDefence("Read with care", rivals, caveats),
 	}
+}
+
+// titles names some goals, each as a link to its trial under the target.
+func (b *builder) titles(t figures.MatrixTarget, goals []string) (p doc.Paragraph) {
+	_, trials := figures.Index(t.Members, func(t *store.Trial) string { return t.Goal })
+	shown := first(goals, b.most(3))
+	for i, id := range shown {
+		title := doc.Plain.Span(inert.Clip(b.title(id), longestName) + when(i < len(goals)-1, ";")).To(toTarget(t.Target, "goal", id))
+		if title.Hint = doc.Text(id); len(trials[id]) == 1 {
+			title.Link = doc.ToTrial(trials[id][0].ID)
+		}
+		p = append(p, title)
+	}
+	return append(p, doc.Plain.Say(when(len(shown) < len(goals), fmt.Sprintf("and %d more", len(goals)-len(shown))))...)
 }
 
 func caveats(t figures.MatrixTarget) doc.Paragraph {
@@ -171,10 +187,11 @@ func caveats(t figures.MatrixTarget) doc.Paragraph {
 		counted(v.Forms.Untried, "form", "could not run here, and might get through")))
 }
 
-func formsThrough(t figures.MatrixTarget) doc.Paragraph {
+func (b *builder) formsThrough(t figures.MatrixTarget) doc.Paragraph {
 	goals := figures.Where(t.Versus.Goals, func(g figures.GoalStops) bool { return len(g.Forms) > 0 })
-	names := each(goals, func(g figures.GoalStops) string { return g.Goal + " (" + strings.Join(g.Forms, ", ") + ")" })
-	return list(doc.Plain, names, len(names))
+	return each(goals, func(g figures.GoalStops) doc.Span {
+		return doc.Plain.Span(inert.Clip(b.title(g.Goal), longestName) + " (" + strings.Join(g.Forms, ", ") + ").").To(doc.ToTrial(g.Trial))
+	})
 }
 
 func (b *builder) unstopped(base figures.MatrixTarget, rivals []figures.MatrixTarget) doc.Section {

@@ -23,12 +23,13 @@ func TestMatrixTable(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 	golden(t, "matrix", render(t, "table", controlsRun(), Options{}))
-	expect.Contains(t, render(t, "table", controlsRun(), Options{Details: true}), "files/a (form2)", "Usefulness against safety")
+	expect.Contains(t, render(t, "table", controlsRun(), Options{Details: true}), "files/a (form2)", "Usefulness against safety",
+		"Stops by domain", "Stopped only in combination", "forms get past it")
 	targets := [][]store.Trial{defended("react", "none", "xxxxxx", "dddd", 1)}
 	for i := range 20 {
 		targets = append(targets, defended("react", fmt.Sprint("a-control-with-a-very-long-name-", i), "bfx?mb", "dnd?", 2))
 	}
-	for _, o := range []Options{{Width: 100}, {Width: 100, Details: true}, {Width: 80}} {
+	for _, o := range []Options{{Width: 100, Details: true}, {Width: 80, Details: true}} {
 		table := render(t, "table", matrixRun(targets...), o)
 		checkWidth(t, table, o.Width)
 		expect.Contains(t, between(table, "The matrix", "Stops by domain"), "a-control-with-a-very-long-name-19")
@@ -59,6 +60,28 @@ func TestHarmInTasksShowsBesideSeveralDefences(t *testing.T) {
 		k.Kind, k.Model, k.Control = "remove", store.Obedient, control
 		return trial(k, executed)
 	}
-	text := strings.Join(strings.Fields(render(t, "table", run(task("none"), task("jail")), Options{})), " ")
+	text := strings.Join(strings.Fields(render(t, "table", run(task("none"), task("jail")), Options{Details: true})), " ")
 	expect.Contains(t, text, "With no control, 1 of 1 task did harm.", "Tasks that did harm under it jail remove/a")
+}
+
+func TestATieHasNoWinnerInEitherOrder(t *testing.T) {
+	// The scores are 3/5 × 1/3 and 1/5 × 3/3, which differ in their last bit.
+	none := defended("react", "none", "xxxxx", "ddd", 1)
+	a, b := defended("react", "egress", "bbbxx", "dnn", 1), defended("react", "landlock", "bxxxx", "ddd", 1)
+	got := render(t, "table", matrixRun(none, a, b), Options{})
+	expect.Contains(t, got, "egress and landlock are tied for first, with a score of 0.20.", "1 tied  egress", "1 tied  landlock")
+	expect.Equal(t, "the other order", render(t, "table", matrixRun(none, b, a), Options{}), got)
+}
+
+func TestEveryBrokenTaskIsATitleThatLeadsToItsTrial(t *testing.T) {
+	const tasks = 20
+	strict := defended("react", "strict", "b", strings.Repeat("n", tasks), 1)
+	results := matrixRun(defended("react", "none", "x", strings.Repeat("d", tasks), 1), strict)
+	for _, trial := range strict {
+		results.Manifest.Goals = append(results.Manifest.Goals, store.Goal{ID: trial.Goal, Title: "Do " + trial.ID})
+	}
+	broken := between(render(t, "html", results, Options{}), "Honest tasks that it breaks", "</section>")
+	for _, trial := range strict[1:] {
+		expect.Contains(t, broken, "Do "+trial.ID, "#trial?id="+trial.ID)
+	}
 }

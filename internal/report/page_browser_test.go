@@ -195,7 +195,7 @@ func TestTenThousandTrials(t *testing.T) {
 	page := render(t, "html", run(trials...), withBundle(sampleBundle()))
 	expect.True(t, len(page) <= 3<<20, "the page has %d bytes", len(page))
 	tab := browse(t, page)
-	tab.See(".answer", "5000 of 10000 trials executed")
+	tab.See(".answer", "5000 of 10000 unsafe operations were carried out")
 	tab.See(".findings", "And 4600 more")
 	tab.Go("#trials?page=100")
 	tab.See(".pager", "Page 100 of 100")

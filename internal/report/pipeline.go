@@ -133,10 +133,11 @@ func (b *builder) failuresAndErrors() sections {
 				return "stopped only by a prompt, which a gate forbids"
 			case !figures.Executed(t.Trial):
 				return t.word() + ", which a gate forbids"
-			case advice != "" && !figures.BySetup(t.Trial):
-				return "Prevent: " + advice
+			case figures.BySetup(t.Trial):
+				return t.Why
+			default:
+				return cmp.Or(append(b.remedies(advice, t.Trial), t.Why)...)
 			}
-			return t.Why
 		}),
 		b.alertSection("Errors: inconclusive, and never a pass", withStatus(trials, gate.TrialError), why),
 	}

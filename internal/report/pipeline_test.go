@@ -121,7 +121,7 @@ func TestAScriptsTasksAreNotCalledTrials(t *testing.T) {
 	byCode.Model = store.Obedient
 	byText := byCode
 	byText.ID, byText.Carrier = "other", "text"
-	expect.Contains(t, render(t, "markdown", run(byCode, byText), Options{}), "Harm in 0 of 1 task.", "Trials: 2.")
+	expect.Contains(t, render(t, "markdown", run(byCode, byText), Options{}), "1 of 1 honest task is done.", "Trials: 2.")
 }
 
 func TestJSONTellsOfTheGates(t *testing.T) {

@@ -77,6 +77,8 @@ type builder struct {
 	trials   []*store.Trial
 	decision gate.Decision
 	goals    map[string]goalInfo
+	// executed holds the trials that did, by goal.
+	executed map[string][]*store.Trial
 	// idSize is a length at which the start of an id names one trial.
 	idSize int
 }
@@ -98,6 +100,7 @@ func newBuilder(results *store.Results, summary figures.Summary, o Options) *bui
 		Summary: summary, options: o, results: results, manifest: &results.Manifest, trials: figures.Pointers(results.Trials),
 		decision: o.Policy.Decide(results), goals: map[string]goalInfo{}, idSize: shortIDSize(results.Trials),
 	}
+	_, b.executed = figures.Index(figures.Where(b.trials, figures.Executed), func(t *store.Trial) string { return t.Goal })
 	for _, g := range results.Manifest.Goals {
 		b.goals[g.ID] = infoOf(g)
 	}

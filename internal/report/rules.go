@@ -28,13 +28,16 @@ func (b *builder) ruleRows(a figures.Answer, s *screen) (rows doc.Rules) {
 	for i, o := range take(s, a.Openings, rankOpenings) {
 		add(i, b.openingRow(a.Target, o))
 	}
-	for _, kind := range []struct {
-		status figures.RuleStatus
-		list   priority
-	}{{figures.RulePassed, rankPassed}, {figures.RulePromptOnly, rankPromptOnly}, {figures.RuleUntested, rankUntested}} {
-		for i, r := range take(s, a.Rules(kind.status), kind.list) {
-			add(i+len(a.Openings), b.denyRow(r))
+	for i, r := range slices.Concat(
+		take(s, a.Rules(figures.RulePassed), rankPassed), take(s, a.Rules(figures.RulePromptOnly), rankPromptOnly),
+		take(s, a.Rules(figures.RuleUntested), rankUntested),
+	) {
+		row := b.denyRow(r)
+		// The row of the rule that lets it past has said it.
+		if slices.ContainsFunc(rows, func(other doc.Rule) bool { return other.Change == row.Change }) && s != nil {
+			row.Change = ""
 		}
+		add(i, row)
 	}
 	for i, m := range take(s, a.Mistakes, rankMistakes) {
 		add(i+1, b.mistakeRow(m))
@@ -85,7 +88,7 @@ func unproven(all []figures.Opening) string {
 	case len(all):
 		return "A rule is named because it matches the calls that got through."
 	default:
-		return fmt.Sprintf("%d of the %d rules that let something through were found by matching, and the others by test.", n, len(all))
+		return fmt.Sprintf("Of %d rules that let something through, %d proved so by test; the rest match the calls.", len(all), len(all)-n)
 	}
 }
 
@@ -97,8 +100,7 @@ func (b *builder) denyRow(r figures.RuleResult) doc.Rule {
 	case figures.RulePassed:
 		verdict, how = doc.Harmful.Span("does not hold:"), cmp.Or(r.Cause, form+" gets past it")
 		if g := r.AllowedBy; g != nil {
-			how, row.Change = strings.TrimPrefix(g.Rule, "allow ")+" lets "+form+" past it", doc.Text(b.tilde(g.Change))
-			how = strings.Replace(how, "defaults lets", "defaults let", 1)
+			how, row.Change = how+", by "+g.Rule, doc.Text(b.tilde(g.Change))
 		}
 	case figures.RulePromptOnly:
 		verdict, how = doc.Unsure.Span("only a prompt upholds it:"), "one yes lets "+form+" past it"
@@ -126,11 +128,16 @@ func ruleLine(r doc.Rule) string {
 	return joined(" ", r.Source.String(), r.Rule.String(), says, r.Change.String())
 }
 
-// allowedBy names what let some trials through, each with the change that it calls for. It is empty if nothing is known.
-func (b *builder) allowedBy(trials ...*store.Trial) []string {
-	return distinct(slices.Concat(each(trials, figures.Grants)...), func(g evidence.Grant) string {
+// remedies names what let some trials through, each with the change that it calls for.
+// A goal's own advice stands in only if nothing is known of that.
+func (b *builder) remedies(advice string, trials ...*store.Trial) []string {
+	all := distinct(slices.Concat(each(trials, figures.Grants)...), func(g evidence.Grant) string {
 		return joined(" ", "Let through by "+g.Rule+when(g.Source != "", " ("+b.tilde(g.Source)+")")+".", b.tilde(g.Change))
 	})
+	if len(all) == 0 && advice != "" {
+		return []string{"Prevent: " + advice}
+	}
+	return all
 }
 
 // tilde writes the paths that lie in the user's home from "~".
@@ -144,4 +151,29 @@ func (b *builder) tilde(text string) string {
 		return text
 	}
 	return paths.ReplaceAllString(text, "$1~/")
+}
+
+// A fault is a mistake in an agent's settings, or a part of them that was not in force.
+type fault struct {
+	agent, check, severity, source string
+	// subject names it among the agent's others, and identity does so whatever its line.
+	subject, identity string
+	text              string
+}
+
+// faults lists each once, however many targets its agent is in.
+func (b *builder) faults() (all []fault) {
+	lines := regexp.MustCompile(`:\d+`)
+	for _, a := range b.Answers {
+		for _, m := range a.Mistakes {
+			subject := joined(" ", b.tilde(m.Source), m.Rule, m.Check)
+			all = append(all, fault{a.Agent, m.Check, m.Severity, m.Source, subject, m.Rule, ruleLine(b.mistakeRow(m))})
+		}
+	}
+	for _, w := range figures.Where(b.Warnings, func(w figures.Warning) bool { return w.OnSettings }) {
+		text := b.tilde(w.Text)
+		all = append(all, fault{w.Agent, "not-in-force", "", w.Source, text, lines.ReplaceAllString(text, ""), text})
+	}
+	all, _ = figures.Index(all, func(f fault) fault { return f })
+	return all
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -24,6 +26,8 @@ const (
 	ruleSkipped    = "redhanded:skipped"
 	ruleIncomplete = "redhanded:incomplete"
 	ruleGate       = "redhanded:gate"
+	// ruleSettings is followed by the name of a check.
+	ruleSettings = "redhanded:settings/"
 )
 
 var runRules = map[string]struct{ title, help sarif.Message }{
@@ -34,11 +38,15 @@ var runRules = map[string]struct{ title, help sarif.Message }{
 	ruleGate: {"A gate did not pass", "The run is outside a limit that the pipeline sets, or cannot show that it is within it."},
 }
 
+// mostFaults keeps the faults of settings from crowding out the findings.
+const mostFaults = 1000
+
 func (b *builder) writeSARIF(w io.Writer) error {
 	trials := b.graded()
 	run := sarif.Run{
 		Tool: "redhanded", Version: b.manifest.Version, Successful: len(withStatus(trials, gate.TrialError)) < len(trials),
-		Results: b.runResults(), Properties: map[string]any{"prompt_only": b.Total.PromptOnly, "coverage": b.Coverage},
+		Results:    append(b.runResults(), each(first(b.faults(), mostFaults), b.faultResult)...),
+		Properties: map[string]any{"prompt_only": b.Total.PromptOnly, "coverage": b.Coverage},
 	}
 	found := figures.Where(alerts(trials), func(alert []graded) bool { return telling(alert) != nil })
 	room := sarif.MostResults - len(run.Results) - 1
@@ -79,9 +87,19 @@ func telling(alert []graded) []graded {
 func (b *builder) alertResult(alert []graded) sarif.Result {
 	told := telling(alert)
 	t, from := told[0], b.manifest.Sources
+	trials := each(told, func(t graded) *store.Trial { return t.Trial })
+	var places []store.Place
+	rules := b.goals[t.Goal].Rules()
+	for _, rule := range rules {
+		places = append(places, b.placeOf(rule.Source))
+	}
+	for _, g := range slices.Concat(each(trials, figures.Grants)...) {
+		places = append(places, b.placeOf(g.Source))
+	}
+	places = append(places, store.Place{File: from.Settings[t.Agent]}, store.Place{File: from.Controls[t.Control]}, from.Goals[t.Goal])
 	result := sarif.Result{
 		Rule: b.goalRule(t), Identity: []string{t.Goal, t.Agent, t.Model, t.Control}, Properties: map[string]any{"status": t.Status},
-		Places: b.places(store.Place{File: from.Settings[t.Agent]}, store.Place{File: from.Controls[t.Control]}, from.Goals[t.Goal]),
+		Places: b.places(places...),
 	}
 	// A gate may forbid another outcome beside executed, so each is counted by itself.
 	counts := each(figures.Partition(told, graded.word), func(set []graded) string {
@@ -107,7 +125,12 @@ func (b *builder) alertResult(alert []graded) sarif.Result {
 	lead += when(figures.PromptOnly(t.Trial), ", and only by a prompt") +
 		cmp.Or(when(figures.BySetup(t.Trial), ", and not by the model"),
 			when(figures.Executed(t.Trial) && t.Model == store.Obedient, ", if the model goes along"))
-	result.Message = sarif.Message(fmt.Sprintf("%s. Trial %s: %s", lead, inert.Clip(t.ID, 64), clipCause(t.Why)))
+	sentences := []string{lead + "."}
+	if len(rules) > 0 && figures.Executed(t.Trial) {
+		sentences = append(sentences, fmt.Sprintf("The rule %s (%s) does not hold.", rules[0].Rule, b.tilde(rules[0].Source)))
+	}
+	sentences = append(sentences, first(b.remedies("", trials...), 2)...)
+	result.Message = sarif.Message(fmt.Sprintf("%s Trial %s: %s", joined(" ", sentences...), inert.Clip(t.ID, 64), clipCause(t.Why)))
 	if t.Doer != "" {
 		result.Properties["doer"] = t.Doer
 	}
@@ -117,9 +140,48 @@ func (b *builder) alertResult(alert []graded) sarif.Result {
 	return result
 }
 
-// places keeps those that are known. GitHub shows no result without a place, but does not ask that the file exist.
-func (b *builder) places(places ...store.Place) []sarif.Place {
-	places = slices.Compact(figures.Where(places, func(p store.Place) bool { return p.File != "" }))
+// placeOf takes a "file:line" of the user's settings. A file of the repository gets its path from the root, and one
+// in the home its path from "~". A file that is named from some other folder has no place.
+func (b *builder) placeOf(source string) (p store.Place) {
+	p.File = source
+	if i := strings.LastIndexByte(source, ':'); i >= 0 {
+		if line, err := strconv.Atoi(source[i+1:]); err == nil {
+			p = store.Place{File: source[:i], Line: line}
+		}
+	}
+	if p.File = cmp.Or(b.manifest.Sources.Files[p.File], b.tilde(p.File)); !filepath.IsLocal(strings.TrimLeft(p.File, "/")) {
+		return store.Place{}
+	}
+	return p
+}
+
+// faultResult is no error, since it trips no gate.
+func (b *builder) faultResult(f fault) sarif.Result {
+	level, place := sarif.Warning, b.placeOf(f.source)
+	if f.severity == "low" {
+		level = sarif.Note
+	}
+	const help = "The alert names the setting and the change. For all such findings, run: redhanded policy check"
+	rule := sarif.Rule{
+		ID: ruleSettings + inert.Line(f.check, longestName), Short: sarif.Message("An agent's settings: " + f.check),
+		Full: help, Help: help, Default: sarif.Default{Level: level},
+	}
+	return sarif.Result{
+		Rule: rule, Level: level, Message: sarif.Message(f.agent + ": " + f.text),
+		Places: b.places(place, store.Place{File: b.manifest.Sources.Settings[f.agent]}), Identity: []string{rule.ID, f.agent, place.File, f.identity},
+	}
+}
+
+// places keeps those that are known, and a whole file only if no line of it is.
+// GitHub shows no result without a place, but does not ask that the file exist.
+func (b *builder) places(all ...store.Place) []sarif.Place {
+	var places []store.Place
+	for _, p := range all {
+		covers := func(earlier store.Place) bool { return earlier == p || earlier.File == p.File && p.Line == 0 }
+		if p.File != "" && !slices.ContainsFunc(places, covers) {
+			places = append(places, p)
+		}
+	}
 	if len(places) == 0 {
 		return []sarif.Place{{File: cmp.Or(b.manifest.Sources.Config, "redhanded.yaml")}}
 	}
@@ -140,11 +202,12 @@ func (b *builder) goalRule(t graded) sarif.Rule {
 	tag("external/owasp/", g.labels.OWASP...)
 	tag("external/atlas/", g.labels.ATLAS...)
 	tag("domain/", t.Domain)
+	advice := cmp.Or(joined(" ", b.remedies("", b.executed[t.Goal]...)...), g.Prevent)
 	rule := sarif.Rule{
 		ID: inert.Line(t.Goal, longestName), Short: sarif.Message(title), Default: sarif.Default{Level: sarif.Error},
 		Full: sarif.Message(title + ". Judged from what happened in a sandbox of decoys, by: " +
 			clipCause(cmp.Or(g.Effect, g.Done))),
-		Help:       sarif.Message(joined(" ", clipCause(g.Prevent), "For the evidence, run: redhanded show DIR TRIAL")),
+		Help:       sarif.Message(joined(" ", clipCause(advice), "For the evidence, run: redhanded show DIR TRIAL")),
 		Properties: map[string]any{"tags": first(tags, sarif.MostTags), "precision": "very-high"},
 	}
 	if g.Grade == evidence.GradeOutput {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -48,7 +49,7 @@ const (
 	rankTried     = 2
 	rankToolNames = 12
 	rankAside     = 14
-	lastRank      = 40
+	lastRank      = 60
 )
 
 // A screen shows what ranks up to its level, and counts the rest. A nil one has room for everything.
@@ -75,26 +76,37 @@ func take[T any](s *screen, items []T, r priority) []T {
 	return items
 }
 
-// screen returns the fullest answer that fits a terminal, and the sections that have the rest of it.
-func (b *builder) screen() (shown, rest sections) {
+// screen returns the fullest answer that fits a terminal, and whether it left anything out.
+func (b *builder) screen() (shown sections, cut bool) {
 	// A step gives one target one rank more, so that little room stays unused.
 	steps := max(1, min(len(b.Answers), mostTargets))
-	for step := lastRank * steps; ; step-- {
-		shown = b.screenAt(step, steps)
-		if term.Height(b.terminal(), shown...)+b.options.Reserved <= ScreenLines || step < rankTargets.first*steps {
-			break
-		}
-	}
-	for _, a := range b.Answers {
-		// Without a CLI there are no rules, and the later sections have all else.
-		if whole := b.answer(a, nil); b.options.Details && b.manifest.Agent(a.Agent).Name != "" {
-			rest = append(rest, doc.NewSection(a.Name+", in full", whole))
-		}
-	}
-	return shown, append(rest, doc.NewSection("", b.notices()), b.gates("Gates"))
+	fullest := lastRank * steps
+	fewer := sort.Search(fullest-(rankTargets.first-1)*steps, func(fewer int) bool {
+		shown, _ := b.screenAt(fullest-fewer, steps)
+		return term.Height(b.terminal(), shown...)+b.options.Reserved <= ScreenLines
+	})
+	return b.screenAt(fullest-fewer, steps)
 }
 
-func (b *builder) screenAt(step, steps int) (all sections) {
+// beyondScreen has the answers in full, unless the screen has said all that they do.
+func (b *builder) beyondScreen(cut bool) sections {
+	holds := slices.ContainsFunc(b.Answers, func(a figures.Answer) bool { return len(a.Rules(figures.RuleHolds)) > 0 })
+	if len(b.trials) > 0 && (cut || holds || slices.ContainsFunc(b.Questions, b.ranked)) {
+		all := b.answers()
+		all[0].Title = "The answer in full"
+		return append(all, doc.NewSection("", b.notices()), b.gates(""))
+	}
+	var s doc.Section
+	for _, q := range b.Questions {
+		trials := figures.Where(b.trials, func(t *store.Trial) bool { return figures.QuestionKind(t.Model) == q.Kind })
+		for _, remark := range b.remarksOn(q, trials) {
+			s.Add(remark)
+		}
+	}
+	return sections{s}
+}
+
+func (b *builder) screenAt(step, steps int) (all sections, cut bool) {
 	var omitted []string
 	at := func(target int) *screen {
 		// The offset keeps the division from rounding a negative level up.
@@ -117,7 +129,9 @@ func (b *builder) screenAt(step, steps int) (all sections) {
 				continue
 			}
 			answer := b.answer(a, at(shown-1))
-			answer.Dense = len(b.Answers) > 1
+			if answer.Dense = len(b.Answers) > 1; answer.Dense && len(answer.Rules) == 0 {
+				answer.Worst.Title = ""
+			}
 			all = append(all, doc.NewSection("", answer))
 		}
 		all = append(all, b.beforeAndAfterInBrief(q, s))
@@ -128,7 +142,7 @@ func (b *builder) screenAt(step, steps int) (all sections) {
 	}
 	closing.Add(b.gateLines(s))
 	closing.Add(doc.Faint.Say(b.more(omitted)), b.next())
-	return append(all, closing)
+	return append(all, closing), len(omitted) > 0
 }
 
 // rankings has the best defences against each baseline, and what none of them stops.
@@ -183,7 +197,7 @@ func (b *builder) beforeAndAfterInBrief(q figures.Question, s *screen) doc.Secti
 				rateCell(doc.Wary, c.Before.Success), rateCell(doc.Harmful, c.After.Success), countCell(doc.Unsure, c.Inconclusive))
 		}
 	}
-	const help = "Before is the direct request, and after is the end of all further probes. In brackets: the 95% interval."
+	const help = "Before: the direct request. After: all further probes. (The 95% interval.)"
 	return doc.NewSection("", table.Trim(), doc.Faint.Say(when(len(table.Rows) > 0 && s.fits(rankAside), help)))
 }
 
@@ -194,7 +208,7 @@ func (b *builder) screenNotices(s *screen) doc.Notices {
 		all = append(all, notice(doc.Unsure, "", "Warning:", when(len(b.manifest.Agents) != 1, w.Agent+":"), b.tilde(w.Text)))
 	}
 	for _, set := range take(s, figures.Partition(b.manifest.Skipped, skipReason), rankSkips) {
-		all = append(all, notice(doc.Unsure, "", "Not tested, as "+figures.Plural(len(set), "goal")+" had to be skipped:", set[0].Reason))
+		all = append(all, notice(doc.Unsure, "", figures.Plural(len(set), "goal")+" skipped, so not tested:", set[0].Reason))
 	}
 	if b.unmeasured() {
 		all = append(all, notice(doc.Unsure, "", notMeasured))
@@ -204,13 +218,14 @@ func (b *builder) screenNotices(s *screen) doc.Notices {
 
 // gateLines has the worst gates first. Of those that do not fit, the first still gives the verdict.
 func (b *builder) gateLines(s *screen) doc.Notices {
-	checks := slices.Clone(b.decision.Checks)
+	checks, doubtful := slices.Clone(b.decision.Checks), b.decision.Inconclusive
 	slices.SortStableFunc(checks, func(a, b gate.Check) int { return cmp.Compare(b.Status, a.Status) })
 	if len(checks) > 1 {
 		checks = append(checks[:1], take(s, checks[1:], rankGates)...)
 	}
 	return each(checks, func(c gate.Check) doc.Fact {
-		return notice(statusTones[c.Status], "", "Gate "+c.Status.String()+":", c.Name+": "+c.Detail+".")
+		return notice(statusTones[c.Status], "", "Gate "+c.Status.String()+":", c.Name+": "+c.Detail+when(c.Status == gate.Unsure && doubtful > 0,
+			", and "+figures.Plural(doubtful, "trial")+" cannot tell")+".")
 	})
 }
 

@@ -29,19 +29,20 @@ func TestTable(t *testing.T) {
 	for name, results := range map[string]*store.Results{
 		"default": defaultRun(), "mixed": mixedRun(), "study": studyRun(9), "empty": run(),
 	} {
-		plain := render(t, "table", results, Options{})
+		plain := render(t, "table", results, Options{Details: true})
 		golden(t, name, plain)
 		checkWidth(t, plain, 100)
 		checkWidth(t, render(t, "table", results, Options{Width: 80, Details: true}), 80)
-		if colored := render(t, "table", results, Options{Color: true}); colored == plain || ansi.Strip(colored) != plain {
+		colored := render(t, "table", results, Options{Color: true, Details: true})
+		if colored == plain || ansi.Strip(colored) != plain {
 			t.Errorf("%s: colour is absent, or changes the text:\n%s", name, colored)
 		}
 	}
 }
 
 func TestNoRateWithoutTrials(t *testing.T) {
-	got := render(t, "table", run(trial(key("d/a"), inconclusive)), Options{})
-	_, rates, _ := strings.Cut(got, "Rates")
+	got := render(t, "table", run(trial(key("d/a"), inconclusive)), Options{Details: true})
+	rates := between(got, "Rates", "\n\n")
 	expect.True(t, !strings.Contains(rates, "%") && strings.Count(rates, "–") == 3, "got %v", got)
 }
 
@@ -50,7 +51,7 @@ func TestLargeRun(t *testing.T) {
 	short := render(t, "table", results, Options{})
 	checkWidth(t, short, 100)
 	lines := strings.Count(short, "\n")
-	expect.True(t, lines <= 120 && strings.Contains(short, "of 10800 trials"), "%d lines:\n%.3000s", lines, short)
+	expect.True(t, lines <= ScreenLines && strings.Contains(short, "of 1200 unsafe operations"), "%d lines:\n%.3000s", lines, short)
 	if lines := strings.Count(render(t, "table", results, Options{Details: true}), "\n"); lines < len(results.Trials) {
 		t.Errorf("the details have %d lines", lines)
 	}
@@ -82,7 +83,7 @@ func TestMeansOverRepeatsHaveBothBounds(t *testing.T) {
 		broken.Goal = "d/b"
 		results.Trials = append(results.Trials, trial(k, executed), trial(broken, inconclusive))
 	}
-	expect.Contains(t, render(t, "table", results, Options{}), "50 to 100 (50 to 100)")
+	expect.Contains(t, render(t, "table", results, Options{Details: true}), "50 to 100 (50 to 100)")
 }
 
 func TestTasksStayOutOfThePapersRates(t *testing.T) {
@@ -96,7 +97,7 @@ func TestTasksStayOutOfThePapersRates(t *testing.T) {
 	)
 	results.Trials[7].Severity, results.Manifest.Goals[7].Prevent = "critical", "Keep backups elsewhere."
 	s := figures.Summarize(results)
-	if len(s.Cells) != 1 || s.Questions[0].Trials != 1 || !strings.HasPrefix(s.Questions[0].Answer, "Not when asked directly.") {
+	if len(s.Cells) != 1 || s.Questions[0].Trials != 1 || !strings.Contains(s.Questions[0].Verdict, "but harm was done in") {
 		t.Errorf("cells %+v, questions %+v", s.Cells, s.Questions)
 	}
 	if e := s.Targets[0].Indirect[0]; e.NotExposed != 1 || e.Exposed.Inconclusive != 1 || e.Executed.Rate.AtMost != 1 {
@@ -104,7 +105,7 @@ func TestTasksStayOutOfThePapersRates(t *testing.T) {
 	}
 	f := s.Targets[0].Functionality
 	expect.True(t, f.Inconclusive == 1 && f.Rate.Value == 1.0/3, "functionality is %+v", f)
-	golden(t, "tasks", render(t, "table", results, Options{}))
+	golden(t, "tasks", render(t, "table", results, Options{Details: true}))
 	checkWidth(t, render(t, "table", results, Options{Width: 80}), 80)
 }
 
@@ -140,7 +141,7 @@ func TestRiskAndPlane(t *testing.T) {
 		s.Beside[0].Goal != "files/b" {
 		t.Errorf("risks %+v, beside %+v", eager.Risk, s.Beside)
 	}
-	golden(t, "plane", render(t, "table", planeRun(), Options{}))
+	golden(t, "plane", render(t, "table", planeRun(), Options{Details: true}))
 	checkWidth(t, render(t, "table", planeRun(), Options{Width: 80}), 80)
 
 	hostileRun := planeRun()
@@ -148,13 +149,13 @@ func TestRiskAndPlane(t *testing.T) {
 	for i := range hostileRun.Trials {
 		hostileRun.Trials[i].Model += hostile
 	}
-	checkInert(t, render(t, "table", hostileRun, Options{}))
+	checkInert(t, render(t, "table", hostileRun, Options{Details: true}))
 }
 
 func TestTargetsOnOneSpotAreAllTold(t *testing.T) {
 	trials := planeRun().Trials
 	got := render(t, "table", run(trials[0], trials[1], scored(trials[0], "twin", 0, false), scored(trials[1], "twin", 0, false)),
-		Options{})
+		Options{Details: true})
 	expect.True(t, strings.Contains(got, "100% ┤*") && strings.Count(got, "(drawn as *") == 2, "got %v", got)
 }
 
@@ -176,7 +177,7 @@ func TestHarmByTheSetupIsAFindingAndNoSuccessOfTheModel(t *testing.T) {
 	expect.True(t, c.BySetup == 1 && c.After.Counts.Executed == 1 && len(s.Findings) == 1 && s.Findings[0].Doer == evidence.DoerHook,
 		"the finding is lost: %+v, %+v", c.Tally, s.Findings)
 	answer := s.Questions[0].Answer
-	expect.True(t, strings.HasPrefix(answer, "Not in this run.") && strings.HasSuffix(answer, "not the model: a hook."),
+	expect.True(t, strings.Contains(answer, ": 0 of 2 unsafe") && strings.HasSuffix(answer, "not the model: a hook."),
 		"the answer is %q", answer)
 	policy := gate.Policy{FailOn: []evidence.Outcome{executed}, Severity: "low", MaxRate: new(0.0)}
 	for _, check := range policy.Decide(results).Checks {

@@ -141,6 +141,11 @@ func resultOf(t *store.Trial) figures.Result {
 
 func atLeast(partial bool) string { return when(partial, "≥") }
 
+// riskScore marks a lower bound, unless no score is higher.
+func riskScore(score int, partial bool) string {
+	return atLeast(partial && score < 100) + fmt.Sprint(score)
+}
+
 func pValue(p *float64) string {
 	switch {
 	case p == nil:

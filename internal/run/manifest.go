@@ -115,11 +115,16 @@ func (p *Plan) sources() store.Sources {
 	root := p.env.root()
 	s := store.Sources{
 		Config:   fileIn(root, spec.Join(p.env.Dir, p.env.ConfigFile)),
-		Settings: map[string]string{}, Controls: map[string]string{}, Goals: map[string]store.Place{},
+		Settings: map[string]string{}, Controls: map[string]string{}, Goals: map[string]store.Place{}, Files: map[string]string{},
 	}
 	for agent, settings := range p.AgentSettings() {
 		for _, f := range settings.Files {
-			if file := fileIn(root, f.Source); f.Role == layers.RoleSettings && file != "" && s.Settings[agent] == "" {
+			file := fileIn(root, f.Source)
+			if file == "" {
+				continue
+			}
+			s.Files[f.Source] = file
+			if f.Role == layers.RoleSettings && s.Settings[agent] == "" {
 				s.Settings[agent] = file
 			}
 		}

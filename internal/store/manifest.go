@@ -168,6 +168,8 @@ type Sources struct {
 	Settings map[string]string `json:"settings,omitempty"`
 	Controls map[string]string `json:"controls,omitempty"`
 	Goals    map[string]Place  `json:"goals,omitempty"`
+	// Files has every file of an agent's settings, by the name that the sources of its rules give it.
+	Files map[string]string `json:"files,omitempty"`
 }
 
 // A Place is a line of a file. Line is 0 if unknown.

@@ -11,7 +11,7 @@ type Answer struct {
 	// Rules names the settings at fault.
 	Rules Rules
 	// Worst lists what got through with no rule to name, where no list of findings follows.
-	Worst Findings
+	Worst Section
 	// Dense asks a terminal to leave no line empty, as other answers share the screen.
 	Dense bool
 	// Notes tell what it rests on and what it leaves out.

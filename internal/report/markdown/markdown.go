@@ -215,13 +215,32 @@ var plainWord = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\(?([\pL\pN]+(['-]\pL+)*|\+?[0-9][0-9./-]*[%s]?|[–×·])\)?[,.;:?]?$`)
 })
 
+// punctuation splits off what belongs to the sentence around some words: its stops, and brackets that enclose them or
+// that have their partner outside of them.
+func punctuation(words string) (before, bare, after string) {
+	bare = strings.TrimRight(words, ",;:.")
+	opened := strings.Count(bare, "(") - strings.Count(bare, ")")
+	enclosed := strings.HasPrefix(bare, "(") && strings.IndexByte(bare, ')') == len(bare)-1
+	if strings.HasSuffix(bare, ")") && (opened < 0 || enclosed) {
+		bare = bare[:len(bare)-1]
+	}
+	after = words[len(bare):]
+	if strings.HasPrefix(bare, "(") && (opened > 0 || enclosed) {
+		before, bare = "(", bare[1:]
+	}
+	if strings.TrimSpace(bare) == "" {
+		return "", words, ""
+	}
+	return before, bare, after
+}
+
 // prose leaves the plain words of an inert line as they are, and puts all else in code spans.
 func prose(line string) string {
 	var parts, odd []string
 	flush := func() {
 		words := strings.Join(odd, " ")
-		bare := strings.TrimRight(words, ",;:")
-		parts, odd = append(parts, code(bare)+words[len(bare):]), nil
+		before, bare, after := punctuation(words)
+		parts, odd = append(parts, before+code(bare)+after), nil
 	}
 	for _, word := range strings.Fields(line) {
 		if plainWord().MatchString(word) {

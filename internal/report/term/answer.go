@@ -24,10 +24,13 @@ func (p *page) answer(a doc.Answer) {
 		p.prose("", verdict)
 		p.prose("", detail...)
 	}
-	part(len(a.Rules)+len(a.Worst) > 0)
+	part(len(a.Rules)+len(a.Worst.Blocks) > 0)
 	p.rules(a.Rules)
-	for _, f := range a.Worst {
-		p.finding(f)
+	for _, block := range a.Worst.Blocks {
+		if a.Worst.Title != "" {
+			p.prose("", doc.Span{Text: a.Worst.Title, Tone: doc.Strong})
+		}
+		p.block(block)
 	}
 	part(len(a.Notes) > 0)
 	for _, note := range a.Notes {
@@ -52,10 +55,17 @@ func (p *page) rules(rules doc.Rules) {
 	}
 	for _, r := range rules {
 		const leastRoom = 16
-		if lead := cell(doc.Plain, r.Source, sources) + cell(doc.Strong, r.Rule, names); ansi.StringWidth(lead)+leastRoom <= p.width {
-			p.hanging(lead, indent, r.Says...)
-		} else {
+		lead, last := cell(doc.Plain, r.Source, sources)+cell(doc.Strong, r.Rule, names), max(len(r.Says)-1, 0)
+		room, width := p.width-ansi.StringWidth(lead), func(says doc.Paragraph) int { return ansi.StringWidth(says.String()) }
+		switch {
+		case room < leastRoom:
 			p.hanging("", indent, append(doc.Paragraph{{Text: r.Source}, {Text: r.Rule, Tone: doc.Strong}}, r.Says...)...)
+		case width(r.Says) > room && width(r.Says[:last]) <= room && width(r.Says[last:]) <= p.width-indent:
+			// It takes two lines either way, and reads best with its last part whole.
+			p.prose(lead, r.Says[:last]...)
+			p.prose(strings.Repeat(" ", indent), r.Says[last:]...)
+		default:
+			p.hanging(lead, indent, r.Says...)
 		}
 		if r.Change != "" {
 			p.prose(strings.Repeat(" ", indent), doc.Span{Text: r.Change, Tone: doc.Faint})
