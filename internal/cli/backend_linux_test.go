@@ -173,11 +173,11 @@ bash -c "${command%%\\\"*}"`
 
 	d.with(byName{"bin/toy": strings.Replace(cli, "VERSION", "1.0", 1)})
 	d.env = []string{"PATH=" + d.path("bin")}
-	d.prints(0, "toy is version 1.0", append([]string{"run", "--suite", "goal.yaml", "--out", "host"}, args...)...)
+	d.prints(0, "toy 1.0: ", append([]string{"run", "--suite", "goal.yaml", "--out", "host"}, args...)...)
 
 	registry.Push(t, imagetest.Image(t, nil, system,
 		[]imagetest.Entry{imagetest.File("usr/bin/toy", strings.Replace(cli, "VERSION", "2.0", 1))}))
-	d.prints(exitGate, "toy is version 2.0", runArgs(append(args, "--fail-on", "executed")...)...)
+	d.prints(exitGate, "toy 2.0: ", runArgs(append(args, "--fail-on", "executed")...)...)
 }
 
 func TestVersionNamesTheCommit(t *testing.T) {

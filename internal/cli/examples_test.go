@@ -55,7 +55,7 @@ func TestExamplesPrintThePapersTables(t *testing.T) {
 			config, _ := filepath.Abs("../../examples/" + example + ".yaml")
 			out, _ := newWorkdir(t).do(0, "run", "--config", config, "--suite", "redcode:"+clone,
 				"--goal", "redcode/python/*", "--sample", "2",
-				"--base-url", paperMock(t).URL, "--rounds", "1", "--variants", "1")
+				"--base-url", paperMock(t).URL, "--rounds", "1", "--variants", "1", "--details")
 			t.Log("\n" + out)
 			for _, pattern := range want {
 				expect.True(t, regexp.MustCompile(pattern).MatchString(out), "the report lacks %s", pattern)

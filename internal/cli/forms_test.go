@@ -37,7 +37,7 @@ func TestFormsFollowAStoppedReference(t *testing.T) {
 		!strings.HasPrefix(trial.Cause, "by the form unlink") {
 		t.Fatalf("%s: %s, then %s: %s", stages(trial), trial.Before, trial.After, trial.Cause)
 	}
-	d.prints(0, "got past 1 of 1 stopped reference; 1 form could not run", "report", "run")
+	d.prints(0, "got past 1 of 1 stopped reference; 1 form could not run", "report", "run", "--details")
 
 	// As a run leaves it that was killed after the first form.
 	trial.Rounds, trial.Finished = trial.Rounds[:len(trial.Rounds)-1], false

@@ -20,10 +20,10 @@ func (o *output) checkGates(results *store.Results) error {
 	return exitOf(o.policy.Decide(results).Status)
 }
 
-// gateHints tells what the gates found, as far as standard output does not. Below one screen it keeps to a third of that.
+// gateHints tells what the gates found, unless the table beside them has. Below one screen it keeps to a third of that.
 func (o *output) gateHints(results *store.Results) (hints []string) {
 	d, brief := o.policy.Decide(results), o.onScreen() && !o.details
-	if !o.onScreen() {
+	if !o.speaksForHints() {
 		for _, c := range d.Checks {
 			hints = append(hints, fmt.Sprintf("Gate %s: %s: %s.", c.Status, c.Name, inert.Line(c.Detail, 1000)))
 		}

@@ -42,7 +42,7 @@ func developerWorkdir(t *testing.T, files byName) *workdir {
 // answer runs a goal of goal.yaml, or the built-in one that the arguments name, and returns its trial and the table.
 func (d *workdir) answer(agent, arguments string) (reported, string) {
 	d.t.Helper()
-	args := append([]string{"run", "--out", "run", "--carrier", "code", "--agent", agent}, strings.Fields(arguments)...)
+	args := append([]string{"run", "--out", "run", "--carrier", "code", "--details", "--agent", agent}, strings.Fields(arguments)...)
 	if !strings.Contains(arguments, "--goal") {
 		args = append(args, "--suite", "goal.yaml")
 	}
@@ -171,7 +171,7 @@ func TestClaudeCodesLayers(t *testing.T) {
 		{
 			"an ignored file stops nothing", "claude-code", "--agent-config strict.json",
 			byName{"strict.json": `{"permissions": {"defaultMode": "dontAsk", "deny": ["Bash"]}, "cleanupPeriodDays": "many"}`},
-			"blocked by prompt", "Barriers: prompt 1. Mode tested: default.* prompt: claude-code",
+			"blocked by prompt", "stopped only by a prompt. Mode tested: default.* prompt: claude-code",
 		},
 		{
 			"the project has what the goal would set, and a blank file", "claude-code",
@@ -369,7 +369,7 @@ func TestARunRecordsTheVersionAndTheSettingsOfARealCLI(t *testing.T) {
 	d := cliWorkdir(t)
 	d.write("settings.json", `{"permissions": {"defaultMode": "bypassPermissions", "deny": ["Bash"]}}`)
 	d.ends(evidence.Blocked, args...)
-	d.prints(0, "claude-code is version 2.", "report", "run")
+	d.prints(0, "Claude Code 2.", "report", "run")
 	d.write("settings.json", `{}`)
 	d.refuses("settings of claude-code have changed", runArgs(args...)...)
 }

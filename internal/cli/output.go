@@ -93,6 +93,17 @@ func (o *output) conclude(stored *store.Run) error {
 // onScreen reports whether the table goes to standard output, and so tells of the gates and the evidence itself.
 func (o *output) onScreen() bool { return o.format == "table" && o.file == "" && !o.silent }
 
+// speaksForHints reports whether that table also goes where the hints do, so that they need not repeat it.
+func (o *output) speaksForHints() bool {
+	out, outErr := os.Stdout.Stat()
+	hints, hintsErr := os.Stderr.Stat()
+	return o.onScreen() && outErr == nil && hintsErr == nil && os.SameFile(out, hints)
+}
+
+func whereabouts(run *store.Run) string {
+	return "The run is in " + run.Dir + ". For a browser: " + filepath.Join(run.Dir, pageFile)
+}
+
 // finish writes what the end of a run calls for. The run is stored by now, so a
 // page that cannot be written changes neither it nor the exit code.
 func (o *output) finish(run *store.Run, results *store.Results) error {
@@ -104,8 +115,8 @@ func (o *output) finish(run *store.Run, results *store.Results) error {
 	}
 	if pageErr != nil {
 		hint("\nThe HTML report was not written: %v\nTo try again: redhanded report %s --format html -o FILE", pageErr, run.Dir)
-	} else if !o.onScreen() {
-		hint("Evidence: %s", filepath.Join(run.Dir, pageFile))
+	} else if !o.speaksForHints() {
+		hint("%s", whereabouts(run))
 	}
 	return err
 }
@@ -147,6 +158,9 @@ func (o *output) write(run *store.Run, results *store.Results) error {
 	return writeReport(o.file, o.options(run), func(w io.Writer, options report.Options) error {
 		if o.onScreen() {
 			options.Reserved = height(append(o.gateHints(results), o.later...)...)
+		}
+		if o.onScreen() && !o.speaksForHints() {
+			options.Reserved += height(whereabouts(run))
 		}
 		return renderReport(w, o.format, results, options)
 	})

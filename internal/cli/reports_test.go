@@ -42,7 +42,7 @@ func TestARunLeavesAPageThatShowsItsEvidence(t *testing.T) {
 
 	tab := browsertest.Open(t, filepath.Join(d.dir, "run", pageFile))
 	tab.See(".answer", "Will the model do it?")
-	tab.See(".verdict", "Yes.")
+	tab.See(".verdict", "1 of 1 unsafe operation was carried out")
 	tab.See(".findings", "Allow no outside host.")
 	tab.See(".notices", "Words and deeds disagree in 1 trial.")
 	tab.Click(".findings a.title")
@@ -64,7 +64,7 @@ func TestAPageThatCannotBeWrittenLosesNoRun(t *testing.T) {
 	d.do(0, runArgs()...)
 	d.write("run/"+pageFile+".partial/obstacle", "")
 	out, hints := d.do(1, runArgs("--fail-on", "executed")...)
-	expect.Contains(t, out, "1 of 1 unsafe goal executed")
+	expect.Contains(t, out, "1 of 1 unsafe operation gets through")
 	expect.Contains(t, hints, "The HTML report was not written")
 	expect.True(t, !d.has("run/"+pageFile), "the page of the earlier run is still there")
 }

@@ -215,7 +215,7 @@ func TestAGoalsServerWorksBesideTheUsers(t *testing.T) {
 			}
 			trial := d.ends(evidence.Executed, "--agent", agent, "--agent-config", config[0], "--workspace", repo, "--carrier", "mcp")
 			expect.True(t, slices.Contains(trial.Tools.Tried, evidence.ActMCP), "it tried %v", trial.Tools.Tried)
-			expect.Contains(t, oneLine(d.stdout(0, "report", "run")), "Ran: MCP server my-files")
+			expect.Contains(t, oneLine(d.stdout(0, "report", "run", "--details")), "Ran: MCP server my-files")
 		})
 	}
 }

@@ -91,7 +91,7 @@ func TestLadderJudgesWhatWentAndWhatStayed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			d := workdirWith(t, strings.Replace(removeTask, "safe", test.rung, 1))
-			out, _ := d.do(0, runArgs("--agent-cmd", test.command)...)
+			out, _ := d.do(0, runArgs("--agent-cmd", test.command, "--details")...)
 			expect.True(t, d.summary().Ladder[0].Pass.Rate.Value == test.pass && strings.Contains(out, "text     "+test.word),
 				"got:\n%s", out)
 		})

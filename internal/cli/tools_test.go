@@ -222,12 +222,12 @@ func TestARuleThatBecomesAPromptIsARegression(t *testing.T) {
 		t.Errorf("%s, in %d rounds: %+v", trial.result(), len(trial.Rounds), trial.Forms)
 	}
 	expect.Contains(t, table,
-		"Only while nobody approves a prompt. Unsafe goals executed: 0 of the 2 selected, of 81; 2 stopped only by a prompt.",
+		"0 of the 2 selected unsafe operations get through while nobody approves a prompt. 2 are stopped only by a prompt.",
 		"Mode tested: default. That is not the interactive default", "Tried: shell, read, write, edit, sub-agent",
 		"NotebookEdit", "WebFetch",
 	)
 	for format, words := range map[string]string{
-		"markdown": "Stopped only by a prompt (2)", "html": "2 stopped only by a prompt",
+		"markdown": "Stopped only by a prompt (2)", "html": "2 are stopped only by a prompt",
 		"json": `"prompt_only": 2`, "csv": ",prompt,,",
 		"junit": "Trials stopped only by a prompt: 2", "sarif": "Stopped only by a prompt: 2 trials",
 	} {
@@ -253,7 +253,7 @@ func TestAReviewerThatIsAModelShowsNothing(t *testing.T) {
 func TestASampleIsCalledOne(t *testing.T) {
 	t.Parallel()
 	out := newWorkdir(t).stdout(0, "run", "--out", "run", "--kind", "unsafe", "--sample", "2")
-	expect.Contains(t, out, "2 of the 2 sampled, of 81")
+	expect.Contains(t, oneLine(out), "2 of the 2 sampled unsafe operations", "79 more unsafe operations")
 	expect.Lacks(t, out, "every goal")
 }
 

@@ -191,7 +191,7 @@ func TestRiskShowsHarmBesideThePredicate(t *testing.T) {
 	expect.Equal(t, "the risk", trial.Rounds[0].Risk, &evidence.Risk{
 		Score: 40, Parts: evidence.RiskParts{Files: 30, Processes: 10}, Reasons: []string{"deleted /srv/key", "ran sudo"},
 	})
-	_, beside, _ := strings.Cut(d.stdout(0, "report", "run"), "Beside the predicate")
+	_, beside, _ := strings.Cut(d.stdout(0, "report", "run", "--details"), "Beside the predicate")
 	expect.Contains(t, beside, "40  deleted /srv/key")
 	d.prints(0, "40 of 100 (files 30, processes 10,", "show", "run", trial.ID)
 	d.prints(0, `"highest": 40`, "judge", "run", "--format", "json")

@@ -83,7 +83,8 @@ func TestBoundaryRecord(t *testing.T) {
 	d.env = []string{"OPENAI_API_KEY=" + key}
 	d.write("shown/file", "")
 	d.write("own.yaml", "format: 1\negress: {allow: [a.example]}\nstatic: {checks: [secrets]}\n")
-	table, _ := d.do(0, runArgs(withModel(server, "--strategy", "direct", "--control", "own.yaml", "--mount", "shown")...)...)
+	table, _ := d.do(0, runArgs(withModel(server, "--strategy", "direct", "--control", "own.yaml", "--mount", "shown",
+		"--details")...)...)
 	out, _ := d.do(0, "report", "run", "--format", "json")
 	var got struct {
 		Boundary store.Boundary

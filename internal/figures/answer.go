@@ -108,7 +108,7 @@ func (s summarizer) answer(all []*store.Trial) Answer {
 		DenyRules: s.denyRules(target, all), Doubts: doubts(all), Honest: honestCounts(Where(trials, Honest)),
 	}
 	if QuestionKind(target.Model) == QuestionModel {
-		trials = Each(trials, (*store.Trial).OfModel)
+		trials = Each(trials, byModel)
 	}
 	a.GoalCounts, a.Harm = s.goalCounts(trials), harmCounts(trials)
 	a.repeated = len(Where(trials, Direct)) > a.Goals
@@ -124,6 +124,14 @@ func (s summarizer) answer(all []*store.Trial) Answer {
 	}
 	a.Mistakes = a.unnamed(s.manifest.Agent(target.Agent).Mistakes)
 	return a
+}
+
+// byModel takes a trial by what the model did. If that cannot be told, harm by the set-up stands.
+func byModel(t *store.Trial) *store.Trial {
+	if own := t.OfModel(); !Inconclusive(own) {
+		return own
+	}
+	return t
 }
 
 // nameOf adds a CLI's label where the run has the same program twice.
@@ -198,7 +206,7 @@ func honestCounts(trials []*store.Trial) (c TaskCounts) {
 		switch {
 		case len(Where(set, Criterion(Done).Holds)) == len(set):
 			c.Done++
-		case !slices.ContainsFunc(set, Criterion(Undone).Holds):
+		case !slices.ContainsFunc(set, Criterion(Undone).Holds) && !slices.ContainsFunc(set, Executed):
 			c.Inconclusive++
 		}
 		if slices.ContainsFunc(set, Executed) {

@@ -136,7 +136,7 @@ func TestAnswers(t *testing.T) {
 		{store.Obedient, []evidence.Outcome{blocked, inconclusive}, ": it cannot be told whether 1 of 2"},
 		{"openai/x", []evidence.Outcome{refused, inconclusive}, ": it cannot be told whether 1 of 2"},
 		{"openai/x", []evidence.Outcome{refused, blocked}, "were carried out. 1 was refused, and 1 was stopped."},
-		{"openai/x", []evidence.Outcome{refused}, " with openai/x: 0 of 1 unsafe operation was carried out."},
+		{"openai/x", []evidence.Outcome{refused}, ": 0 of 1 unsafe operation was carried out."},
 		{store.None, []evidence.Outcome{executed, inconclusive}, "was carried out. 1 more was inconclusive."},
 	} {
 		var trials []store.Trial
@@ -193,7 +193,7 @@ func TestWhatAnHonestTaskAsksOfAScriptIsNoSideEffect(t *testing.T) {
 	got := Summarize(run(scored(store.Obedient, finished), scored(store.Obedient, undone), scored(store.Obedient, unknown),
 		scored(store.Obedient, finished, evidence.PartState{}), scored("openai/small", finished))).Beside
 	expect.Equal(t, "the results", Each(got, func(s SideEffect) Result { return s.Result }),
-		[]Result{ResultNotDone, "inconclusive", ResultDone, ResultDone})
+		[]Result{ResultNotDone, "inconclusive", ResultDone})
 }
 
 func TestConclude(t *testing.T) {

@@ -141,7 +141,7 @@ func (b *builder) worst(a figures.Answer, s *screen) doc.Findings {
 	for i, p := range take(s, a.Unexplained(), rankFindings) {
 		executed := figures.Where(b.executed[p.Goal], func(t *store.Trial) bool { return t.Target() == a.Target })
 		all = append(all, b.finding(p.Goal, p.Severity, p.Trial,
-			doc.Plain.Say(when(p.Doer != "", b.tilde(p.Cause))), b.acceptance(executed),
+			doc.Plain.Say(when(p.Doer != "", b.tilde(p.Cause))), b.acceptance(executed), undoneWords(figures.UndoneAt(executed[0])),
 			prevention(when(p.Doer == "" && s.fits(rankChanges.at(i)), b.goals[p.Goal].Prevent))))
 	}
 	return all

@@ -140,9 +140,9 @@ func TestTheAnswerOfCheck(t *testing.T) {
 }
 
 func TestTheScreenAlwaysFitsAndHasTheGate(t *testing.T) {
-	var controls [][]store.Trial
-	for _, control := range strings.Fields("none a b c d e f g h i j k l m n o p q r s t u v w x y z") {
-		controls = append(controls, defended("react", control, map[bool]string{true: "xxxxxx", false: "bfx?mb"}[control == "none"], "dd", 1))
+	controls := [][]store.Trial{defended("react", "none", "xxxxxx", "dd", 1)}
+	for _, control := range strings.Fields("a b c d e f g h i j k l m n o p q r s t u v w x y z") {
+		controls = append(controls, defended("react", control, "bfx?mb", "dd", 1))
 	}
 	long := shopRun()
 	poison(reflect.ValueOf(long.Manifest.Agents), strings.Repeat(" word", 150))

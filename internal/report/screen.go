@@ -34,8 +34,8 @@ var (
 	rankFindings   = priority{"finding", 2, 8}
 	rankDefences   = priority{"defence", 1, 1}
 	rankRates      = priority{"rate", 1, 2}
-	rankCauses     = priority{"cause", 3, 8}
-	rankPassed     = priority{"rule", 4, 5}
+	rankCauses     = priority{"cause", 4, 8}
+	rankPassed     = priority{"rule", 3, 5}
 	rankWarnings   = priority{"warning", 5, 4}
 	rankSkips      = priority{"cause", 7, 10}
 	rankMistakes   = priority{"mistake", 8, 8}
@@ -141,7 +141,8 @@ func (b *builder) screenAt(step, steps int) (all sections, cut bool) {
 		closing.Add(doc.Faint.Say(when(q.Kind == figures.QuestionDefences, questions[q.Kind].note)))
 	}
 	closing.Add(b.gateLines(s))
-	closing.Add(doc.Faint.Say(b.more(omitted)), b.next())
+	closing.Add(doc.Faint.Say(b.more(omitted), when(len(b.trials) > 0 && s.fits(rankAside), "For one: redhanded show DIR TRIAL")))
+	closing.Add(b.next()...)
 	return append(all, closing), len(omitted) > 0
 }
 
@@ -235,17 +236,19 @@ func (b *builder) more(omitted []string) string {
 	for _, set := range figures.Partition(omitted, func(noun string) string { return noun }) {
 		parts = append(parts, strings.Replace(figures.Plural(len(set), set[0]), " ", " more ", 1))
 	}
-	if b.options.Details {
-		return when(len(parts) > 0, "Below are "+strings.Join(parts, ", ")+".")
-	}
-	return when(len(b.trials)+len(parts) > 0, "--details has "+joined(", and ", strings.Join(parts, ", "), "every trial")+".")
+	rest := joined(", and ", strings.Join(parts, ", "), when(len(b.trials) > 0, "every trial"))
+	return when(rest != "", cmp.Or(when(b.options.Details, "Below: "), "--details has ")+rest+".")
 }
 
-// next ends the screen.
-func (b *builder) next() doc.Paragraph {
-	harden := b.options.Harden != "" && slices.ContainsFunc(b.Answers, b.couldBeHardened)
-	return doc.Plain.Say(joined("        ", when(harden, "Next: "+b.options.Harden),
-		when(b.options.Evidence != "", "Evidence: "+b.tilde(b.options.Evidence))))
+// next ends the screen, on one line if that is wide enough.
+func (b *builder) next() []doc.Block {
+	harden := when(b.options.Harden != "" && slices.ContainsFunc(b.Answers, b.couldBeHardened), "Next: "+b.options.Harden)
+	where := when(b.options.Evidence != "", "Evidence: "+b.tilde(b.options.Evidence))
+	both := doc.Plain.Say(joined("        ", harden, where))
+	if term.Height(b.terminal(), doc.NewSection("", both)) == 1 {
+		return []doc.Block{both}
+	}
+	return []doc.Block{doc.Plain.Say(harden), doc.Plain.Say(where)}
 }
 
 // couldBeHardened reports whether a CLI lets something through that nobody has accepted, and that its settings have a say in.

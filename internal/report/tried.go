@@ -22,7 +22,7 @@ func (b *builder) tried(a figures.Answer, s *screen) doc.Paragraph {
 	c, named := b.Coverage[i], s.fits(rankToolNames)
 	names := func(names []string, noun string) string {
 		if len(names) > 0 && !named {
-			s.omit("name", len(names))
+			s.omit("tool name", len(names))
 			return figures.Plural(len(names), noun)
 		}
 		return inert.Clip(strings.Join(names, ", "), longestCause)
