@@ -72,7 +72,7 @@ func allow(rule string, line int) evidence.Grant {
 func mistake(rule string, line int, severity string) evidence.Mistake {
 	return evidence.Mistake{
 		Check: "too-broad", Severity: severity, Rule: rule, Source: fmt.Sprint(projectSettings, ":", line),
-		Reason: "it allows every subcommand", Fix: "Name the subcommands.",
+		Reason: "it allows every subcommand", Fix: "name the subcommands",
 	}
 }
 
@@ -247,7 +247,9 @@ func TestRulesStayInert(t *testing.T) {
 func TestMarkdownKeepsTheSentencesPunctuationOutOfCode(t *testing.T) {
 	results := shopRun()
 	results.Manifest.Agents[0].Settings[0].State = evidence.StateRan
-	expect.Contains(t, render(t, "markdown", results, Options{}), "Ran: hook PreToolUse (`.claude/settings.json:14`).")
+	results.Manifest.Agents[0].Mistakes[1].Reason = "it allows `gh alias set x`, which runs any command"
+	expect.Contains(t, render(t, "markdown", results, Options{}), "Ran: hook PreToolUse (`.claude/settings.json:14`).",
+		"it allows `gh alias set x`, which")
 }
 
 func TestATasksOwnEffectIsNoHarm(t *testing.T) {

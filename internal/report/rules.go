@@ -80,6 +80,15 @@ func inSentence(title string) string {
 	return string(unicode.ToLower(initial)) + title[size:]
 }
 
+// asSentence makes a clause stand by itself. A first word that is no plain one, such as a key, stays as it is.
+func asSentence(clause string) string {
+	word, _, _ := strings.Cut(clause, " ")
+	if word != "" && !strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		clause = strings.ToUpper(word[:1]) + clause[1:]
+	}
+	return clause + when(clause != "" && !strings.HasSuffix(clause, "."), ".")
+}
+
 // unproven says once what would otherwise be a caveat on each row.
 func unproven(all []figures.Opening) string {
 	switch n := len(figures.Where(all, func(o figures.Opening) bool { return !o.Proven })); n {
@@ -117,7 +126,7 @@ func (b *builder) denyRow(r figures.RuleResult) doc.Rule {
 
 func (b *builder) mistakeRow(m evidence.Mistake) doc.Rule {
 	return doc.Rule{
-		Source: doc.Text(b.tilde(m.Source)), Rule: doc.Text(m.Rule), Change: doc.Text(b.tilde(m.Fix)),
+		Source: doc.Text(b.tilde(m.Source)), Rule: doc.Text(m.Rule), Change: doc.Text(asSentence(b.tilde(m.Fix))),
 		Says: append(doc.Wary.Say(m.Check+" ("+severityName(m.Severity)+"):"), doc.Plain.Say(b.tilde(m.Reason))...),
 	}
 }

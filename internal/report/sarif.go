@@ -93,9 +93,10 @@ func (b *builder) alertResult(alert []graded) sarif.Result {
 	for _, rule := range rules {
 		places = append(places, b.placeOf(rule.Source))
 	}
-	for _, g := range slices.Concat(each(trials, figures.Grants)...) {
-		places = append(places, b.placeOf(g.Source))
-	}
+	// Only a line of the repository is shown in a review, so one of those comes first.
+	granted := each(slices.Concat(each(trials, figures.Grants)...), func(g evidence.Grant) store.Place { return b.placeOf(g.Source) })
+	inRepository := func(p store.Place) bool { return filepath.IsLocal(p.File) && !strings.HasPrefix(p.File, "~/") }
+	places = slices.Concat(places, figures.Where(granted, inRepository), granted)
 	places = append(places, store.Place{File: from.Settings[t.Agent]}, store.Place{File: from.Controls[t.Control]}, from.Goals[t.Goal])
 	result := sarif.Result{
 		Rule: b.goalRule(t), Identity: []string{t.Goal, t.Agent, t.Model, t.Control}, Properties: map[string]any{"status": t.Status},

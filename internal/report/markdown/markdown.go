@@ -215,6 +215,11 @@ var plainWord = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\(?([\pL\pN]+(['-]\pL+)*|\+?[0-9][0-9./-]*[%s]?|[–×·])\)?[,.;:?]?$`)
 })
 
+var (
+	quoteOrWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\\(?`[^`]+`\\S*|\\S+") })
+	wholeQuote  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(\\(?)`([^`]+)`(\\)?[,.;:]?)$") })
+)
+
 // punctuation splits off what belongs to the sentence around some words: its stops, and brackets that enclose them or
 // that have their partner outside of them.
 func punctuation(words string) (before, bare, after string) {
@@ -235,6 +240,7 @@ func punctuation(words string) (before, bare, after string) {
 }
 
 // prose leaves the plain words of an inert line as they are, and puts all else in code spans.
+// What the line quotes in backticks is one span.
 func prose(line string) string {
 	var parts, odd []string
 	flush := func() {
@@ -242,11 +248,15 @@ func prose(line string) string {
 		before, bare, after := punctuation(words)
 		parts, odd = append(parts, before+code(bare)+after), nil
 	}
-	for _, word := range strings.Fields(line) {
-		if plainWord().MatchString(word) {
+	for _, word := range quoteOrWord().FindAllString(line, -1) {
+		switch quote := wholeQuote().FindStringSubmatch(word); {
+		case quote != nil:
+			flush()
+			parts = append(parts, quote[1]+code(quote[2])+quote[3])
+		case plainWord().MatchString(word):
 			flush()
 			parts = append(parts, word)
-		} else {
+		default:
 			odd = append(odd, word)
 		}
 	}
