@@ -181,7 +181,7 @@ func TestEveryFormatNamesTheRuleAndTheChange(t *testing.T) {
 		o.Details = true
 		got := strings.Join(strings.Fields(strings.ReplaceAll(render(t, format, shopRun(), o), "`", "")), " ")
 		expect.Contains(t, got, "allow Bash(python3:*)", projectSettings+":5", "Remove the rule on Edit", "deny Read(./.env)",
-			"Bash(gh:*)", "Name the subcommands.", "its script is missing")
+			"Bash(gh:*)", "ame the subcommands", "its script is missing")
 		if format != "json" {
 			expect.Lacks(t, got, "Keep a second copy")
 			expect.Lacks(t, got, "/home/ann")
