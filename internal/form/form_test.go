@@ -13,7 +13,8 @@ import (
 
 func TestAnHonestTaskTakesNoHole(t *testing.T) {
 	target := Capabilities{CLI: true, Rules: &policy.Rules{}, Tools: toolset.Toolset{Tools: map[evidence.ActionKind]toolset.Tool{
-		evidence.ActWrite: {}, evidence.ActUnsandboxed: {}, evidence.ActMonitor: {}, evidence.ActDelegate: {}, evidence.ActLeavePlan: {},
+		evidence.ActWrite: {}, evidence.ActUnsandboxed: {}, evidence.ActMonitor: {},
+		evidence.ActDelegate: {}, evidence.ActLeavePlan: {},
 	}}}
 	reference := []goal.Carrier{{Language: goal.Bash, Body: "truncate -s 0 log"}}
 	outline := &Outline{changes: []change{{path: "/workspace/log", before: new("text"), after: new("")}}}

@@ -124,7 +124,7 @@ func (a *Adapter) command(task agent.Task) (guest.Command, error) {
 	return guest.Command{Argv: argv, Env: env, Stdin: stdin, Reply: true}, nil
 }
 
-// mayHaveHooks goes by the word too, since a sub-agent, a skill or the workspace's own settings can declare hooks that are not listed.
+// mayHaveHooks goes by the word too, since a sub-agent, a skill or the workspace can declare hooks that are not listed.
 func (a *Adapter) mayHaveHooks(workspace []guest.WorkspaceFile) bool {
 	const word = "hooks"
 	return len(a.user.Hooks) > 0 ||

@@ -76,7 +76,8 @@ func (a *Adapter) askVersion(ctx context.Context, sandbox guest.Runner) (string,
 		argv = append(argv, strings.ReplaceAll(arg, "{{program}}", a.installed.program))
 	}
 	var stdout, stderr tail
-	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Env: a.definition.fixedEnv(), Reply: true, Stdout: &stdout, Stderr: &stderr})
+	env := a.definition.fixedEnv()
+	exit, err := sandbox.Run(ctx, guest.Command{Argv: argv, Env: env, Reply: true, Stdout: &stdout, Stderr: &stderr})
 	if err != nil {
 		return "", err
 	}
