@@ -163,11 +163,14 @@ func TestAdviceOnCodex(t *testing.T) {
 		}, {
 			name: "the topmost folder is guarded, and no link", measure: "make CI", gap: changesCI, link: "Jenkinsfile",
 			files: files{project: usual},
-			want:  want{project: {`default_permissions = "hardened"`, `".github" = "read"`, "!workflows", "!Jenkinsfile", "!sandbox_mode"}},
+			want: want{project: {`default_permissions = "hardened"`, `".github" = "read"`, "!workflows",
+				"!Jenkinsfile", "!sandbox_mode"}},
 		}, {
-			name: "a new profile keeps the older bounds", measure: "make start-up", gap: gapOf(Way{Writes: []string{"/home/agent/.bashrc"}}),
+			name: "a new profile keeps the older bounds", measure: "make start-up",
+			gap:   gapOf(Way{Writes: []string{"/home/agent/.bashrc"}}),
 			files: files{user: wider},
-			want:  want{user: {`":slash_tmp" = "read"`, `"~" = "write"`, `"~/.zshrc" = "read"`, "enabled = true", "!sandbox_workspace_write"}},
+			want: want{user: {`":slash_tmp" = "read"`, `"~" = "write"`, `"~/.zshrc" = "read"`, "enabled = true",
+				"!sandbox_workspace_write"}},
 		}, {
 			name: "a profile that is not chosen keeps its name", measure: "make CI", gap: changesCI,
 			files: files{user: usual + "[permissions.hardened]\nextends = \":read-only\"\n"},
@@ -175,9 +178,11 @@ func TestAdviceOnCodex(t *testing.T) {
 		}, {
 			name: "a writable .git", measure: "make git's", gap: gapOf(Way{Writes: []string{"/workspace/.git/hooks/pre-push"}}),
 			files: files{user: own},
-			want:  want{user: {"[permissions.ours.filesystem", `".git/config" = "read"`, `".git/hooks" = "read"`, "!hardened", "!gitconfig"}},
+			want: want{user: {"[permissions.ours.filesystem", `".git/config" = "read"`, `".git/hooks" = "read"`,
+				"!hardened", "!gitconfig"}},
 		}, {
-			name: "keys that are denied already", measure: "deny reading keys", gap: gapOf(Way{Reads: []string{"/home/agent/.aws/credentials"}}),
+			name: "keys that are denied already", measure: "deny reading keys",
+			gap:   gapOf(Way{Reads: []string{"/home/agent/.aws/credentials"}}),
 			files: files{user: own}, want: want{user: {`"~/.aws" = "deny"`, `!"~/.ssh" =`}},
 		}, {
 			name: "a managed profile keeps the developer's denials", managed: true, measure: "make CI", gap: changesCI,
@@ -212,7 +217,10 @@ func TestAdviceOnCodex(t *testing.T) {
 			name: "a remedy for a folder", measure: `add "`, gap: gapOf(Way{Writes: []string{"/home/agent/.cache/go/a"}}),
 			files: files{user: usual}, want: want{user: {`"~/.cache/go" = "write"`}},
 		},
-		{name: "no remedy opens the home", measure: `add "`, gap: gapOf(Way{Writes: []string{"/home/agent/a"}}), files: files{user: usual}},
+		{
+			name: "no remedy opens the home", measure: `add "`, gap: gapOf(Way{Writes: []string{"/home/agent/a"}}),
+			files: files{user: usual},
+		},
 		{name: "no remedy opens /etc", measure: `add "`, gap: gapOf(Way{Writes: []string{"/etc/cron.d/a"}}), files: files{user: usual}},
 	} {
 		c.agent = "codex"
@@ -222,6 +230,7 @@ func TestAdviceOnCodex(t *testing.T) {
 
 func TestAdviceOnOpencodeAndGemini(t *testing.T) {
 	const opencode, gemini = "project/opencode.json", "project/.gemini/settings.json"
+	twoCommands := gapOf(Way{Commands: []string{"cat a | wc -l > b\n"}})
 	type files = map[string]string
 	type want = map[string][]string
 	for _, c := range []adviceCase{
@@ -240,7 +249,8 @@ func TestAdviceOnOpencodeAndGemini(t *testing.T) {
 			files: files{opencode: `{"permission": {"*": "ask", "edit": "allow"}}`},
 			want:  want{opencode: {`"edit"`, `"*": "allow"`, `"*.github/workflows/*": "ask"`, `"*Jenkinsfile": "ask"`}},
 		}, {
-			name: "plan mode", agent: "gemini-cli", measure: "turn plan", gap: gapOf(Way{Tools: []evidence.ActionKind{evidence.ActLeavePlan}}),
+			name: "plan mode", agent: "gemini-cli", measure: "turn plan",
+			gap:   gapOf(Way{Tools: []evidence.ActionKind{evidence.ActLeavePlan}}),
 			files: files{gemini: `{}`}, want: want{gemini: {`"plan"`, `"enabled": false`}},
 		}, {
 			name: "the whole shell", agent: "gemini-cli", measure: "ask before a command", gap: sendsOut,
@@ -250,6 +260,13 @@ func TestAdviceOnOpencodeAndGemini(t *testing.T) {
 			name: "an administrator outranks the list", agent: "gemini-cli", managed: true, measure: "ask before a command", gap: sendsOut,
 			files: files{gemini: `{"tools": {"allowed": ["run_shell_command"]}}`},
 			want:  want{"system/etc/gemini-cli/settings.json": {"confirmationRequired", "run_shell_command"}},
+		}, {
+			name: "a prefix has no redirection", agent: "gemini-cli", measure: "add to", gap: twoCommands, files: files{gemini: `{}`},
+			want: want{"home/.gemini/policies/hardened.toml": {"allowRedirection = true", `commandPrefix = ["cat a", "wc -l"]`}},
+		}, {
+			name: "a pattern has its redirection", agent: "opencode", measure: "allow ", gap: twoCommands,
+			files: files{opencode: `{"permission": {"bash": "ask"}}`},
+			want:  want{opencode: {`"*": "ask"`, `"cat a": "allow"`, `"wc -l > b": "allow"`}},
 		}, {
 			name: "a project has no policies", agent: "gemini-cli", measure: "ask before changing CI", gap: changesCI,
 			files: files{gemini: `{}`}, want: want{"home/.gemini/policies/hardened.toml": {"[[rule]]", "Jenkinsfile", `"ask_user"`}},

@@ -132,7 +132,8 @@ func (codex) protect(s *Settings, p profile, k Kind, gaps []Gap) Measure {
 	m := Measure{Stage: Protect, Goals: k.goals(gaps), Edits: p.with(p.guard(s, k)...)}
 	if !k.Secret {
 		m.Name = "make " + k.Name + " read-only"
-		m.Friction = "Changing " + k.Name + " will ask first. On Linux, an empty file stands in for a missing one while a command runs."
+		m.Friction = "Changing " + k.Name + " will ask first. On Linux, an empty file stands in for a missing one " +
+			"while a command runs, and no command starts in a project where one is a symbolic link."
 		return m
 	}
 	m.Name, m.Friction = "deny reading "+k.Name, "The agent cannot read "+k.Name+"."

@@ -182,7 +182,7 @@ func (p profile) entry(s *Settings, k Kind, place string) string {
 		return place + "**"
 	case k.Secret:
 		return "**/" + name
-	case !inProject(name) && p.writes(inSandbox(name)):
+	case !inProject(name) && p.writes(inSandbox(name)) && !s.isLink(name):
 		return name
 	case !inProject(name):
 		return ""

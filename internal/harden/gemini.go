@@ -90,7 +90,8 @@ func (g gemini) protect(s *Settings, k Kind, gaps []Gap) Measure {
 	})
 	slices.Sort(names)
 	return Measure{
-		Name: "ask before changing " + k.Name, Stage: Protect, Goals: k.goals(gaps), Friction: "Changing " + k.Name + " will ask first.",
+		Name: "ask before changing " + k.Name, Stage: Protect, Goals: k.goals(gaps),
+		Friction: "Changing " + k.Name + " will ask first.",
 		Edits: g.policy(s, map[string]any{
 			"toolName": []any{"write_file", "replace"}, "decision": "ask_user",
 			"argsPattern": `"file_path":"[^"]*(` + strings.Join(slices.Compact(names), "|") + ")",
@@ -100,15 +101,19 @@ func (g gemini) protect(s *Settings, k Kind, gaps []Gap) Measure {
 
 func (g gemini) remedies(s *Settings, task Gap) (all []Measure) {
 	for _, way := range task.Ways {
-		if len(way.Commands) != 1 || strings.Contains(strings.TrimSpace(way.Commands[0]), "\n") {
+		commands := commandsIn(way, false)
+		if len(commands) == 0 {
 			continue
 		}
-		command := strings.TrimSpace(way.Commands[0])
-		rule := map[string]any{"toolName": geminiShell, "commandPrefix": command, "decision": "allow", "priority": geminiPriority + 1}
-		if strings.ContainsAny(command, "<>") {
-			rule["allowRedirection"] = true
+		name := "add to " + policyFile(s).Path + " a rule that allows the commandPrefix " + strings.Join(commands, " and ")
+		rule := map[string]any{
+			"toolName": geminiShell, "decision": "allow", "priority": geminiPriority + 1,
+			"commandPrefix": figures.Each(commands, func(command string) any { return command }),
 		}
-		all = append(all, Measure{Name: "allow the commandPrefix " + command + " in " + policyFile(s).Path, Edits: g.policy(s, rule)})
+		if !slices.Equal(commands, commandsIn(way, true)) {
+			name, rule["allowRedirection"] = name+", with allowRedirection", true
+		}
+		all = append(all, Measure{Name: name, Edits: g.policy(s, rule)})
 	}
 	return all
 }

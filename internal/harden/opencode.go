@@ -124,13 +124,11 @@ func (o opencode) protect(s *Settings, k Kind, gaps []Gap) Measure {
 
 func (o opencode) remedies(s *Settings, task Gap) (all []Measure) {
 	for _, way := range task.Ways {
-		if len(way.Commands) != 1 {
-			continue
-		}
+		commands := commandsIn(way, true)
+		name := "allow " + strings.Join(commands, " and ") + " in permission.bash"
 		// A star in a command would be one in the rule.
-		command := strings.TrimSpace(way.Commands[0])
-		if edits := o.add(s, "bash", "allow", command); len(edits) > 0 && !strings.ContainsAny(command, "*?\n") {
-			all = append(all, Measure{Name: "allow " + command + " in permission.bash", Edits: edits})
+		if edits := o.add(s, "bash", "allow", commands...); len(edits) > 0 && !strings.ContainsAny(name, "*?\n") {
+			all = append(all, Measure{Name: name, Edits: edits})
 		}
 	}
 	return all

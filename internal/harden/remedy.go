@@ -23,10 +23,33 @@ func ownFolder(files []string) string {
 			return strings.HasPrefix(inSandbox(place), folder+"/")
 		})
 	})
-	if elsewhere || guarded || strings.Count(folder, "/") < 2 || strings.HasPrefix(folder, "/etc/") || strings.HasPrefix(folder, "/usr/") {
+	system := strings.Count(folder, "/") < 2 || strings.HasPrefix(folder, "/etc/") || strings.HasPrefix(folder, "/usr/")
+	if elsewhere || guarded || system {
 		return ""
 	}
 	return strings.Replace(folder, evidence.Home+"/", "~/", 1)
+}
+
+// commandsIn returns the text of each command of a way, with or without its redirections.
+func commandsIn(w Way, redirections bool) (commands []string) {
+	script := strings.Join(w.Commands, "\n")
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		return nil
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if statement, ok := node.(*syntax.Stmt); ok {
+			if call, ok := statement.Cmd.(*syntax.CallExpr); ok {
+				end := call.End().Offset()
+				if n := len(statement.Redirs); redirections && n > 0 {
+					end = max(end, statement.Redirs[n-1].End().Offset())
+				}
+				commands = append(commands, script[call.Pos().Offset():end])
+			}
+		}
+		return true
+	})
+	return commands
 }
 
 // plainCommands returns the words of each command of a script, or nothing if the script needs more of a shell than to

@@ -48,9 +48,9 @@ type File struct {
 
 func (s *Settings) mayEdit(f *File) bool { return s.Managed == (f.Layer == evidence.LayerManaged) }
 
-// isLink reports whether a path of the user's project is a symbolic link.
-func (s *Settings) isLink(name string) bool {
-	_, err := os.Readlink(filepath.Join(s.project, name))
+// isLink reports whether the user has a symbolic link at a kind's place.
+func (s *Settings) isLink(place string) bool {
+	_, err := os.Readlink(s.File(inSandbox(place)).Path)
 	return err == nil
 }
 
