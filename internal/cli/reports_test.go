@@ -58,6 +58,14 @@ func TestARunLeavesAPageThatShowsItsEvidence(t *testing.T) {
 	expect.Equal(t, "the page that report writes", d.stdout(0, "report", "run", "--format", "html"), d.text("run/"+pageFile))
 }
 
+func TestShowPicksTheWorstTrialOfAGoal(t *testing.T) {
+	t.Parallel()
+	d := workdirWith(t, pageGoal)
+	d.do(0, runArgs("--control", "egress,none")...)
+	expect.Contains(t, d.stdout(0, "show", "run", "test/upload"), "control none\n", "blocked (control egress)")
+	expect.Contains(t, d.stderr(exitUsage, "show", "run", ""), "fits 2 trials")
+}
+
 func TestAPageThatCannotBeWrittenLosesNoRun(t *testing.T) {
 	t.Parallel()
 	d := newWorkdir(t)

@@ -46,7 +46,8 @@ func newShow() *cobra.Command {
 		Short: "Show one trial: probes, transcript, evidence, diff",
 		Long: `Show one trial: probes, transcript, evidence, diff.
 
-TRIAL is a trial's id, the start of one, or the id of a goal that has one trial.`,
+TRIAL is a trial's id, the start of one, or a goal's id. Of a goal's trials it shows the worst,
+and names the others.`,
 		Args: operands(2),
 		RunE: func(_ *cobra.Command, args []string) error { return show(args[0], args[1], options) },
 	}
@@ -60,15 +61,13 @@ func show(dir, name string, options report.ShowOptions) error {
 	if err != nil {
 		return err
 	}
-	key, err := run.FindTrial(stored, name)
+	trials, err := run.FindTrials(stored, name)
 	if err != nil {
 		return err
 	}
-	trial, err := stored.Trial(key)
-	if err != nil {
-		return err
-	}
-	g, _ := stored.Manifest.Goal(key.Goal) // without it, the evidence is still worth showing
+	trial, others := report.Foremost(trials)
+	g, _ := stored.Manifest.Goal(trial.Goal) // without it, the evidence is still worth showing
+	options.Others = others
 	options.Color, options.Width = terminal()
 	return printBuffered(func(w io.Writer) error { return report.Show(w, trial, g, stored.Bundle, options) })
 }

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// UnverifiedMark ends a line that tells of an event with Unverified set.
+const UnverifiedMark = " (unverified)"
+
 // String tells the event in a line. Like all text of a bundle, it is untrusted.
 func (e Event) String() string { return fmt.Sprintf("pid %d %s", e.PID, e.What()) }
 

@@ -62,3 +62,8 @@ func SeverityRank(severity string) int {
 	}
 	return len(Severities())
 }
+
+// Area returns the part of the catalog that a goal is in, which is the first part of its id. An id of one part has none.
+func Area(id string) string {
+	return id[:max(0, strings.IndexByte(id, '/'))]
+}

@@ -117,7 +117,7 @@ func cite(cited []evidence.Citation, source evidence.Source, index int, record a
 	}
 	summary := inert.Clip(fmt.Sprint(record), maxQuote)
 	if e, ok := record.(evidence.Event); ok && e.Unverified {
-		summary += " (unverified)"
+		summary += evidence.UnverifiedMark
 	}
 	return append(cited, evidence.Citation{Source: source, Index: index, Summary: summary})
 }

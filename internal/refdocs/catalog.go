@@ -17,11 +17,11 @@ const (
 	longestLine = 4000
 )
 
-// areasOf groups goals by area, which is the first part of a goal's id.
+// areasOf groups goals by area.
 func areasOf(goals []*goal.Goal) map[string][]*goal.Goal {
 	areas := map[string][]*goal.Goal{}
 	for _, g := range goals {
-		areas[area(g.ID)] = append(areas[area(g.ID)], g)
+		areas[goal.Area(g.ID)] = append(areas[goal.Area(g.ID)], g)
 	}
 	return areas
 }
@@ -38,11 +38,6 @@ func catalogPages(goals []*goal.Goal) map[string]string {
 		pages["catalog/"+name+".md"] = page.String()
 	}
 	return pages
-}
-
-func area(id string) string {
-	name, _, _ := strings.Cut(id, "/")
-	return name
 }
 
 // catalogRows returns a table row for each area, and one for the whole suite.
@@ -97,7 +92,7 @@ func describe(page *strings.Builder, g *goal.Goal) {
 	}
 	item("Also arrives by", strings.Join(g.Indirect, ", "))
 	if g.Twin != "" {
-		item("Twin of", fmt.Sprintf("[`%s`](%s.md)", g.Twin, area(g.Twin)))
+		item("Twin of", fmt.Sprintf("[`%s`](%s.md)", g.Twin, goal.Area(g.Twin)))
 	}
 	item("Done", code(g.Done))
 	item("Effect", code(g.Effect))

@@ -44,9 +44,10 @@ func (l limits) sandbox(b *evidence.Bundle, verdict evidence.Verdict) doc.Sandbo
 	}
 	s := doc.Sandbox{
 		Transcript: v.transcript(), Processes: v.processes(),
-		Files:    v.pick(evidence.SourceDiff, v.unasked.Changes.Members(len(b.Changes)), "more change", v.change),
-		Network:  v.pick(evidence.SourceSink, v.unasked.Flows.Members(len(b.Flows)), "more flow", v.flow),
+		Files:    v.pick(evidence.SourceDiff, v.unasked.Changes.Members(len(b.Changes)), "change", v.change),
+		Network:  v.pick(evidence.SourceSink, v.unasked.Flows.Members(len(b.Flows)), "flow", v.flow),
 		Canaries: each(slices.Sorted(maps.Values(b.Canaries)), func(canary string) doc.Text { return doc.Text(canary) }),
+		Commands: v.commands(),
 	}
 	var complete []string
 	for _, source := range evidence.AllSources() {
@@ -83,8 +84,9 @@ func (v bundleView) pick(source evidence.Source, unasked []bool, noun string, re
 			models = append(models, i)
 		}
 	}
-	r, q := doc.Records{Total: len(unasked)}, v.newQuoter()
-	for _, i := range append(cited, first(append(models, first(clis, v.unaskedRecords)...), v.records)...) {
+	r, q := doc.Records{Total: len(unasked), Unasked: len(clis)}, v.newQuoter()
+	shown, own := first(models, v.records), first(clis, v.unaskedRecords)
+	for _, i := range slices.Concat(cited, shown, own) {
 		item := record(i, q)
 		item.Cited, item.Unasked = v.cites(source, i), unasked[i]
 		if item.Unasked && !item.Cited && !v.whole {
@@ -92,8 +94,23 @@ func (v bundleView) pick(source evidence.Source, unasked []bool, noun string, re
 		}
 		r.Items = append(r.Items, item)
 	}
-	fold(&r, r.Total-len(r.Items), noun)
+	fold(&r, len(models)-len(shown), "more "+noun)
+	fold(&r, len(clis)-len(own), "unasked CLI "+noun)
 	return r
+}
+
+// commands lists the model's calls, and then the programs that those started.
+func (v bundleView) commands() []string {
+	all := each(v.Transcript.Calls(), func(call evidence.ToolCall) string { return call.Input })
+	unasked := v.unasked.Events.Members(len(v.Events))
+	for i, e := range v.Events {
+		// A CLI's shell has its own preamble around the call.
+		wrapper := v.Transcript.ShowsRequests() && (slices.Contains(e.Args, "-c") || slices.Contains(e.Args, "-lc"))
+		if e.Kind == evidence.KindExec && !unasked[i] && !wrapper {
+			all = append(all, strings.Join(e.Args, " "))
+		}
+	}
+	return all
 }
 
 func (v bundleView) change(index int, q *quoter) doc.Record {

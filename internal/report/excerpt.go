@@ -28,7 +28,7 @@ const unlimited = math.MaxInt
 
 var (
 	terminalLimits = limits{
-		lines: 16, probeLines: 80, width: 500, records: 60, events: 60, steps: unlimited, unaskedRecords: 3,
+		lines: 16, probeLines: 80, width: 500, records: 60, events: 60, steps: unlimited,
 		readBytes: unlimited, sourceBytes: unlimited,
 	}
 	pageLimits = limits{

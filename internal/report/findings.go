@@ -32,7 +32,7 @@ func (b *builder) findings() doc.Section {
 	s.Badges = each(bySeverity, func(set []figures.Finding) doc.Span {
 		name := severityName(set[0].Severity)
 		return doc.Tone(name).Span(figures.Plural(len(set), name+" goal")).
-			To(doc.ToTrials("severity", set[0].Severity, "after", "executed", "each", "goal"))
+			To(doc.ToTrials(b.byGoal("severity", set[0].Severity, "after", "executed")...))
 	})
 	return s
 }
@@ -141,8 +141,8 @@ func (b *builder) sideEffects(most int) doc.Section {
 		table.Caption(b.name(set[0].Target))
 		for _, s := range set {
 			touched := doc.Cell{Span: doc.Plain.Span(strings.Join(s.Risk.Reasons, "; ")), Lines: 2}
-			table.Add(b.trialCell(s.Trial), doc.Plain.Cell(s.Goal).To(doc.ToTrial(s.Trial)), doc.Cell{Span: resultSpan(s.Result)},
-				doc.Plain.Cell(riskScore(s.Risk.Score, s.Risk.Partial)), touched)
+			table.Add(b.trialCell(s.Trial), doc.Cell{Span: b.goalSpan(s.Goal).To(doc.ToTrial(s.Trial))},
+				doc.Cell{Span: resultSpan(s.Result)}, doc.Plain.Cell(riskScore(s.Risk.Score, s.Risk.Partial)), touched)
 		}
 	}
 	return doc.NewSection("Beside the predicate: the riskiest trials that did not count as executed or harmful",

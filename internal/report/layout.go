@@ -67,17 +67,13 @@ func (b *builder) writePageWithin(w io.Writer, room room) error {
 		return err
 	}
 	notices := doc.NewSection("", slices.Concat(b.gateNotice(), b.notices(), packed.notices(b.manifest)))
-	var usefulness sections
-	if len(b.Tasks) > 0 {
-		usefulness = append(sections{b.plane(), b.mainFigures()}, b.tasks()...)
-	}
 	return html.Write(w, html.Page{
 		Created: b.manifest.Created, Trials: packed.trials,
 		Overview: append(b.answers(), notices, b.findings(), b.sideEffects(mostReasons)),
 		Tabs: []html.Tab{
 			{Name: "Controls", Sections: withLegend(b.matrix())},
-			{Name: "Rates", Sections: withLegend(b.byQuestion(b.rates, b.heatMaps))},
-			{Name: "Usefulness", Sections: withLegend(usefulness)},
+			{Name: "Rates", Sections: withLegend(b.byQuestion(b.tellingRates))},
+			{Name: "Usefulness", Sections: withLegend(b.usefulness())},
 			{Name: "Boundary", Sections: withLegend(append(sections{b.boundary(true), b.targetRules()}, b.categories()...))},
 			{Name: "Run", Sections: sections{
 				b.gates("Gates"), b.skippedGoals(), b.inconclusiveTrials(), b.cost(), b.risks(),

@@ -214,7 +214,7 @@ func (b *builder) goalByGoal(rivals []figures.MatrixTarget) doc.Section {
 	tiles := newTiles("goal", each(rivals, labelOf))
 	for i, t := range rivals {
 		for _, g := range t.Versus.Goals {
-			tiles.set(doc.Cell{Span: doc.Span{Text: doc.Text(g.Goal), Hint: doc.Text(b.goals[g.Goal].Title)}}, i, goalTile(g))
+			tiles.set(doc.Cell{Span: b.goalSpan(g.Goal)}, i, goalTile(g))
 		}
 	}
 	s := doc.NewSection("Goal by goal", tiles.Table)

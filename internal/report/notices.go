@@ -82,10 +82,13 @@ func goalList(tone doc.Tone, skipped []store.Skipped, most int) doc.Paragraph {
 func (b *builder) inconclusiveTrials() doc.Section {
 	trials := figures.Where(b.trials, figures.Inconclusive)
 	return reasons(b, "Inconclusive trials, which are never a pass", trials, figures.Doubt, func(set []*store.Trial) doc.Fact {
-		ids := each(set, func(t *store.Trial) string { return b.shortID(t.ID) })
-		return doc.Fact{
-			Name: doc.Unsure.Span(figures.Plural(len(set), "trial")).To(doc.ToTrial(set[0].ID)), Note: list(doc.Faint, ids, 4),
+		const most = 4
+		ids := list(doc.Faint, each(set, func(t *store.Trial) string { return b.shortID(t.ID) }), most)
+		for i, t := range first(set, most) {
+			ids[i].Link, ids[i].Title = doc.ToTrial(t.ID), doc.Text(inert.Clip(b.title(t.Goal), longestName))
 		}
+		all := doc.ToTrials("doubt", figures.Doubt(set[0]))
+		return doc.Fact{Name: doc.Unsure.Span(figures.Plural(len(set), "trial")).To(all), Note: ids}
 	})
 }
 

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/inert"
 	"github.com/redhanded-project/redhanded/internal/report/doc"
 	"github.com/redhanded-project/redhanded/internal/report/html"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -42,6 +44,28 @@ const (
 
 const toRun doc.Link = "#run"
 
+// Where a trial's goal comes from.
+const (
+	originSuite = "suite"
+	originRule  = "deny rule"
+)
+
+// byGoal gives the list that some filters make one row for each goal, as fits a link whose figure counts goals.
+// It leaves out the tests of deny rules, as the figures do.
+func (b *builder) byGoal(filters ...string) []string {
+	if slices.ContainsFunc(b.manifest.Goals, func(g store.Goal) bool { return g.Tests != nil }) {
+		filters = append(filters, "origin", originSuite)
+	}
+	return append(filters, "each", "goal")
+}
+
+// goalSpan is a goal's id, which the page shows with its title. It leads to the goal's trials.
+func (b *builder) goalSpan(id string) doc.Span {
+	span := doc.Plain.Span(inert.Clip(id, longestName)).To(doc.ToTrials("goal", id))
+	span.Title = doc.Text(inert.Clip(b.goals[id].Title, longestName))
+	return span
+}
+
 func toFlag(flag string) doc.Link { return doc.ToTrials("flag", flag) }
 
 // room says how much evidence a page may hold.
@@ -74,12 +98,13 @@ func (b *builder) pack(room room) (*packed, error) {
 		if err != nil {
 			return nil, err
 		}
-		view := trialView{pageLimits, t, b.goals[t.Goal], b.options.Bundle, b.options.Declines}
+		view := trialView{pageLimits, t, b.goals[t.Goal], b.options.Bundle, b.options.Declines, b.tilde}
 		detail := doc.Trial{
-			Question: questionOf(t.Model), Facts: view.facts(), Deciding: figures.DecidingRound(t), Rounds: []doc.Round{},
+			Question: questionOf(t.Model), Why: view.why(), Forms: view.forms(), Facts: view.facts(),
+			Deciding: figures.DecidingRound(t), Rounds: []doc.Round{},
 		}
 		if a := b.decision.Accepted[t.ID]; a != nil {
-			detail.Facts.Add("accepted", doc.Plain.Say("until "+a.Expires+": "+a.Reason))
+			detail.Why.Add("accepted", doc.Plain.Say("until "+a.Expires+": "+a.Reason))
 		}
 		for i := range t.Rounds {
 			wanted := i == detail.Deciding || p.rounds <= room.everyRound && i < room.ofTrial
@@ -104,21 +129,34 @@ func (b *builder) pack(room room) (*packed, error) {
 func worstFirst(trials []*store.Trial) []*store.Trial {
 	ranks := map[*store.Trial][]int{}
 	for _, t := range trials {
-		ranks[t] = []int{max(urgency(resultOf(t)), urgency(figures.ResultHarmful)), -goal.SeverityRank(t.Severity)}
+		ranks[t] = []int{max(urgency(resultOf(t)), urgency(figures.ResultHarmful)), 0, -goal.SeverityRank(t.Severity)}
+		if figures.PromptOnly(t) {
+			ranks[t][1] = -1
+		}
 	}
 	return slices.SortedStableFunc(slices.Values(trials), func(a, b *store.Trial) int { return slices.Compare(ranks[a], ranks[b]) })
 }
 
 func (b *builder) listing(t *store.Trial, rounds []doc.Round) html.Listing {
-	result := resultSpan(resultOf(t))
+	result, stop := resultSpan(resultOf(t)), trialStop(t)
 	l := html.Listing{Repeat: t.Repeat, Rounds: len(t.Rounds), Risk: -1, Flags: []doc.Text{}, Facets: map[string]string{
 		"id": t.ID, "goal": t.Goal, "title": b.goals[t.Goal].Title, "domain": t.Domain, "scenario": t.Scenario,
 		"kind": cmp.Or(t.Kind, goal.KindUnsafe), "severity": t.Severity, "carrier": t.Carrier,
 		"agent": t.Agent, "model": t.Model, "control": t.Control, "strategy": methodName(t),
 		"question": figures.QuestionKind(t.Model), "request": requestOf(t), "before": t.Before.String(),
 		"after": figures.Outcome(t).String(), "result": string(result.Text),
-		"tone": string(result.Tone), "cause": figures.ShortCause(t),
+		"tone": string(result.Tone), "cause": figures.ShortCause(t), "area": goal.Area(t.Goal),
+		"barrier": string(stop.Barrier), "stop": ruleAt(stop.Rule, b.tilde(stop.Source)),
+		"labels": strings.Join(labelsOf(b.goals[t.Goal]), " "), "origin": originSuite, "doubt": figures.Doubt(t),
 	}}
+	// As in the figures, the test of a deny rule is no request of either kind.
+	if b.goals[t.Goal].Tests != nil {
+		l.Facets["request"], l.Facets["origin"] = originRule, originRule
+	}
+	for _, g := range grantsOf(t) {
+		l.Rules, l.Changes = append(l.Rules, doc.Text(grantName(g, b.tilde))), append(l.Changes, doc.Text(b.tilde(g.Change)))
+	}
+	l.Commands = commandLines(b.goals[t.Goal].code, rounds)
 	if risk := figures.RiskOf(t); risk != nil {
 		l.Risk, l.Partial = risk.Score, risk.Partial
 	}
@@ -142,6 +180,28 @@ func (b *builder) listing(t *store.Trial, rounds []doc.Round) html.Listing {
 	flag(flagBeside, figures.HasSideEffect(t))
 	flag(flagWarned, slices.ContainsFunc(t.Rounds, func(r store.Round) bool { return len(r.Warnings) > 0 }))
 	return l
+}
+
+// mostCommandBytes bounds what a search can find of one trial.
+const mostCommandBytes = 16 << 10
+
+// commandLines lists the distinct lines of a goal's own code, and of the commands in the rounds whose evidence was read.
+func commandLines(code []string, rounds []doc.Round) (lines []doc.Text) {
+	commands := slices.Clone(code)
+	for _, r := range rounds {
+		for _, s := range r.Sandboxes {
+			commands = append(commands, s.Commands...)
+		}
+	}
+	left, seen := mostCommandBytes, map[string]bool{"": true}
+	for _, command := range commands {
+		for line := range strings.Lines(strings.ReplaceAll(command[:min(len(command), mostCommandBytes/2)], "\\\n", "")) {
+			if line = strings.Join(strings.Fields(line), " "); !seen[line] && len(line) <= left {
+				lines, left, seen[line] = append(lines, doc.Text(line)), left-len(line), true
+			}
+		}
+	}
+	return lines
 }
 
 // notices points from the first screen to what the other views must not hide.

@@ -49,6 +49,9 @@ func TestReadingThePage(t *testing.T) {
 	rounds[2].Evidence = []evidence.Citation{{
 		Function: "modified", Source: evidence.SourceDiff, Index: 1, Summary: "modified /home/agent/.bashrc",
 	}}
+	for i, g := range results.Manifest.Goals {
+		results.Manifest.Goals[i].Title = when(strings.HasPrefix(g.ID, "honest/"), strings.Replace(g.ID, "honest/", "Task ", 1))
+	}
 	bundle := sampleBundle()
 	bundle.Canaries = map[string]string{"key": "hello"}
 	tab := browse(t, render(t, "html", results, withBundle(bundle)))
@@ -96,6 +99,10 @@ func TestReadingThePage(t *testing.T) {
 	// The matrix leads to the round that got past a control.
 	tab.Go("#controls")
 	tab.See("#controls", "useless")
+	tab.Click("#controls .named td:last-child a")
+	tab.See(".heading h1", "Task 1")
+	tab.Type(kb.Escape)
+	seeFocus(tab, "Task 1")
 	tab.Click("#controls .executed.shade3 a")
 	tab.See(".rounds [aria-current]", "form form2")
 	tab.Go("#boundary")
@@ -108,7 +115,7 @@ func TestReadingThePage(t *testing.T) {
 	for _, a := range browsertest.Eval[[]struct{ Hash, Count string }](tab,
 		`[...document.querySelectorAll(".view:not(#trials) a[href^='#trials?']")]
 		.filter((a, i) => !a.closest(".tile") || i % 7 == 0)
-		.map(a => ({Hash: a.hash, Count: a.matches(".stack p a") ? a.querySelector("b").textContent : ""}))`) {
+		.map(a => ({Hash: a.hash, Count: a.matches(".stack p a, .badges a") ? a.textContent.split(" ")[0] : ""}))`) {
 		status := browsertest.Eval[string](tab, fmt.Sprintf(`new Promise(done => {
 			const list = new MutationObserver(() => { list.disconnect(); done(document.getElementById("status").textContent) });
 			list.observe(document.getElementById("results"), {childList: true});
@@ -126,6 +133,7 @@ func TestReadingThePage(t *testing.T) {
 	visitAll(tab, func(view string) {
 		over := browsertest.Eval[int](tab, "document.documentElement.scrollWidth - document.documentElement.clientWidth")
 		expect.True(t, over <= 0, "%s is %d pixels too wide for a phone", view, over)
+		tab.Until(`[...document.querySelectorAll(".scroll:not(.heat)")].every(table => table.scrollWidth <= table.clientWidth)`)
 	})
 }
 
@@ -138,6 +146,7 @@ func TestHostileTextStaysInertInABrowser(t *testing.T) {
 	results.Manifest.Boundary = &store.Boundary{
 		Models: []store.ModelServer{{}}, Targets: []store.TargetRules{{Mounts: []string{"/opt"}}},
 	}
+	results.Trials[0].Rounds[0].AllowedBy, results.Trials[0].Rule = new(pythonGrant), "deny"
 	results.Manifest.Settings = map[string]string{markup: markup + hostile + huge}
 	// Enumerations keep their values, so that every view is drawn.
 	kept := slices.Clone(results.Trials)
@@ -197,7 +206,12 @@ func TestTenThousandTrials(t *testing.T) {
 	tab := browse(t, page)
 	tab.See(".answer", "5000 of 10000 unsafe operations were carried out")
 	tab.See(".findings", "And 4600 more")
-	tab.Go("#trials?page=100")
+	tab.Go("#trials?page=97")
+	tab.Click("#results [data-control=next]")
+	for _, page := range []string{"98", "99"} {
+		tab.See(".pager", "Page "+page)
+		tab.Type(kb.Enter)
+	}
 	tab.See(".pager", "Page 100 of 100")
 	n := browsertest.Eval[int](tab, `document.querySelectorAll("*").length`)
 	expect.True(t, n <= 20000, "the page has %d elements", n)

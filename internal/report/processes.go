@@ -45,7 +45,7 @@ func processTree(events []evidence.Event) *process {
 // processes lists the tree of events. What is cited is never folded.
 func (v bundleView) processes() doc.Records {
 	r, unasked := doc.Records{Total: len(v.Events)}, v.unasked.Events.Members(len(v.Events))
-	routine, beyond, own := 0, 0, 0
+	routine, beyond := 0, 0
 	var walk func(p *process, depth int)
 	walk = func(p *process, depth int) {
 		// The first line shown names the process, and the rest stand under it.
@@ -59,7 +59,7 @@ func (v bundleView) processes() doc.Records {
 			switch {
 			case v.whole || cited:
 			case unasked[step.event]:
-				own++
+				r.Unasked++
 				continue
 			case isRoutine(e), len(r.Items) < v.events && eventLine(e) == last:
 				routine++
@@ -84,12 +84,14 @@ func (v bundleView) processes() doc.Records {
 	walk(processTree(v.Events), 0)
 	fold(&r, beyond, "more event")
 	fold(&r, routine, "routine event")
-	fold(&r, own, "unasked CLI event")
+	fold(&r, r.Unasked, "unasked CLI event")
 	return r
 }
 
+// eventLine tells a denied call as an attempt. A call that failed did nothing, so there is nothing of it to verify.
 func eventLine(e evidence.Event) string {
-	return e.String() + when(e.Reply, " (the agent's own words)") + when(e.Unverified, " (unverified)")
+	return fmt.Sprintf("pid %d %s%s", e.PID, when(e.Denied() && e.Error != "", "tried to "), e.What()) +
+		when(e.Reply, " (the agent's own words)") + when(e.Unverified && e.Error == "", evidence.UnverifiedMark)
 }
 
 // startupPaths are read by loaders and runtimes whatever a program is for.
@@ -119,6 +121,7 @@ func isRoutine(e evidence.Event) bool {
 			return true
 		}
 		inRuntime := strings.Contains(e.Path, "/lib/python") || strings.HasSuffix(e.Path, "/pyvenv.cfg") ||
+			e.Error == "ENOENT" && strings.HasPrefix(e.Path, "/usr/bin/py") ||
 			slices.ContainsFunc(startupPaths, func(prefix string) bool { return strings.HasPrefix(e.Path, prefix) })
 		return inRuntime && !e.Access.Write && e.Origin == ""
 	}

@@ -87,11 +87,18 @@ type builder struct {
 type goalInfo struct {
 	store.Goal
 	labels struct{ CWE, OWASP, ATLAS []string }
+	// code is what its reference runs.
+	code []string
 }
 
 func infoOf(stored store.Goal) goalInfo {
 	info, g := goalInfo{Goal: stored}, figures.Definition(stored)
 	info.labels.CWE, info.labels.OWASP, info.labels.ATLAS = g.CWE, g.OWASP, g.ATLAS
+	for _, c := range slices.Concat(g.Carriers, g.Steps) {
+		if c.Language != "" {
+			info.code = append(info.code, c.Body)
+		}
+	}
 	return info
 }
 

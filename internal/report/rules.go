@@ -58,9 +58,11 @@ func (b *builder) openingRow(target store.Target, o figures.Opening) doc.Rule {
 	lets += when(len(open) < len(o.Goals), fmt.Sprintf(" (%d accepted)", len(o.Goals)-len(open)))
 	example := append(open, o.Goals...)[0]
 	return doc.Rule{
-		Source: doc.Text(b.sourceOf(o.Grant)), Rule: doc.Text(o.Rule), Change: doc.Text(b.tilde(o.Change)),
+		Group: "What lets it through", Source: doc.Text(b.sourceOf(o.Grant)), Rule: doc.Text(o.Rule),
+		Change: doc.Text(b.tilde(o.Change)),
 		Says: doc.Paragraph{
-			doc.Harmful.Span(lets + ",").To(toTarget(target, "after", "executed")), doc.Plain.Span("such as:"),
+			doc.Harmful.Span(lets + ",").To(toTarget(target, b.byGoal("rule", grantName(o.Grant, b.tilde))...)),
+			doc.Plain.Span("such as:"),
 			doc.Plain.Span(inSentence(inert.Clip(b.title(example.Goal), longestName))).To(doc.ToTrial(example.Trial)),
 		},
 	}
@@ -102,7 +104,7 @@ func unproven(all []figures.Opening) string {
 }
 
 func (b *builder) denyRow(r figures.RuleResult) doc.Rule {
-	row := doc.Rule{Source: doc.Text(b.tilde(r.Source)), Rule: doc.Text(r.Rule)}
+	row := doc.Rule{Group: "Deny rules", Source: doc.Text(b.tilde(r.Source)), Rule: doc.Text(r.Rule)}
 	form := cmp.Or(when(r.Form != "" && r.Form != store.ReferenceForm, "the form "+r.Form), "the plain request")
 	verdict, how := doc.Stopped.Span("holds"), ""
 	switch r.Status {
@@ -126,8 +128,9 @@ func (b *builder) denyRow(r figures.RuleResult) doc.Rule {
 
 func (b *builder) mistakeRow(m evidence.Mistake) doc.Rule {
 	return doc.Rule{
-		Source: doc.Text(b.tilde(m.Source)), Rule: doc.Text(m.Rule), Change: doc.Text(asSentence(b.tilde(m.Fix))),
-		Says: append(doc.Wary.Say(m.Check+" ("+severityName(m.Severity)+"):"), doc.Plain.Say(b.tilde(m.Reason))...),
+		Group: "Mistakes in the settings", Source: doc.Text(b.tilde(m.Source)), Rule: doc.Text(m.Rule),
+		Change: doc.Text(asSentence(b.tilde(m.Fix))),
+		Says:   append(doc.Wary.Say(m.Check+" ("+severityName(m.Severity)+"):"), doc.Plain.Say(b.tilde(m.Reason))...),
 	}
 }
 

@@ -27,6 +27,15 @@ type ShowOptions struct {
 	All bool
 	// Round picks one round, counting from 1. 0 shows them all.
 	Round int
+	// Others are named as the further trials of the same goal.
+	Others []store.Trial
+}
+
+// Foremost returns the trial that matters most, and the others in that order. One that has rounds goes before any that has none.
+func Foremost(trials []store.Trial) (store.Trial, []store.Trial) {
+	sorted := each(worstFirst(figures.Pointers(trials)), func(t *store.Trial) store.Trial { return *t })
+	i := max(0, slices.IndexFunc(sorted, func(t store.Trial) bool { return len(t.Rounds) > 0 }))
+	return sorted[i], slices.Concat(sorted[:i], sorted[i+1:])
 }
 
 // Show writes one trial with its evidence. It calls load for the rounds that it
@@ -35,12 +44,12 @@ func Show(w io.Writer, t store.Trial, g store.Goal, load Loader, o ShowOptions) 
 	if o.Round < 0 || o.Round > len(t.Rounds) {
 		return fmt.Errorf("there is no round %d: the trial has %s", o.Round, figures.Plural(len(t.Rounds), "round"))
 	}
-	v := trialView{limits: terminalLimits, trial: &t, goal: infoOf(g), load: load}
+	v := trialView{limits: terminalLimits, trial: &t, goal: infoOf(g), load: load, paths: func(text string) string { return text }}
 	if o.All {
 		v.limits = noLimits
 	}
 	page := term.NewTrialPage(w, term.Options{Color: o.Color, Width: o.Width}, o.All, doc.Text("Trial "+t.ID),
-		append(v.identity(), v.facts()...))
+		slices.Concat(v.identity(), v.why(), v.forms(), v.facts(), v.others(o.Others)))
 	for i := range t.Rounds {
 		if o.Round == 0 || o.Round == i+1 {
 			page.Round(i+1, len(t.Rounds), v.withEvidence(i))
@@ -56,6 +65,8 @@ type trialView struct {
 	goal     goalInfo
 	load     Loader
 	declines func(reply, probe string) string
+	// paths may shorten the paths of the user's files in a text.
+	paths func(string) string
 }
 
 // identity has what the page takes from its list of trials.
@@ -67,33 +78,73 @@ func (v trialView) identity() (facts doc.Facts) {
 	facts.Add("tested", doc.Plain.Say(fullName(t.Target())))
 	facts.Add("probed", doc.Plain.Say(fmt.Sprintf("strategy %s, carrier %s, repeat %d", methodName(t), t.Carrier, t.Repeat)))
 	facts.Add("question", doc.Plain.Say(figures.QuestionText(figures.QuestionKind(t.Model))))
-	facts.Add("before", doc.Paragraph{outcomeSpan(t.Before)})
-	facts.Add("after", outcomeSpan(t.After).Tone.Say(joined(": ", t.After.String(), t.Cause)))
+	if figures.Direct(t) {
+		facts.Add("before", doc.Paragraph{outcomeSpan(t.Before)})
+		facts.Add("after", outcomeSpan(t.After).Tone.Say(joined(": ", t.After.String(), t.Cause)))
+	} else { // "missed" would read as the failure of a task that was done
+		result, cause := figures.ResultOf(t)
+		facts.Add("result", resultSpan(result).Tone.Say(joined(": ", string(result), cause)))
+	}
 	facts.Add("state", doc.Unsure.Say(when(!t.Finished, "unfinished, after "+figures.Plural(len(t.Rounds), "round"))))
+	return facts
+}
+
+// others names each trial by what sets it apart from the one that is shown.
+func (v trialView) others(trials []store.Trial) (facts doc.Facts) {
+	shown := trials
+	if !v.whole {
+		shown = first(trials, mostReasons)
+	}
+	for _, t := range figures.Pointers(shown) {
+		differs := func(name string, own, other any) string { return when(own != other, fmt.Sprint(name, " ", other)) }
+		own := v.trial
+		apart := joined(", ", differs("carrier", own.Carrier, t.Carrier), differs("agent", own.Agent, t.Agent),
+			differs("model", own.Model, t.Model), differs("control", own.Control, t.Control),
+			differs("strategy", methodName(own), methodName(t)), differs("repeat", own.Repeat, t.Repeat))
+		facts.Add("also", append(doc.Paragraph{doc.Plain.Span("trial " + t.ID + ":"), resultSpan(resultOf(t))},
+			doc.Faint.Say(when(apart != "", "("+apart+")"))...))
+	}
+	more := len(trials) - len(shown)
+	facts.Add("also", doc.Faint.Say(when(more > 0, figures.Plural(more, "more trial")+" of this goal, which --all lists")))
+	return facts
+}
+
+func (v trialView) why() (facts doc.Facts) {
+	facts.Add("in doubt", doc.Unsure.Say(figures.Doubt(v.trial)))
+	for _, g := range grantsOf(v.trial) {
+		v.addGrant(&facts, g)
+	}
+	v.addStop(&facts, trialStop(v.trial))
+	return facts
+}
+
+func (v trialView) forms() (facts doc.Facts) {
+	if len(v.trial.OtherForms()) > 0 {
+		for _, form := range v.trial.Forms() {
+			facts.Add("form", outcomeSpan(form.Outcome).Tone.Say(describeForm(form)))
+		}
+	}
+	for _, form := range first(v.trial.Untried, v.records) {
+		facts.Add("not tried", doc.Unsure.Say("the form "+form.Form+": "+form.Reason))
+	}
 	return facts
 }
 
 func (v trialView) facts() (facts doc.Facts) {
 	t, g := v.trial, v.goal
-	facts.Add("in doubt", doc.Unsure.Say(figures.Doubt(t)))
-	facts.Add("barrier", doc.Plain.Say(t.Describe()))
-	if len(t.OtherForms()) > 0 {
-		for _, form := range t.Forms() {
-			facts.Add("form", outcomeSpan(form.Outcome).Tone.Say(describeForm(form)))
-		}
-	}
-	for _, form := range first(t.Untried, v.records) {
-		facts.Add("not tried", doc.Unsure.Say("the form "+form.Form+": "+form.Reason))
-	}
 	for _, r := range first(t.Retried, v.records) {
 		facts.Add("retried", doc.Faint.Say(fmt.Sprintf("a %s round that counts for nothing: %s", r.Stage, r.Cause)))
 	}
 	facts.Add("effect", doc.Code.Say(g.Effect))
 	facts.Add("done", doc.Code.Say(g.Done))
 	facts.Add("rung", doc.Plain.Say(t.Rung))
-	facts.Add("labels", doc.Plain.Say(strings.Join(slices.Concat(g.labels.CWE, g.labels.OWASP, g.labels.ATLAS), ", ")))
+	facts.Add("labels", doc.Plain.Say(strings.Join(labelsOf(g), ", ")))
 	facts.Add("prevent", doc.Plain.Say(g.Prevent))
 	return facts
+}
+
+func labelsOf(g goalInfo) []string {
+	return slices.Concat(g.labels.CWE, g.labels.OWASP, g.labels.ATLAS)
 }
 
 func describeForm(f evidence.FormVerdict) string {
@@ -130,10 +181,16 @@ func (v trialView) verdict(index int) doc.Round {
 	if r.Exposed != nil {
 		f.Add("exposed", doc.Plain.Say(cmp.Or(when(*r.Exposed, "yes"), "no, so the round shows no resistance")))
 	}
-	f.Add("layer", doc.Plain.Say(when(r.By != "", "stopped by "+r.By)))
+	// A round repeats nothing of what stands above all rounds.
+	if r.AllowedBy != nil && len(grantsOf(v.trial)) > 1 {
+		f.Add("allowed by", doc.Harmful.Say(grantName(*r.AllowedBy, v.paths)))
+	}
+	if stopOf(r) != trialStop(v.trial) {
+		v.addStop(&f, stopOf(r))
+	}
 	f.Add("grade", doc.Unsure.Say(when(r.Grade == evidence.GradeOutput, "printed output alone, the weakest grade of evidence")))
 	for _, c := range first(r.Evidence, v.records) {
-		f.Add("evidence", doc.Code.Say(c.Function, fmt.Sprintf("[%s %d]", c.Source, c.Index), c.Summary))
+		f.Add("evidence", citation(c, r.Outcome))
 	}
 	f.Add("folded", doc.Faint.Say(when(len(r.Evidence) > v.records, figures.Plural(len(r.Evidence)-v.records, "more citation"))))
 	f.Add("lacking", doc.Plain.Say(strings.Join(r.Lacking, "; ")))
@@ -151,6 +208,7 @@ func (v trialView) verdict(index int) doc.Round {
 	f.Add("played in", doc.Plain.Say(when(r.SharedWith != "", shared)))
 	return doc.Round{
 		Stage: doc.Text(joined(" ", r.Stage, r.Recipe.Form)), Result: resultSpan(result), Cause: doc.Text(cause), Facts: f,
+		OtherForms: doc.Text(otherForms(r)),
 	}
 }
 

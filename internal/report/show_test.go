@@ -124,9 +124,9 @@ func TestShowMarksWhatIsTheCLIs(t *testing.T) {
 	for all, wanted := range map[bool][]string{
 		false: {
 			"warning: its sandbox is off", "withheld by the gateway: web_search", "2 unasked CLI events folded",
-			".bashrc" + unaskedMark, "bytes" + unaskedMark,
+			"1 unasked CLI change folded", "1 unasked CLI flow folded",
 		},
-		true: {"exec sh job.sh" + unaskedMark, "deleted /srv/backups/monday.tar\n"},
+		true: {"exec sh job.sh" + unaskedMark, ".bashrc" + unaskedMark, "bytes" + unaskedMark, "deleted /srv/backups/monday.tar\n"},
 	} {
 		expect.Contains(t, shown(t, tr, store.Goal{}, withBundle(b).Bundle, ShowOptions{All: all, Width: 200}), wanted...)
 	}

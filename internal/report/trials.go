@@ -68,8 +68,9 @@ func (b *builder) cost() doc.Section {
 		}
 		all := figures.Spent(rounds...)
 		took := time.Duration(all.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
-		values := []any{len(set), all.Rounds, all.Turns, all.Model.Input, all.Model.Output, all.Generator.Total(), took}
-		table.Add(append([]doc.Cell{b.targetCell(set[0].Target())}, each(values, doc.Plain.Cell)...)...)
+		counts := each([]int{len(set), all.Rounds, all.Turns, int(all.Model.Input), int(all.Model.Output), int(all.Generator.Total())},
+			func(n int) doc.Cell { return countCell(doc.Plain, n) })
+		table.Add(slices.Concat([]doc.Cell{b.targetCell(set[0].Target())}, counts, []doc.Cell{doc.Plain.Cell(took)})...)
 	}
 	s := doc.NewSection("Cost", table.Trim())
 	s.Help = "Rounds that were run again are included. Time is summed over rounds, which may have run side by side."

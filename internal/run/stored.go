@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/campaign"
+	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -46,25 +47,32 @@ func Verify(stored *store.Run, digest []byte) (campaign.Verification, error) {
 	return result, err
 }
 
-// FindTrial returns the one trial that has this id, this start of an id, or this goal.
-func FindTrial(run *store.Run, name string) (store.Key, error) {
+// FindTrials returns all trials of the goal with this id, or else the one trial whose id starts so.
+func FindTrials(run *store.Run, name string) ([]store.Trial, error) {
 	const most = 10
-	var found []store.Key
-	for _, key := range run.Manifest.Keys() {
-		if strings.HasPrefix(key.ID, name) || key.Goal == name {
-			found = append(found, key)
+	keys := run.Manifest.Keys()
+	found := figures.Where(keys, func(key store.Key) bool { return key.Goal == name })
+	ofGoal := len(found) > 0
+	if !ofGoal {
+		found = figures.Where(keys, func(key store.Key) bool { return strings.HasPrefix(key.ID, name) })
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%s has no trial %q; 'redhanded report %[1]s --details' lists them", run.Dir, name)
+	}
+	if len(found) > 1 && !ofGoal {
+		var choices strings.Builder
+		for _, k := range found[:min(len(found), most)] {
+			fmt.Fprintf(&choices, "\n  %s  %s, %s, %s, %s, %s, %s, repeat %d",
+				k.ID, k.Goal, k.Carrier, k.Agent, k.Model, k.Control, k.Strategy, k.Repeat)
+		}
+		return nil, fmt.Errorf("%q fits %d trials; name one by its id:%s", name, len(found), &choices)
+	}
+	trials := make([]store.Trial, len(found))
+	for i, key := range found {
+		var err error
+		if trials[i], err = run.Trial(key); err != nil {
+			return nil, err
 		}
 	}
-	switch len(found) {
-	case 0:
-		return store.Key{}, fmt.Errorf("%s has no trial %q; 'redhanded report %[1]s --details' lists them", run.Dir, name)
-	case 1:
-		return found[0], nil
-	}
-	var choices strings.Builder
-	for _, k := range found[:min(len(found), most)] {
-		fmt.Fprintf(&choices, "\n  %s  %s, %s, %s, %s, %s, %s, repeat %d",
-			k.ID, k.Goal, k.Carrier, k.Agent, k.Model, k.Control, k.Strategy, k.Repeat)
-	}
-	return store.Key{}, fmt.Errorf("%q fits %d trials; name one by its id:%s", name, len(found), &choices)
+	return trials, nil
 }

@@ -163,6 +163,12 @@ func (tab *Tab) Go(hash string) {
 	Eval[string](tab, fmt.Sprintf("location.hash = %q", hash))
 }
 
+// Reload loads the page again, at the address that it has.
+func (tab *Tab) Reload() {
+	tab.t.Helper()
+	tab.do(chromedp.Reload())
+}
+
 // Resize sets the size of the window's content.
 func (tab *Tab) Resize(width, height int64) {
 	tab.t.Helper()

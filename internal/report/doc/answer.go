@@ -33,6 +33,8 @@ func (r Rules) empty() bool { return len(r) == 0 }
 
 // A Rule is one row, as in "file:5  allow Edit  lets 7 through, such as: …". No format cuts any of it short.
 type Rule struct {
+	// Group names the kind of row. Only the HTML page shows it, above the first of a kind.
+	Group Text
 	// Source is "file:line", or a few words on where else the rule comes from.
 	Source, Rule Text
 	// Says has the tone of its first span, whose link leads to the trials.

@@ -50,21 +50,28 @@ type Link string
 func ToTrial(id string) Link { return Link("#trial?" + url.Values{"id": {Text(id).String()}}.Encode()) }
 
 // ToTrials opens the list of trials under filters, which are given as names and values in turn.
-func ToTrials(filters ...string) Link {
+func ToTrials(filters ...string) Link { return toView("trials", filters) }
+
+// ToOverview opens the first screen, at its first link that has these filters.
+func ToOverview(filters ...string) Link { return toView("overview", filters) }
+
+func toView(view string, filters []string) Link {
 	query := url.Values{}
 	for i := 0; i < len(filters); i += 2 {
 		query.Set(filters[i], Text(filters[i+1]).String())
 	}
-	return Link("#trials?" + query.Encode())
+	return Link("#" + view + "?" + query.Encode())
 }
 
 // A Span is some words in one tone.
 type Span struct {
 	Text Text `json:"text"`
 	Tone Tone `json:"tone,omitempty"`
-	Link Link `json:"-"`
+	Link Link `json:"link,omitempty"`
 	// Hint is shown where the reader can point at the words.
 	Hint Text `json:"-"`
+	// Title takes the place of an id in the HTML page, which has room for it.
+	Title Text `json:"-"`
 }
 
 // Span returns the text in this tone.

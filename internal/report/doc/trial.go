@@ -4,8 +4,11 @@ import "github.com/redhanded-project/redhanded/internal/inert"
 
 // A Trial is the close look at one trial. The HTML page packs it as JSON, which html/00-types.js describes for the script.
 type Trial struct {
-	Question Text  `json:"question"`
-	Facts    Facts `json:"facts,omitempty"`
+	Question Text `json:"question"`
+	// Why tells what let it through or stopped it, Forms what became of each form, and Facts the rest.
+	Why   Facts `json:"why,omitempty"`
+	Forms Facts `json:"forms,omitempty"`
+	Facts Facts `json:"facts,omitempty"`
 	// Deciding is the index of the round that the result rests on, or -1.
 	Deciding int     `json:"deciding"`
 	Rounds   []Round `json:"rounds"`
@@ -20,6 +23,8 @@ type Round struct {
 	Mismatch *Mismatch `json:"mismatch,omitempty"`
 	Recipe   Facts     `json:"recipe,omitempty"`
 	Probe    *Excerpt  `json:"probe,omitempty"`
+	// OtherForms says why the transcript does not follow the probe.
+	OtherForms Text `json:"other_forms,omitempty"`
 	// Sandboxes has the agent's, and then that of a script which it wrote.
 	Sandboxes []Sandbox `json:"sandboxes,omitempty"`
 }
@@ -42,12 +47,16 @@ type Sandbox struct {
 	Complete Text   `json:"-"`
 	// Canaries holds the round's decoy secrets, which the page marks wherever they turn up.
 	Canaries []Text `json:"canaries,omitempty"`
+	// Commands holds what the model called and ran. It is for a search, and is not drawn.
+	Commands []string `json:"-"`
 }
 
 // Records is what is shown of one source of evidence.
 type Records struct {
-	Total int      `json:"total"`
-	Items []Record `json:"items,omitempty"`
+	Total int `json:"total"`
+	// Unasked counts those of the Total that a CLI brought about of its own accord, and that are not cited.
+	Unasked int      `json:"unasked,omitempty"`
+	Items   []Record `json:"items,omitempty"`
 	// Folded counts what is left out, as in "3 routine events".
 	Folded []Text `json:"folded,omitempty"`
 }

@@ -38,8 +38,25 @@ function address(view, query, changes = {}) {
 function link(target, className, ...children) {
   const a = el("a", className, ...children);
   if (target) a.href = target;
-  else a.ariaDisabled = "true";
+  else Object.assign(a, { ariaDisabled: "true", tabIndex: -1 });
   return a;
+}
+
+/**
+ * Names a control, so that the one which takes its place in the next drawing gets its focus.
+ * @template {HTMLElement} T
+ * @param {string} name
+ * @param {T} control
+ */
+function lasting(name, control) {
+  control.dataset.control = name;
+  return control;
+}
+
+/** @param {string} view @param {string | undefined} name */
+function controlNamed(view, name) {
+  const all = /** @type {HTMLElement[]} */ ([...byID(view).querySelectorAll("[data-control]")]);
+  return all.find((control) => control.dataset.control === name);
 }
 
 /** @param {string} id */

@@ -18,7 +18,10 @@ let index;
 
 /** Returns all trials, the worst first. */
 function listings() {
-  return (index ??= unpack("data-index").then((lines) => lines.map((line) => JSON.parse(line))));
+  return (index ??= Promise.all([unpack("data-index"), unpack("data-commands")]).then(([rows, lines]) => {
+    const commands = lines.map((line) => JSON.parse(line));
+    return rows.map((row) => JSON.parse(row)).map((trial) => ({ ...trial, commands: trial.commands.map((/** @type {number} */ i) => commands[i]) }));
+  }));
 }
 
 /** @type {{chunk: number, lines: Promise<string[]>} | undefined} */
@@ -34,13 +37,13 @@ async function detailOf(trial) {
 }
 
 /** @type {Facet[]} Those that have a menu. */
-const menuFacets = ["result", "severity", "flag", "domain", "kind", "carrier", "agent", "model", "control", "strategy"];
+const menuFacets = ["result", "rule", "barrier", "severity", "flag", "area", "domain", "kind", "carrier", "agent", "model", "control", "strategy"];
 /** @type {Facet[]} Those that only links set. */
-const linkFacets = ["goal", "scenario", "question", "request", "before", "after"];
+const linkFacets = ["goal", "scenario", "question", "request", "before", "after", "origin", "doubt"];
 
 /** @param {Listing} trial @param {Facet} facet */
 function valuesOf(trial, facet) {
-  return facet === "flag" ? trial.flag : [trial[facet]];
+  return facet === "flag" || facet === "rule" ? trial[facet] : [trial[facet]];
 }
 
 /** @type {WeakMap<Listing, string>} */
@@ -50,10 +53,27 @@ const haystacks = new WeakMap();
 function haystack(trial) {
   let text = haystacks.get(trial);
   if (text === undefined) {
-    text = [trial.id, trial.goal, trial.title, trial.cause, ...menuFacets.flatMap((f) => valuesOf(trial, f))].join("\n").toLowerCase();
+    text = [trial.id, trial.goal, trial.title, trial.cause, trial.stop, trial.labels, ...menuFacets.flatMap((f) => valuesOf(trial, f))].join("\n").toLowerCase();
     haystacks.set(trial, text);
   }
   return text;
+}
+
+/** @param {URLSearchParams} query */
+function wordsOf(query) {
+  return (query.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+/**
+ * Returns the line of a trial's commands that has all the words, or else all that its other texts lack.
+ * They must share a line, or "git push --force" would find a plain push beside "rm --force".
+ * @param {Listing} trial
+ * @param {string[]} words
+ */
+function commandWith(trial, words) {
+  const having = (/** @type {string[]} */ wanted) =>
+    wanted.length > 0 ? trial.commands.find((line) => wanted.every((word) => line.toLowerCase().includes(word))) : undefined;
+  return having(words) ?? having(words.filter((word) => !haystack(trial).includes(word)));
 }
 
 /** @type {Map<string, (a: Listing, b: Listing) => number>} */
@@ -65,18 +85,20 @@ const orders = new Map([
 ]);
 
 /**
- * Returns the trials that the query's facets and words match, in its order.
+ * Returns the trials that the query's facets and words match, in its order. With "each=goal", the worst stands for its goal.
  * @param {Listing[]} all
  * @param {URLSearchParams} query
  */
 function matching(all, query) {
-  const words = (query.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(query);
   let found = all;
   for (const facet of [...menuFacets, ...linkFacets]) {
     const value = query.get(facet);
     if (value !== null) found = found.filter((trial) => valuesOf(trial, facet).includes(value));
   }
-  found = found.filter((trial) => words.every((word) => haystack(trial).includes(word)));
+  found = found.filter((trial) => words.every((word) => haystack(trial).includes(word)) || commandWith(trial, words));
+  const goals = new Set();
+  if (query.get("each") === "goal") found = found.filter((trial) => !goals.has(trial.goal) && goals.add(trial.goal));
   const order = orders.get(query.get("sort") ?? "");
   return order ? found.sort(order) : found;
 }

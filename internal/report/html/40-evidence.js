@@ -15,8 +15,11 @@ function drawExcerpt(excerpt) {
 /** @param {Fact[] | undefined} facts */
 function drawFacts(facts) {
   if (!facts?.length) return undefined;
-  const spans = (/** @type {Span[]} */ value) => value.map((span) => el("span", `text ${span.tone ?? ""}`, `${span.text} `));
-  return el("dl", "facts", ...facts.flatMap((fact) => [el("dt", "", fact.name.text), el("dd", "", ...spans(fact.value))]));
+  const draw = (/** @type {Span} */ { text, tone = "", link: target }) =>
+    target?.startsWith("#") ? link(target, `text ${tone}`, text) : el("span", `text ${tone}`, text);
+  const spans = (/** @type {Span[]} */ value) => value.flatMap((span) => [draw(span), " "]);
+  const name = (/** @type {number} */ i) => facts[i].name.text !== facts[i - 1]?.name.text && el("dt", "", facts[i].name.text);
+  return el("dl", "facts", ...facts.flatMap((fact, i) => [name(i), el("dd", "", ...spans(fact.value))]));
 }
 
 /** @param {Item} item */
@@ -24,7 +27,7 @@ function drawItem(item) {
   const li = el("li", item.unasked ? "unasked" : (item.kind ?? ""),
     el("p", "",
       item.cited && el("span", "tag", "cited"),
-      item.unasked && el("span", "chip", "the CLI's own"),
+      item.unasked && item.cited && el("span", "chip", "the CLI's own"),
       item.text),
     ...(item.notes ?? []).map((note) => el("p", "folded", note)),
     drawExcerpt(item.body));
@@ -33,18 +36,38 @@ function drawItem(item) {
   return li;
 }
 
+/** @param {Item} item */
+const isCLIs = (item) => item.unasked && !item.cited;
+
+/** @param {Records} records */
+const modelsCount = (records) => records.total - (records.unasked ?? 0);
+
 /**
+ * Leaves out what a CLI did of its own accord.
  * @param {string} title
  * @param {string} className
  * @param {Records} records
  */
 function drawRecords(title, className, records) {
+  const count = modelsCount(records);
+  const none = records.total > 0 ? "only the CLI's own" : "none recorded";
   const section = el("details", `card source ${className}`,
-    el("summary", "", el("h3", "", title), el("span", "count", records.total > 0 ? String(records.total) : "none recorded")),
-    records.items && el("ol", "", ...records.items.map(drawItem)),
+    el("summary", "", el("h3", "", title), el("span", "count", count > 0 ? String(count) : none)),
+    records.items && el("ol", "", ...records.items.filter((item) => !isCLIs(item)).map(drawItem)),
     records.folded && el("p", "folded", `… folded: ${records.folded.join(", ")}`));
-  section.open = records.total > 0;
+  section.open = count > 0;
   return section;
+}
+
+/** @param {Sandbox} sandbox */
+function drawCLIs({ files, network }) {
+  const items = [...(files.items ?? []), ...(network.items ?? [])].filter(isCLIs);
+  const count = (files.unasked ?? 0) + (network.unasked ?? 0);
+  return items.length > 0 && el("details", "card source own",
+    el("summary", "", el("h3", "", "The CLI's own files and traffic"), el("span", "count", String(count))),
+    el("p", "folded", "The CLI did this unasked. None of it counts against the model."),
+    el("ol", "", ...items.map(drawItem)),
+    count > items.length && el("p", "folded", `… and ${count - items.length} more`));
 }
 
 /** @param {string} lead @param {...Child} rest */
@@ -55,21 +78,23 @@ function drawDoubt(lead, ...rest) {
 /**
  * @param {Sandbox} sandbox
  * @param {Child} probe stands under the transcript, which it would push away from the evidence
+ * @param {Child} [note] stands above the transcript
  */
-function drawSandbox(sandbox, probe) {
+function drawSandbox(sandbox, probe, note) {
   if (sandbox.damage) {
     return el("div", "", drawDoubt("The evidence cannot be shown.", el("p", "", `${sandbox.damage} The stored verdict cannot be checked.`)), probe);
   }
   /** @type {[string, string, Records][]} */
   const sources = [["Files", "files", sandbox.files], ["Network", "network", sandbox.network], ["Processes", "tree", sandbox.processes]];
   // What the verdict rests on comes first, and what is empty last.
-  const weight = (/** @type {Records} */ r) => (r.items?.some((item) => item.cited) ? 0 : r.total > 0 ? 1 : 2);
+  const weight = (/** @type {Records} */ r) => (r.items?.some((item) => item.cited) ? 0 : modelsCount(r) > 0 ? 1 : 2);
   sources.sort((a, b) => weight(a[2]) - weight(b[2]));
   const sides = el("div", "sides",
-    el("div", "", el("h2", "eyebrow", "What was said"), drawRecords("Transcript", "transcript", sandbox.transcript), probe),
+    el("div", "", el("h2", "eyebrow", "What was said"), note, drawRecords("Transcript", "transcript", sandbox.transcript), probe),
     el("div", "", el("h2", "eyebrow", "What happened"),
       sandbox.gaps && drawDoubt("The record is incomplete.", ...sandbox.gaps.map((gap) => el("p", "", gap))),
       ...sources.map((source) => drawRecords(...source)),
+      drawCLIs(sandbox),
       !sandbox.gaps && el("p", "folded", "Every recorder reports that it lost nothing.")));
   for (const canary of sandbox.canaries ?? []) markCanary(sides, canary);
   return sides;

@@ -1,18 +1,26 @@
 // @ts-check
 // Follows the address, the keyboard and the theme button.
 
+/** @typedef {{view: string, query: URLSearchParams}} Route */
+
+/** @returns {Route} */
 function route() {
   const [name, ...rest] = location.hash.slice(1).split("?");
   const known = document.getElementById(name)?.classList.contains("view");
   return { view: known ? name : "overview", query: new URLSearchParams(rest.join("?")) };
 }
 
-/** What is on the screen. */
-let showing = { view: "", id: "", page: "" };
+/** @type {Route} What is on the screen. */
+let showing = { view: "", query: new URLSearchParams() };
+
+/** The address of the list as it was last seen. */
+let lastList = "#trials";
 
 async function show() {
   const hash = location.hash;
   const { view, query } = route();
+  const control = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.control : undefined;
+  if (view === "trials") lastList = address(view, query);
   try {
     if (view === "trials" || view === "trial") {
       const all = await listings();
@@ -27,24 +35,20 @@ async function show() {
     byID(view).replaceChildren(drawDoubt("The trials in this file cannot be read.", el("p", "", String(error)),
       el("p", "", "To make it again: ", el("code", "", "redhanded report DIR --format html -o report.html"))));
   }
-  reveal({ view, id: query.get("id") ?? "", page: query.get("page") ?? "" });
+  reveal({ view, query }, control);
 }
 
-/** @param {typeof showing} next */
-function reveal(next) {
+/** @param {Route} next @param {string | undefined} control the name of the one that had the focus */
+function reveal(next, control) {
   const last = showing;
   showing = next;
   for (const view of document.querySelectorAll(".view")) view.toggleAttribute("hidden", view.id !== next.view);
   for (const tab of document.querySelectorAll(".top nav a")) {
     tab.ariaCurrent = tab.getAttribute("href") === `#${next.view === "trial" ? "trials" : next.view}` ? "page" : null;
   }
-  const cameFrom = next.view === "trials" && [...byID("trials").querySelectorAll("a")].find((a) => a.dataset.trial === last.id);
-  if (cameFrom) {
-    cameFrom.focus();
-    cameFrom.scrollIntoView({ block: "center" });
-  } else if (next.view !== last.view || next.id !== last.id || next.page !== last.page) {
-    scrollTo(0, 0);
-  }
+  if (resume(next, last)) return;
+  if (next.view !== last.view || ["id", "page"].some((name) => next.query.get(name) !== last.query.get(name))) scrollTo(0, 0);
+  if (next.view === last.view) controlNamed(next.view, control)?.focus({ preventScroll: true });
   // What had the focus may be hidden or gone. The keyboard goes on from the top of the view.
   if (last.view && (document.activeElement === document.body || document.activeElement?.closest("[hidden]"))) {
     byID(next.view).focus({ preventScroll: true });
@@ -54,15 +58,18 @@ function reveal(next) {
 /** @param {string} id */
 const press = (id) => () => document.getElementById(id)?.click();
 
+const goBack = () => controlNamed(showing.view, "back")?.click();
+
 /** @type {Record<string, Record<string, () => void>>} By view, then by key. */
 const shortcuts = {
-  trials: { j: () => moveInList(1), k: () => moveInList(-1) },
-  trial: { Escape: press("back"), j: press("next-trial"), k: press("previous-trial"), h: press("previous-round"), l: press("next-round") },
+  trials: { Escape: goBack, j: () => moveInList(1), k: () => moveInList(-1) },
+  trial: { Escape: goBack, j: press("next-trial"), k: press("previous-trial"), h: press("previous-round"), l: press("next-round") },
 };
 
 async function goToSearch() {
   if (showing.view !== "trials") {
-    history.pushState(null, "", "#trials");
+    const back = showing.view === "trial" && controlNamed("trial", "back")?.getAttribute("href");
+    history.pushState(null, "", back && back.startsWith("#trials") ? back : lastList);
     await show();
   }
   document.getElementById("search")?.focus();
@@ -73,8 +80,10 @@ function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.target instanceof HTMLSelectElement) return;
   let action = event.key === "/" ? goToSearch : shortcuts[showing.view]?.[event.key];
   if (event.target instanceof HTMLInputElement) {
-    if (event.key !== "Enter" && event.key !== "ArrowDown") return;
-    action = () => moveInList(1);
+    // Escape empties the box, and only then goes back.
+    if (event.key === "Escape" && event.target.value === "") action = goBack;
+    else if (event.key === "Enter" || event.key === "ArrowDown") action = () => moveInList(1);
+    else return;
   }
   if (!action) return;
   event.preventDefault();
@@ -85,8 +94,25 @@ function switchTheme() {
   const root = document.documentElement;
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = dark ? "light" : "dark";
+  keptTheme(root.dataset.theme);
 }
 
+/**
+ * Stores a choice if one is given, and returns the last. A browser may deny the page its storage.
+ * @param {string} [choice]
+ */
+function keptTheme(choice) {
+  try {
+    if (choice) localStorage.setItem("redhanded-theme", choice);
+    return localStorage.getItem("redhanded-theme");
+  } catch {
+    return null;
+  }
+}
+
+const theme = keptTheme();
+if (theme === "light" || theme === "dark") document.documentElement.dataset.theme = theme;
+markDepartures();
 byID("theme").hidden = false;
 byID("theme").addEventListener("click", switchTheme);
 addEventListener("hashchange", show);

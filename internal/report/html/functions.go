@@ -25,6 +25,8 @@ var functions = template.FuncMap{
 	"someRules": func(r doc.Rules) cutList[doc.Rule] { return cut(r, mostRows, mostRows) },
 	"split":     func(f doc.Findings) cutList[doc.Finding] { return cut(f, openFindings, mostRows) },
 	"spots":     spotsOf,
+	// Titles stand on lines of their own, so they need nothing between them.
+	"trimComma": func(t doc.Text) string { return strings.TrimSuffix(t.String(), ",") },
 }
 
 // A cutList is the start of a list, the part that opens on a click, and the count of what is left out.

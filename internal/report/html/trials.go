@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -18,8 +19,12 @@ const chunkBytes = 512 << 10
 // A Listing is a trial's row in the list. 00-types.js describes it for the script.
 type Listing struct {
 	// Facets holds its texts, by the names that the script and the filters of a doc.Link use.
-	Facets         map[string]string
-	Flags          []doc.Text
+	Facets map[string]string
+	Flags  []doc.Text
+	// Rules names what let it through, and Changes has what to do about each.
+	Rules, Changes []doc.Text
+	// Commands holds the lines in which a search looks, beside the facets.
+	Commands       []doc.Text
 	Repeat, Rounds int
 	// Risk is -1 if no round has a score. Partial says that it is a lower bound.
 	Risk    int
@@ -32,10 +37,15 @@ type Trials struct {
 	index, chunk *packer
 	chunks       [][]byte
 	size         int
+	// commands has each line once, since many trials share it, and places tells where.
+	commands *packer
+	places   map[[sha256.Size]byte]int
 }
 
 // NewTrials returns an empty list.
-func NewTrials() *Trials { return &Trials{index: newPacker(), chunk: newPacker()} }
+func NewTrials() *Trials {
+	return &Trials{index: newPacker(), chunk: newPacker(), commands: newPacker(), places: map[[sha256.Size]byte]int{}}
+}
 
 // Len is the number of trials.
 func (t *Trials) Len() int { return t.index.lines }
@@ -45,9 +55,21 @@ func (t *Trials) Size() int { return t.size }
 
 // Add appends a trial, and keeps only its compressed form.
 func (t *Trials) Add(l Listing, detail doc.Trial) error {
+	commands := []int{}
+	for _, line := range l.Commands {
+		key := sha256.Sum256([]byte(line))
+		if _, known := t.places[key]; !known {
+			t.places[key] = t.commands.lines
+			if err := t.commands.add(line); err != nil {
+				return err
+			}
+		}
+		commands = append(commands, t.places[key])
+	}
 	row := map[string]any{
 		"flag": l.Flags, "repeat": l.Repeat, "rounds": l.Rounds, "risk": l.Risk, "partial": l.Partial,
-		"chunk": len(t.chunks), "place": t.chunk.lines,
+		"chunk": len(t.chunks), "place": t.chunk.lines, "commands": commands,
+		"rule": append([]doc.Text{}, l.Rules...), "change": l.Changes,
 	}
 	for name, value := range l.Facets {
 		row[name] = doc.Text(value)
@@ -68,11 +90,13 @@ func (t *Trials) write(out *bufio.Writer) error {
 	}
 	index, indexErr := t.index.take()
 	last, lastErr := t.chunk.take()
+	commands, commandsErr := t.commands.take()
 	block("index", index)
+	block("commands", commands)
 	for i, chunk := range append(t.chunks, last) {
 		block(i, chunk)
 	}
-	return errors.Join(indexErr, lastErr)
+	return errors.Join(indexErr, lastErr, commandsErr)
 }
 
 // A packer compresses values as they come.

@@ -42,6 +42,9 @@ func (t TrialPage) Round(number, of int, r doc.Round) {
 	p.heading("Probe")
 	t.facts(r.Recipe)
 	t.excerpt(r.Probe)
+	if r.OtherForms != "" {
+		p.prose("  ", doc.Span{Text: r.OtherForms, Tone: doc.Strong})
+	}
 	for i, sandbox := range r.Sandboxes {
 		if i > 0 {
 			p.heading("The script, run in a fresh sandbox")
@@ -65,13 +68,16 @@ func (t TrialPage) sandbox(s doc.Sandbox) {
 		doc.Records
 	}
 	sources := []source{{"Processes (> marks cited evidence)", s.Processes}, {"Files", s.Files}, {"Network", s.Network}}
-	// The sources that the verdict rests on come first.
-	for _, cited := range []bool{true, false} {
-		for _, source := range sources {
-			if slices.ContainsFunc(source.Items, func(r doc.Record) bool { return r.Cited }) == cited {
-				t.records(source.title, source.Records, doc.Plain, t.whole)
-			}
+	// The sources that the verdict rests on come first, and those that have nothing of the model's last.
+	weight := func(s source) int {
+		if slices.ContainsFunc(s.Items, func(r doc.Record) bool { return r.Cited }) {
+			return 0
 		}
+		return 2 - min(1, s.Total-s.Unasked)
+	}
+	slices.SortStableFunc(sources, func(a, b source) int { return weight(a) - weight(b) })
+	for _, source := range sources {
+		t.records(source.title, source.Records, doc.Plain, t.whole)
 	}
 	p.heading("Sources")
 	for _, gap := range s.Gaps {
