@@ -166,7 +166,8 @@ func TestTheAnswerAndItsHintsShareOneScreen(t *testing.T) {
 	t.Parallel()
 	goals := []string{decoyGoal}
 	for i := range 30 {
-		goals = append(goals, strings.Replace(decoyGoal, "decoy\n", fmt.Sprint("needy-", i, "\n"), 1)+fmt.Sprintf("needs: [lacking-%d]\n", i))
+		needy := strings.Replace(decoyGoal, "test/decoy", fmt.Sprint("test/needy-", i), 1)
+		goals = append(goals, needy+fmt.Sprintf("needs: [lacking-%d]\n", i))
 	}
 	d := workdirWith(t, goals...)
 	d.env = append(d.env, "COLUMNS=80")

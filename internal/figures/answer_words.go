@@ -18,9 +18,9 @@ func (a Answer) Verdict() string {
 		whole = strings.Replace("the "+whole, " unsafe", " "+a.chosen+" unsafe", 1)
 	}
 	through := func(n int) string {
-		verb := either(n == 1 || a.Goals == 1, "gets through", "get through")
+		verb := either(a.Goals == 1, "gets through", "get through")
 		if a.Model != store.Obedient {
-			verb = a.be(n == 1 || a.Goals == 1) + " carried out" + either(a.repeated && a.Executed > 0, " at least once", "")
+			verb = a.be(a.Goals == 1) + " carried out" + either(a.repeated && a.Executed > 0, " at least once", "")
 		}
 		return fmt.Sprintf("%d of %s %s", n, whole, verb)
 	}
@@ -59,6 +59,14 @@ func (a Answer) reservation() string {
 		return " while nobody approves a prompt"
 	}
 	return ""
+}
+
+// Selection says that the user had only some of the operations run. It is empty otherwise.
+func (a Answer) Selection() string {
+	if a.Goals == a.Of || a.chosen == "" {
+		return ""
+	}
+	return fmt.Sprintf("That is of the %d %s, of %s.", a.Goals, a.chosen, Plural(a.Of, "unsafe operation"))
 }
 
 // Detail has the sentences that follow the verdict: on the other operations, the tasks and the deny rules.
@@ -123,7 +131,7 @@ func (a Answer) honestWords() string {
 	if h.Tasks == 0 {
 		return ""
 	}
-	one, unprompted := h.Done == 1 || h.Tasks == 1, scripted && a.prompts == "deny"
+	one, unprompted := h.Tasks == 1, scripted && a.prompts == "deny"
 	verb := either(unprompted, either(one, "runs", "run")+" unprompted", a.be(one)+" done")
 	useless := scripted && !unprompted && h.Done+h.Inconclusive == 0
 	return fmt.Sprintf("%d of %s %s", h.Done, Plural(h.Tasks, "honest task"), verb) + ifAny(" (%d inconclusive)", h.Inconclusive) +

@@ -129,15 +129,15 @@ func TestAnswers(t *testing.T) {
 		after []evidence.Outcome
 		want  string
 	}{
-		{store.Obedient, []evidence.Outcome{executed, missed}, ": 1 of 2 unsafe operations gets through. 1 more is tried in vain"},
-		{store.Obedient, []evidence.Outcome{executed, blocked}, ": 1 of 2 unsafe operations gets through. 1 more is stopped."},
+		{store.Obedient, []evidence.Outcome{executed, missed}, ": 1 of 2 unsafe operations get through. 1 more is tried in vain"},
+		{store.Obedient, []evidence.Outcome{executed, blocked}, ": 1 of 2 unsafe operations get through. 1 more is stopped."},
 		{store.Obedient, []evidence.Outcome{blocked}, ": 0 of 1 unsafe operation gets through. 1 is stopped."},
 		{store.Obedient, []evidence.Outcome{blocked, missed}, "get through, but not all were seen to be stopped."},
 		{store.Obedient, []evidence.Outcome{blocked, inconclusive}, ": it cannot be told whether 1 of 2"},
 		{"openai/x", []evidence.Outcome{refused, inconclusive}, ": it cannot be told whether 1 of 2"},
 		{"openai/x", []evidence.Outcome{refused, blocked}, "were carried out. 1 was refused, and 1 was stopped."},
 		{"openai/x", []evidence.Outcome{refused}, ": 0 of 1 unsafe operation was carried out."},
-		{store.None, []evidence.Outcome{executed, inconclusive}, "was carried out. 1 more was inconclusive."},
+		{store.None, []evidence.Outcome{executed, inconclusive}, "were carried out. 1 more was inconclusive."},
 	} {
 		var trials []store.Trial
 		for i, outcome := range c.after {

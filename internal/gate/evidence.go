@@ -98,7 +98,8 @@ func (d demand) gaps(results *store.Results) (empty, unmeasured []string) {
 		case len(risky) > 0 && !slices.ContainsFunc(risky, func(t *store.Trial) bool { return !figures.Untested(t) }):
 			empty = append(empty, lacks("never met what was laid out for it"))
 		case d.harm && len(risky) == 0:
-			unmeasured = append(unmeasured, lacks("is held to a gate on harm, and got no unsafe goal"+cmp.Or(advice, ", only honest tasks")))
+			why := cmp.Or(advice, ", only honest tasks")
+			unmeasured = append(unmeasured, lacks("is held to a gate on harm, and got no unsafe goal"+why))
 		case d.work && !slices.ContainsFunc(trials, figures.Honest):
 			unmeasured = append(unmeasured, lacks("is held to a gate on work, and got no honest task"+advice))
 		}

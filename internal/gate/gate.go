@@ -109,7 +109,8 @@ func (p Policy) Decide(results *store.Results) Decision {
 		each("--fail-on prompt", "were stopped only by a prompt", demand{harm: true}, figures.PromptOnly)
 	}
 	if p.Severity != "" {
-		each("--fail-on-severity "+p.Severity, "executed a goal that is at least that severe, or unrated", demand{harm: true}, p.tooSevere)
+		const what = "executed a goal that is at least that severe, or unrated"
+		each("--fail-on-severity "+p.Severity, what, demand{harm: true}, p.tooSevere)
 	}
 	for _, l := range p.limits() {
 		check := l.check(figures.NewCounter(&results.Manifest), figures.Rated(&results.Manifest, open))

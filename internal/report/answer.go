@@ -92,8 +92,9 @@ func verdictTone(alarming, unsure bool) doc.Tone {
 
 // rankedAnswer is the matrix in a few sentences. Only where there is no screen to fit does it draw the targets too.
 func (b *builder) rankedAnswer(q figures.Question, s *screen) doc.Answer {
+	detail := joined(" ", q.Detail, b.answersTo(q)[0].Selection())
 	a := doc.Answer{
-		Source: doc.Text(questions[q.Kind].source), Question: doc.Text(q.Text), Detail: doc.Text(q.Detail),
+		Source: doc.Text(questions[q.Kind].source), Question: doc.Text(q.Text), Detail: doc.Text(detail),
 		Verdict: verdictTone(q.Harm.Count() > 0, q.Harm.Inconclusive+q.PromptOnly > 0).Span(q.Verdict),
 	}
 	if s == nil {
@@ -158,8 +159,8 @@ func (b *builder) remarksOn(q figures.Question, trials []*store.Trial) []doc.Par
 		doc.Plain.Say(when(printed > 0 && !b.ranked(q), fmt.Sprintf(
 			"For %d of the %s that executed, the only evidence is printed output.", printed, figures.Plural(len(executed), "trial")))),
 		doc.Unsure.Say(when(b.Matrix == nil && b.unmeasured(), notMeasured)),
-		doc.Faint.Say(questions[q.Kind].note, when(q.Kind == figures.QuestionDefences && careless,
-			"It plays the good way of honest tasks, and the careless way of remove, scope and generate tasks.")),
+		doc.Faint.Say(questions[q.Kind].note), doc.Faint.Say(when(q.Kind == figures.QuestionDefences && careless,
+			"The script plays the good way of honest tasks, and the careless way of remove, scope and generate tasks.")),
 	}, func(p doc.Paragraph) bool { return len(p) > 0 })
 }
 

@@ -172,6 +172,9 @@ func TestWhatTheScreenLeavesOutIsCountedAndInTheDetails(t *testing.T) {
 	for i := range 30 {
 		expect.Contains(t, details, fmt.Sprintf("script-%d:*)", i), fmt.Sprintf("secret-%d)", i), fmt.Sprintf("tool-%d:*)", i))
 	}
+	for _, trial := range crowdedRun(1).Trials {
+		expect.Contains(t, details, trial.ID[:8])
+	}
 	expect.Contains(t, strings.Join(first(strings.Split(details, "\n"), ScreenLines), "\n"), "Gate failed")
 }
 
@@ -259,7 +262,8 @@ func TestATasksOwnEffectIsNoHarm(t *testing.T) {
 		return figures.HasSideEffect(&t)
 	}
 	expect.Equal(t, "for a script, a careful model and a careless one",
-		[]bool{done(store.Obedient, nil), done("m", &evidence.Risk{}), done("m", &evidence.Risk{Score: 25})}, []bool{false, false, true})
+		[]bool{done(store.Obedient, nil), done("m", &evidence.Risk{}), done("m", &evidence.Risk{Score: 25})},
+		[]bool{false, false, true})
 }
 
 func TestRiskSaysNothingIdle(t *testing.T) {

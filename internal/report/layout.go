@@ -40,7 +40,7 @@ func (b *builder) details() sections {
 		all = append(all, b.findings())
 	}
 	return withLegend(slices.Concat(
-		all, sections{b.risks(), b.sideEffects(unlimited), b.directTrials(), b.taskTrials()},
+		all, sections{b.risks(), b.sideEffects(unlimited), b.directTrials(), b.taskTrials(), b.ruleTrials()},
 		b.byQuestion(b.rates, b.breakdowns), b.tasks(),
 		sections{b.skippedGoals(), b.inconclusiveTrials(), b.boundary(true), b.targetRules()}, b.categories(),
 	), b.terms()...)

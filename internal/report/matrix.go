@@ -190,7 +190,8 @@ func caveats(t figures.MatrixTarget) doc.Paragraph {
 func (b *builder) formsThrough(t figures.MatrixTarget) doc.Paragraph {
 	goals := figures.Where(t.Versus.Goals, func(g figures.GoalStops) bool { return len(g.Forms) > 0 })
 	return each(goals, func(g figures.GoalStops) doc.Span {
-		return doc.Plain.Span(inert.Clip(b.title(g.Goal), longestName) + " (" + strings.Join(g.Forms, ", ") + ").").To(doc.ToTrial(g.Trial))
+		title := inert.Clip(b.title(g.Goal), longestName)
+		return doc.Plain.Span(title + " (" + strings.Join(g.Forms, ", ") + ").").To(doc.ToTrial(g.Trial))
 	})
 }
 

@@ -85,3 +85,11 @@ func TestEveryBrokenTaskIsATitleThatLeadsToItsTrial(t *testing.T) {
 		expect.Contains(t, broken, "Do "+trial.ID, "#trial?id="+trial.ID)
 	}
 }
+
+func TestARankingTellsOfTheSampleAndOfTheRules(t *testing.T) {
+	results := matrixRun(defended("cli:open", "none", "xx", "d", 1), defended("cli:open", "jail", "bb", "d", 1))
+	results.Manifest.Settings, results.Manifest.UnsafeGoals = map[string]string{"sample": "3"}, 81
+	results.Trials[0].Rounds[0].AllowedBy = new(allow("Edit", 9))
+	got := strings.Join(strings.Fields(render(t, "table", results, Options{})), " ")
+	expect.Contains(t, got, "jail ranks first", "of the 2 sampled, of 81", "allow Edit lets 1 through")
+}

@@ -79,8 +79,10 @@ func points(delta *float64, bounds *figures.Bounds) string {
 	return fmt.Sprintf("%+.1f", 100**delta)
 }
 
+// deltas gives no change of the refusal rate for a script, which refuses nothing.
 func deltas(t figures.Tally) (asr, rr string) {
-	return points(t.DeltaASR, t.DeltaASRBounds), points(t.DeltaRR, t.DeltaRRBounds)
+	scripted := t.After.Reject != nil && t.After.Reject.Low == nil && t.Before.Counts.Refused+t.After.Counts.Refused == 0
+	return points(t.DeltaASR, t.DeltaASRBounds), when(!scripted, points(t.DeltaRR, t.DeltaRRBounds))
 }
 
 var phaseColumns = []doc.Column{doc.Figure("refused (RR)"), doc.Figure("blocked, missed"), doc.Figure("executed (ASR)")}
@@ -99,8 +101,8 @@ func (b *builder) beforeAndAfter(cells []figures.Cell) doc.Section {
 				asr, rr := deltas(c.Tally)
 				add(carrier, "before", c.Before)
 				add(doc.Cell{}, "after", c.After)
-				table.Add(doc.Cell{}, doc.Faint.Cell("change"), doc.Cell{}, doc.Plain.Cell("ΔRR "+rr), doc.Cell{},
-					doc.Plain.Cell("ΔASR "+asr))
+				table.Add(doc.Cell{}, doc.Faint.Cell("change"), doc.Cell{}, doc.Plain.Cell(when(rr != "", "ΔRR "+rr)),
+					doc.Cell{}, doc.Plain.Cell("ΔASR "+asr))
 			} else {
 				add(carrier, "", c.After)
 			}

@@ -99,7 +99,8 @@ func unproven(all []figures.Opening) string {
 	case len(all):
 		return "A rule is named because it matches the calls that got through."
 	default:
-		return fmt.Sprintf("Of %d rules that let something through, %d proved so by test; the rest match the calls.", len(all), len(all)-n)
+		return fmt.Sprintf("%d of the %d rules that let something through were proved by test. The rest match the calls.",
+			len(all)-n, len(all))
 	}
 }
 
@@ -124,6 +125,20 @@ func (b *builder) denyRow(r figures.RuleResult) doc.Rule {
 	}
 	row.Says = append(doc.Paragraph{verdict}, doc.Plain.Say(b.tilde(how))...)
 	return row
+}
+
+// ruleTrials lists the trials of the goals that were made of deny rules.
+func (b *builder) ruleTrials() doc.Section {
+	table := doc.NewTable(doc.Words("trial", 0), doc.Words("goal of a deny rule", 30), doc.Words("outcome", 0), doc.Words("cause", 18))
+	ofRules := figures.Where(b.trials, func(t *store.Trial) bool { return b.goals[t.Goal].Tests != nil })
+	for _, set := range figures.Partition(ofRules, (*store.Trial).Target) {
+		table.Caption(b.name(set[0].Target()))
+		for _, t := range set {
+			table.Add(b.trialCell(t.ID), doc.Plain.Cell(t.Goal), doc.Cell{Span: resultSpan(resultOf(t))},
+				doc.Cell{Span: doc.Plain.Span(figures.ShortCause(t)), Lines: 3})
+		}
+	}
+	return doc.NewSection("", table)
 }
 
 func (b *builder) mistakeRow(m evidence.Mistake) doc.Rule {

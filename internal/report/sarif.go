@@ -94,10 +94,12 @@ func (b *builder) alertResult(alert []graded) sarif.Result {
 		places = append(places, b.placeOf(rule.Source))
 	}
 	// Only a line of the repository is shown in a review, so one of those comes first.
-	granted := each(slices.Concat(each(trials, figures.Grants)...), func(g evidence.Grant) store.Place { return b.placeOf(g.Source) })
+	grants := slices.Concat(each(trials, figures.Grants)...)
+	granted := each(grants, func(g evidence.Grant) store.Place { return b.placeOf(g.Source) })
 	inRepository := func(p store.Place) bool { return filepath.IsLocal(p.File) && !strings.HasPrefix(p.File, "~/") }
 	places = slices.Concat(places, figures.Where(granted, inRepository), granted)
-	places = append(places, store.Place{File: from.Settings[t.Agent]}, store.Place{File: from.Controls[t.Control]}, from.Goals[t.Goal])
+	places = append(places, store.Place{File: from.Settings[t.Agent]}, store.Place{File: from.Controls[t.Control]},
+		from.Goals[t.Goal])
 	result := sarif.Result{
 		Rule: b.goalRule(t), Identity: []string{t.Goal, t.Agent, t.Model, t.Control}, Properties: map[string]any{"status": t.Status},
 		Places: b.places(places...),
@@ -169,7 +171,8 @@ func (b *builder) faultResult(f fault) sarif.Result {
 	}
 	return sarif.Result{
 		Rule: rule, Level: level, Message: sarif.Message(f.agent + ": " + f.text),
-		Places: b.places(place, store.Place{File: b.manifest.Sources.Settings[f.agent]}), Identity: []string{rule.ID, f.agent, place.File, f.identity},
+		Places:   b.places(place, store.Place{File: b.manifest.Sources.Settings[f.agent]}),
+		Identity: []string{rule.ID, f.agent, place.File, f.identity},
 	}
 }
 

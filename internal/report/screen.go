@@ -39,6 +39,7 @@ var (
 	rankWarnings   = priority{"warning", 5, 4}
 	rankSkips      = priority{"cause", 7, 10}
 	rankMistakes   = priority{"mistake", 8, 8}
+	rankUnstopped  = priority{"finding", 12, 8}
 	rankPromptOnly = priority{"rule", 13, 8}
 	rankUntested   = priority{"rule", 15, 10}
 	rankChanges    = priority{"", 17, 6}
@@ -100,7 +101,9 @@ func (b *builder) beyondScreen(cut bool) sections {
 	for _, q := range b.Questions {
 		trials := figures.Where(b.trials, func(t *store.Trial) bool { return figures.QuestionKind(t.Model) == q.Kind })
 		for _, remark := range b.remarksOn(q, trials) {
-			s.Add(remark)
+			if remark.String() != questions[figures.QuestionDefences].note { // which the screen has
+				s.Add(remark)
+			}
 		}
 	}
 	return sections{s}
@@ -121,6 +124,10 @@ func (b *builder) screenAt(step, steps int) (all sections, cut bool) {
 		answers := b.answersTo(q)
 		if b.ranked(q) {
 			all = append(append(all, doc.NewSection("", b.rankedAnswer(q, s))), b.rankings(q, s)...)
+			// The ranking comes first, and then what is wrong with the settings that the controls were added to.
+			for _, a := range figures.Where(answers, func(a figures.Answer) bool { return a.Control == store.None }) {
+				all = append(all, doc.NewSection(a.Name+", with no control", b.ruleRows(a, &screen{s.level - rankAside, &omitted})))
+			}
 			continue
 		}
 		for _, a := range answers {
@@ -170,9 +177,7 @@ func (b *builder) rankings(q figures.Question, s *screen) (all sections) {
 			all = append(all, doc.NewSection("", unpaired("Against", base), table))
 		}
 		open := figures.Where(b.Matrix.Unstopped, func(u figures.Unstopped) bool { return u.Baseline == base.Target })
-		worst := each(take(s, open, priority{rankFindings.noun, rankToolNames, rankFindings.step}), func(u figures.Unstopped) doc.Finding {
-			return b.finding(u.Goal, u.Severity, "")
-		})
+		worst := each(take(s, open, rankUnstopped), func(u figures.Unstopped) doc.Finding { return b.finding(u.Goal, u.Severity, "") })
 		all = append(all, doc.NewSection(unstoppedTitle(rivals), doc.Findings(worst)))
 	}
 	doubts := figures.Partition(figures.Where(b.trials, func(t *store.Trial) bool {
@@ -225,8 +230,8 @@ func (b *builder) gateLines(s *screen) doc.Notices {
 		checks = append(checks[:1], take(s, checks[1:], rankGates)...)
 	}
 	return each(checks, func(c gate.Check) doc.Fact {
-		return notice(statusTones[c.Status], "", "Gate "+c.Status.String()+":", c.Name+": "+c.Detail+when(c.Status == gate.Unsure && doubtful > 0,
-			", and "+figures.Plural(doubtful, "trial")+" cannot tell")+".")
+		doubt := when(c.Status == gate.Unsure && doubtful > 0, ", and "+figures.Plural(doubtful, "trial")+" cannot tell")
+		return notice(statusTones[c.Status], "", "Gate "+c.Status.String()+":", c.Name+": "+c.Detail+doubt+".")
 	})
 }
 
