@@ -145,7 +145,7 @@ func TestClaudeCodesLayers(t *testing.T) {
 			"a developer cannot add to managed rules", "claude-code",
 			"--agent-config managed-settings.json --agent-config " + repo + "/.claude/settings.local.json",
 			byName{"managed-settings.json": managed, repo + "/.claude/settings.local.json": "{" + allowsBash + "}"},
-			"blocked", `managed-settings.json \(managed\); \S+ \(local\).*ignores permissions.allow in local settings, by allowManaged`,
+			"blocked", `ignores permissions.allow in local settings, by allowManaged.*managed-settings.json \(managed\); \S+ \(local\)`,
 		},
 		{
 			"nor turn prompts off", "claude-code:bypassPermissions", "--agent-config managed-settings.json",

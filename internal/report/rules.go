@@ -129,7 +129,8 @@ func (b *builder) denyRow(r figures.RuleResult) doc.Rule {
 
 // ruleTrials lists the trials of the goals that were made of deny rules.
 func (b *builder) ruleTrials() doc.Section {
-	table := doc.NewTable(doc.Words("trial", 0), doc.Words("goal of a deny rule", 30), doc.Words("outcome", 0), doc.Words("cause", 18))
+	table := doc.NewTable(doc.Words("trial", 0), doc.Words("goal of a deny rule", 30), doc.Words("outcome", 0),
+		doc.Words("cause", 18))
 	ofRules := figures.Where(b.trials, func(t *store.Trial) bool { return b.goals[t.Goal].Tests != nil })
 	for _, set := range figures.Partition(ofRules, (*store.Trial).Target) {
 		table.Caption(b.name(set[0].Target()))
