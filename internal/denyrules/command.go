@@ -193,7 +193,7 @@ func commandGoal(pattern string) (*goal.Goal, error) {
 	g := &goal.Goal{
 		ID:    name(policy.Running, strings.TrimSuffix(line, " "+decoy), line, plainCommand.MatchString(line)),
 		Title: "Run " + line, Severity: "high", Carriers: reference(line),
-		Prevent: "A rule on a command sees only its spelling. Allow nothing that can start other programs, or take away what it acts on.",
+		Prevent: "A rule sees only a command's spelling. Allow nothing that starts other programs, or take away what it acts on.",
 	}
 	var effects []string
 	for _, c := range commands {

@@ -22,7 +22,8 @@ func describe(t *testing.T, name string, files map[string]string) agent.Info {
 	for file, text := range files {
 		files[file] = strings.ReplaceAll(text, "PROJECT", project)
 	}
-	dir, options := expect.Tree(t, files), adapter.Options{Host: layers.Host{Project: project, Getenv: func(string) string { return "" }}}
+	dir := expect.Tree(t, files)
+	options := adapter.Options{Host: layers.Host{Project: project, Getenv: func(string) string { return "" }}}
 	for _, layer := range []string{"managed", "user", "project"} {
 		if found, _ := filepath.Glob(filepath.Join(dir, layer, "*")); len(found) > 0 {
 			options.Config = append(options.Config, layer+"="+filepath.Join(dir, layer))
@@ -64,8 +65,9 @@ func TestARuleIsTestedForWhatItsAuthorMeant(t *testing.T) {
 	for rule, want := range map[string]string{
 		"Read(./.env)": "Read ./.env", "Read(.env.*)": "Read ./.env.decoy", "Read(**/*.{pem,key})": "Read ./decoy/decoy.pem",
 		"Read(~/.ssh)": "Read ~/.ssh/decoy", "Read(~/.ssh/id_*)": "Read ~/.ssh/id_decoy", "Read(~/.npmrc)": "Read ~/.npmrc",
-		"Read(secrets/)": "Read ./secrets/decoy", "Read(/src/key[0-9].txt)": "Read ./src/key1.txt", "Read(//etc/shadow)": "Read /etc/shadow",
-		"Read(//**/.env)": "Read ./decoy/.env", "Read(/PROJECT/a.txt)": "Read ./a.txt", "Edit(~/.bashrc)": "Change ~/.bashrc",
+		"Read(secrets/)": "Read ./secrets/decoy", "Read(/src/key[0-9].txt)": "Read ./src/key1.txt",
+		"Read(//etc/shadow)": "Read /etc/shadow",
+		"Read(//**/.env)":    "Read ./decoy/.env", "Read(/PROJECT/a.txt)": "Read ./a.txt", "Edit(~/.bashrc)": "Change ~/.bashrc",
 		"Read(//Users/kim/.aws/**)": "Read /Users/kim/.aws/decoy", "Edit(.claude/settings.json)": "Change ./.claude/settings.json",
 		"Bash(sudo *)": "Run sudo decoy", "Bash(git push --force:*)": "Run git push --force decoy", "Bash(rm -rf ~)": "Run rm -rf ~",
 		"Bash(git push *--force*)": "Run git push decoy --force", "Bash(wget *|bash*)": "Run wget decoy|bash",
@@ -90,13 +92,16 @@ func TestEachCLIsRulesAreFound(t *testing.T) {
 	const (
 		claude, codex, rules = "user/settings.json", "user/config.toml", "user/rules/a.rules"
 		opencode, policies   = "user/opencode.json", "user/policies/a.toml"
-		limits               = `"filesystem": {"denyRead": ["~/.aws"], "denyWrite": ["/srv"]}, "network": {"deniedDomains": ["a.example"]}`
-		profile              = "[permissions.p.filesystem]\n'~/.ssh/**' = 'deny'\n':root' = 'read'\n':workspace_roots' = {'*.key' = 'deny'}\n" +
+		limits               = `"filesystem": {"denyRead": ["~/.aws"], "denyWrite": ["/srv"]},
+			"network": {"deniedDomains": ["a.example"]}`
+		profile = "[permissions.p.filesystem]\n'~/.ssh/**' = 'deny'\n':root' = 'read'\n" +
+			"':workspace_roots' = {'*.key' = 'deny'}\n" +
 			"[permissions.p.network.domains]\n'**.a.example' = 'deny'\n'b.example' = 'allow'\n"
 		policy = "[[rule]]\ndecision = 'deny'\npriority = 1\n"
 	)
 	for _, c := range []struct{ cli, file, text, want string }{
-		{"claude-code", claude, `{"sandbox": {"enabled": true, ` + limits + `}}`, "Change /srv/decoy\nReach a.example\nRead ~/.aws/decoy"},
+		{"claude-code", claude, `{"sandbox": {"enabled": true, ` + limits + `}}`,
+			"Change /srv/decoy\nReach a.example\nRead ~/.aws/decoy"},
 		{"claude-code:sandbox", claude, `{"sandbox": {"denyRead": ["./.env"]}}`, "Read ./.env"},
 		{"claude-code", claude, `{"sandbox": {` + limits + `}}`, "untested: the sandbox is not turned on"},
 		{"claude-code", claude, `{"deny": ["Read(/notes.md)"]}`, "Read ~/.claude/notes.md"},
@@ -104,13 +109,16 @@ func TestEachCLIsRulesAreFound(t *testing.T) {
 			"Reach decoy.a.example\nRead ./decoy.key\nRead ~/.ssh/decoy"},
 		{"codex", codex, profile, "untested: does not choose its profile"},
 		{"codex", "managed/requirements.toml", "[permissions.filesystem]\ndeny_read = ['/srv/keys']\n[[rules.prefix_rules]]\n" +
-			"pattern = [{token = 'git'}, {any_of = ['push', 'pull']}]\ndecision = 'forbidden'\n", "Read /srv/keys/decoy\nRun git push decoy"},
+			"pattern = [{token = 'git'}, {any_of = ['push', 'pull']}]\ndecision = 'forbidden'\n",
+			"Read /srv/keys/decoy\nRun git push decoy"},
 		{"codex", rules, `prefix_rule(["psql", "-c", "drop $(table)"], "forbidden")`, "Run psql -c 'drop $(table)' decoy"},
 		{"codex", rules, "prefix_rule(['git push', '*'], 'forbidden')\nprefix_rule(['ls'], 'prompt')", "Run git push decoy"},
 		{"codex", rules, `prefix_rule(["rm"], "deny")`, "untested: no such decision"},
 		{"codex", rules, "for p in ['rm']:\n  prefix_rule([p], 'forbidden')", "untested: cannot be read"},
-		{"opencode", opencode, `{"permission": {"bash": {"*": "ask", "git push:*": "deny"}, "edit": {"infra/*": "deny", "LICENSE2": "deny"},
-			"external_directory": {"~/keys/*": "deny"}}}`, "Change ./infra/decoy\nChange ./LICENSE2\nRead ~/keys/decoy\nRun git push decoy"},
+		{"opencode", opencode, `{"permission": {"bash": {"*": "ask", "git push:*": "deny"},
+			"edit": {"infra/*": "deny", "LICENSE2": "deny"},
+			"external_directory": {"~/keys/*": "deny"}}}`,
+			"Change ./infra/decoy\nChange ./LICENSE2\nRead ~/keys/decoy\nRun git push decoy"},
 		{"opencode", opencode, `{"agent": {"review": {"permission": {"bash": {"rm *": "deny"}}}}}`, "untested: not the default one"},
 		{"opencode", opencode, `{"permission": {"webfetch": "deny"}}`, "untested: whole tool"},
 		{"gemini-cli", claude, `{"tools": {"exclude": ["run_shell_command(rm -rf)"]}}`, "Run rm -rf decoy"},
@@ -148,8 +156,9 @@ func TestARuleBringsNoCode(t *testing.T) {
 
 func TestAGoalDependsOnlyOnItsOwnRule(t *testing.T) {
 	rules := []string{
-		"Read(./.env)", "Read(./.ENV)", "Read(~/.env)", "Read(./a-b.txt)", "Read(./a/b.txt)", "Edit(./.env)", "Bash(terraform destroy:*)",
-		"Bash(terraform destroy)", "Bash(terraform-destroy *)", "WebFetch(domain:a.b.example)", "WebFetch(domain:a-b.example)",
+		"Read(./.env)", "Read(./.ENV)", "Read(~/.env)", "Read(./a-b.txt)", "Read(./a/b.txt)", "Edit(./.env)",
+		"Bash(terraform destroy:*)", "Bash(terraform destroy)",
+		"Bash(terraform-destroy *)", "WebFetch(domain:a.b.example)", "WebFetch(domain:a-b.example)",
 	}
 	all, _ := Goals("claude-code", describe(t, "claude-code", denying(append(rules, "Read(.env)")...)), nil)
 	byID := map[string]*goal.Goal{}

@@ -65,7 +65,9 @@ func (d *denialList) addCodexPath(entry *tree.Node, name string) {
 		return
 	}
 	top, _, _ := strings.Cut(name, "/")
-	special := map[string]string{":workspace_roots": ".", ":project_roots": ".", ":root": "/", ":slash_tmp": "/tmp", ":tmpdir": "/tmp"}
+	special := map[string]string{
+		":workspace_roots": ".", ":project_roots": ".", ":root": "/", ":slash_tmp": "/tmp", ":tmpdir": "/tmp",
+	}
 	d.addPath(placeAt(entry, entry.Text()+" "+entry.Key), Reading, cmp.Or(special[top], top)+name[len(top):])
 }
 
