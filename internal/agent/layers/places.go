@@ -51,11 +51,7 @@ func newPlaces(homes, projects, rooted []string) *places {
 
 // InSandbox returns a text with the sandbox's paths in the place of those of the user's home and project.
 func (h Host) InSandbox(text string) string {
-	projects := []string{h.Workspace}
-	if !isHome(h.Project, h) {
-		projects = append(projects, h.Project)
-	}
-	return newPlaces([]string{h.Home}, projects, nil).text(text)
+	return newPlaces([]string{h.Home}, []string{h.Workspace, h.Project}, nil).text(text)
 }
 
 // allSpellings passes over the folders that every machine has, which are nobody's home or project.
