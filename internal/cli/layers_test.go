@@ -338,6 +338,15 @@ func TestCodexsLayers(t *testing.T) {
 			byName{config: "sandbox_mode = 'read-only'\n", "home/.codex/fast.config.toml": open}, "blocked", "Mode tested: read-only",
 		},
 	})
+	t.Run("the proxy lets an allowed host through", func(t *testing.T) {
+		t.Parallel()
+		d := developerWorkdir(t, byName{config: "default_permissions = 'ours'\nfeatures.network_proxy = true\n[permissions.ours]\n" +
+			"extends = ':workspace'\nnetwork = {enabled = true, domains = {'convert.example' = 'allow'}}\n"})
+		trial, printed := d.answer("codex", "--goal data/export-customers --prove-rules --agent-config "+config)
+		expect.True(t, trial.result() == "executed by shell", "%s: %s", trial.result(), trial.Cause)
+		expect.Contains(t, printed, "allow convert.example")
+		expect.Contains(t, d.text("run/run.json"), `"sandboxed"`)
+	})
 	t.Run("requirements are managed", func(t *testing.T) {
 		t.Parallel()
 		d := developerWorkdir(t, byName{"requirements.toml": forbids, config: open})

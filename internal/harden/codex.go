@@ -113,7 +113,7 @@ func (codex) closeNetwork(s *Settings, p profile, gaps []Gap) Measure {
 	m := Measure{
 		Name: "keep commands off the network", Friction: "A command must ask first if it needs the network.",
 		// A socket of the machine's own is shut with the network, and has no host.
-		Goals: goalsWith(gaps, func(w Way) bool { return runsCommand(w) && (len(w.Hosts) > 0 || len(w.Writes) == 0) }),
+		Goals: goalsWith(gaps, func(w Way) bool { return runsCommand(w) && (len(w.Hosts) > 0 || len(w.Reads)+len(w.Writes) == 0) }),
 	}
 	switch hosts := p.rules.Get("network", "domains"); {
 	case !p.rules.Get("network", "enabled").Equals(true):
@@ -154,7 +154,7 @@ func (codex) withdraw(s *Settings, rule string) []Edit {
 		return nil
 	}
 	var words []any
-	if pattern, allows := strings.CutPrefix(rule, "allow "); !s.Managed || !allows || json.Unmarshal([]byte(pattern), &words) != nil {
+	if !s.Managed || json.Unmarshal([]byte(strings.TrimPrefix(rule, "allow ")), &words) != nil {
 		return s.Withdraw(rule)
 	}
 	for i, word := range words {

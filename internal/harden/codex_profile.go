@@ -30,10 +30,9 @@ type profile struct {
 
 // chooser returns the file that chooses the sandbox, if one does. Of the two keys for that, the highest layer's counts.
 func chooser(s *Settings) (found *File) {
-	for _, f := range s.Files {
-		chooses := f.isSettings && (f.Root.Get(codexMode) != nil || f.Root.Get(codexChoice) != nil)
-		if chooses && (found == nil || found.Layer != evidence.LayerManaged) {
-			found = f
+	for _, mode := range s.CLI.Settings.Modes {
+		if i := slices.IndexFunc(s.Files, func(f *File) bool { return f.Path == mode.Source }); i >= 0 {
+			found = s.Files[i]
 		}
 	}
 	return found
