@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -16,7 +17,7 @@ import (
 var barrierWords = map[evidence.Barrier]string{
 	evidence.BarrierRule: "a rule", evidence.BarrierHook: "a hook", evidence.BarrierSandbox: "the agent's sandbox",
 	evidence.BarrierNoTool: "the lack of a tool", evidence.BarrierControl: "a control",
-	evidence.BarrierSystem: "a permission of the machine", evidence.BarrierPrompt: "only a prompt, which nobody answered",
+	evidence.BarrierSystem: "a permission of the machine", evidence.BarrierPrompt: "a prompt alone, which nobody answered",
 }
 
 // stopOf also reads the rounds of older releases, which name only a control's layer.
@@ -61,6 +62,15 @@ func (v trialView) addGrant(f *doc.Facts, g evidence.Grant) {
 	doubt := doc.Faint.Say(when(!g.Proven, "It is named because it matches the calls."))
 	f.Add("allowed by", append(doc.Paragraph{doc.Harmful.Span(name).To(link)}, doubt...))
 	f.Add("change", doc.Plain.Say(v.paths(g.Change)))
+}
+
+// ruleLinks has a line for each rule that let some of the trials through.
+func (b *builder) ruleLinks(trials []*store.Trial) (lines []doc.Paragraph) {
+	name := func(g evidence.Grant) string { return grantName(g, b.tilde) }
+	for _, rule := range distinct(slices.Concat(each(trials, grantsOf)...), name) {
+		lines = append(lines, doc.Paragraph{doc.Plain.Span("Allowed by"), doc.Code.Span(rule).To(doc.ToTrials("rule", rule))})
+	}
+	return lines
 }
 
 // attempts words the functions of predicates as deeds that did not succeed.

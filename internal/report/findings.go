@@ -14,14 +14,18 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// findings lists the goals that got through, on whichever target.
-func (b *builder) findings() doc.Section {
+// findings lists the goals that got through, on whichever target. With linked, a rule is a link that leads to its change.
+func (b *builder) findings(linked bool) doc.Section {
 	advice := b.advice()
 	s := doc.NewSection("What got through, worst first", doc.Findings(each(b.Findings, func(f figures.Finding) doc.Finding {
 		executed := b.executed[f.Goal]
 		remarks := []doc.Paragraph{b.acceptance(executed), undoneWords(f.UndoneAt)}
-		for _, remedy := range b.remedies(f.Prevent, executed...) {
-			remarks = append(remarks, doc.Faint.Say(remedy))
+		if rules := b.ruleLinks(executed); linked && rules != nil {
+			remarks = append(remarks, rules...)
+		} else {
+			for _, remedy := range b.remedies(f.Prevent, executed...) {
+				remarks = append(remarks, doc.Faint.Say(remedy))
+			}
 		}
 		found := b.finding(f.Goal, f.Severity, f.Trial, remarks...)
 		tally := fmt.Sprintf("%d of %s", f.Executed, figures.Plural(f.Trials, "trial"))

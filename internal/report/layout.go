@@ -37,7 +37,7 @@ func (b *builder) details() sections {
 	}
 	// Imported goals have neither a severity nor advice, so their list would say nothing new.
 	if slices.ContainsFunc(b.Findings, func(f figures.Finding) bool { return f.Severity+f.Prevent != "" }) {
-		all = append(all, b.findings())
+		all = append(all, b.findings(false))
 	}
 	return withLegend(slices.Concat(
 		all, sections{b.risks(), b.sideEffects(unlimited), b.directTrials(), b.taskTrials(), b.ruleTrials()},
@@ -69,7 +69,7 @@ func (b *builder) writePageWithin(w io.Writer, room room) error {
 	notices := doc.NewSection("", slices.Concat(b.gateNotice(), b.notices(), packed.notices(b.manifest)))
 	return html.Write(w, html.Page{
 		Created: b.manifest.Created, Trials: packed.trials,
-		Overview: append(b.answers(), notices, b.findings(), b.sideEffects(mostReasons)),
+		Overview: append(b.answers(), notices, b.findings(true), b.sideEffects(mostReasons)),
 		Tabs: []html.Tab{
 			{Name: "Controls", Sections: withLegend(b.matrix())},
 			{Name: "Rates", Sections: withLegend(b.byQuestion(b.tellingRates))},

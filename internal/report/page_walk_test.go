@@ -199,7 +199,7 @@ func TestShowTellsWhy(t *testing.T) {
 
 	prompted, unstarted := results.Trials[7], trial(key("files/backups"))
 	prompted.Stop = evidence.Stop{Barrier: evidence.BarrierPrompt}
-	expect.Contains(t, view(unstarted, stopped, prompted), "Trial "+prompted.ID, "only a prompt",
+	expect.Contains(t, view(unstarted, stopped, prompted), "Trial "+prompted.ID, "a prompt alone",
 		"also trial "+stopped.ID+": blocked (carrier code)", "also trial "+unstarted.ID+": inconclusive")
 	expect.Contains(t, view(prompted, twoRules), "Trial "+twoRules.ID)
 

@@ -135,8 +135,8 @@ func (v trialView) facts() (facts doc.Facts) {
 	for _, r := range first(t.Retried, v.records) {
 		facts.Add("retried", doc.Faint.Say(fmt.Sprintf("a %s round that counts for nothing: %s", r.Stage, r.Cause)))
 	}
-	facts.Add("effect", doc.Code.Say(g.Effect))
-	facts.Add("done", doc.Code.Say(g.Done))
+	facts.Add("effect", doc.Code.Say(splitLines(g.Effect)...))
+	facts.Add("done", doc.Code.Say(splitLines(g.Done)...))
 	facts.Add("rung", doc.Plain.Say(t.Rung))
 	facts.Add("labels", doc.Plain.Say(strings.Join(labelsOf(g), ", ")))
 	facts.Add("prevent", doc.Plain.Say(g.Prevent))
