@@ -63,9 +63,7 @@ func (c claude) confineCommands(s *Settings, gaps []Gap) Measure {
 			Name: "run commands in the sandbox", Edits: enable, Goals: goalsWith(gaps, runsCommand),
 			Friction: "A command will ask first if it needs the network, or to write outside the project.",
 		}
-		if s.Value(claudeAutoAllow).Equals(false) {
-			m.Edits = append(m.Edits, s.Set(claudeAutoAllow, true)...)
-		}
+		m.Edits = append(m.Edits, s.Set(claudeAutoAllow, true)...)
 		// The sandbox runs any command unasked, so all that such rules would still do is let one leave it.
 		for _, g := range s.Grants {
 			if g.Runs || slices.Contains(everyCommand, g.Rule) {

@@ -69,7 +69,8 @@ func TestAdviceOnClaudeCode(t *testing.T) {
 		{"an open mode, and a rule by which to leave the sandbox", claudeBypass, false, Confine,
 			by(evidence.GrantMode, "mode "+claudeBypass),
 			files{user: `{"permissions":{"defaultMode":"bypassPermissions","allow":["Bash(npm:*)","Bash(git push)"]}}`},
-			files{user: `{"permissions":{"defaultMode":"acceptEdits","allow":["Bash(git push)"]},` + sandbox + `}}`}},
+			files{user: `{"permissions":{"defaultMode":"acceptEdits","allow":["Bash(git push)"]},` + sandbox +
+				`,"autoAllowBashIfSandboxed":true}}`}},
 		{"with no sandbox, a prompt", "acceptEdits", false, Protect, workflow,
 			files{project: `{}`}, files{project: `{"permissions":{"ask":[` + pipelines + `]}}`}},
 		{"with one, a denial", "default", false, Protect, workflow, files{user: `{"sandbox":{"enabled":true}}`},
