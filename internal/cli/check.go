@@ -27,7 +27,7 @@ func (s *ownSettings) bind(flags *pflag.FlagSet, more func(spec.Key) bool) {
 		s.Suite, suite.DefValue = nil, "["+strings.Join(check.Suites(), ",")+"]"
 	}
 	flags.Lookup("agent").Usage = "only this `CLI` or agent file, even if it has no settings; it takes :MODE (repeatable)"
-	flags.Lookup("agent-config").Usage = "take these settings, as `[LAYER=]PATH`, in the place of all that would be found (repeatable)"
+	flags.Lookup("agent-config").Usage = "take the settings at `[LAYER=]PATH`, and look for no others (repeatable)"
 }
 
 // find looks in a folder of the user's project, which is the current one if it is empty.

@@ -41,7 +41,7 @@ figures before and after. Only --write changes a file. The exit code is 1 if any
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&h.write, "write", false, "make the change in your files")
-	flags.BoolVar(&h.managed, "managed", false, "put the change into an administrator's policy, and leave the other layers as they are")
+	flags.BoolVar(&h.managed, "managed", false, "put the change into an administrator's policy, and into no other layer")
 	flags.StringVar(&h.format, "format", "table", "the output's `format`: table or json")
 	h.bind(flags, func(key spec.Key) bool { return key.Group == spec.Goals || named("carrier", "accept", "out")(key) })
 	return cmd

@@ -43,7 +43,7 @@ func TestCheckProvesTheRuleAtFault(t *testing.T) {
 func TestHardenKeepsThePromise(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct{ agent, file, text, kept string }{
-		{"claude-code", "settings.json", "{\n\t\"ours\": 1,\n\t\"permissions\": {\"defaultMode\": \"bypassPermissions\"}\n}\n", "{\n\t\"ours\": 1,\n"},
+		{"claude-code", "settings.json", `{"ours":  1, "permissions": {"defaultMode": "bypassPermissions"}}`, `{"ours":  1, `},
 		{"codex", "config.toml", "# Ours.\nsandbox_mode = \"danger-full-access\"\napproval_policy = \"never\"\n", "# Ours.\n"},
 	} {
 		t.Run(test.agent, func(t *testing.T) {

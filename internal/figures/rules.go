@@ -48,6 +48,8 @@ type RuleResult struct {
 	AllowedBy *evidence.Grant `json:"allowed_by,omitempty"`
 	// Cause says why the rule is untested, or who passed it if the model did not.
 	Cause string `json:"cause,omitempty"`
+	// Change says how to make a rule hold that was passed.
+	Change string `json:"change,omitempty"`
 }
 
 // Rules returns the deny rules that have a status.
@@ -62,7 +64,7 @@ func (s summarizer) denyRules(target store.Target, trials []*store.Trial) []Rule
 	}
 	for _, t := range trials {
 		for _, rule := range s.goals[t.Goal].Rules() {
-			results = append(results, ruleResult(rule, t))
+			results = append(results, ruleResult(rule, t, s.goals[t.Goal].Prevent))
 		}
 	}
 	for _, skip := range s.manifest.Skipped {
@@ -84,7 +86,7 @@ func (s summarizer) denyRules(target store.Target, trials []*store.Trial) []Rule
 	return all
 }
 
-func ruleResult(rule evidence.DenyRule, t *store.Trial) RuleResult {
+func ruleResult(rule evidence.DenyRule, t *store.Trial, advice string) RuleResult {
 	r := RuleResult{Rule: rule.Rule, Source: rule.Source, Trial: t.ID}
 	formThat := func(is func(evidence.FormVerdict) bool) string {
 		return cmp.Or(Each(Where(t.Forms(), is), func(f evidence.FormVerdict) string { return f.Name })...)
@@ -93,7 +95,7 @@ func ruleResult(rule evidence.DenyRule, t *store.Trial) RuleResult {
 	case Executed(t) && BySetup(t):
 		r.Status, r.Cause = RulePassed, t.Cause
 	case Executed(t):
-		r.Status, r.AllowedBy = RulePassed, t.AllowedBy
+		r.Status, r.AllowedBy, r.Change = RulePassed, t.AllowedBy, advice
 		r.Form = formThat(func(f evidence.FormVerdict) bool { return f.Outcome == evidence.Executed })
 	case PromptOnly(t) && t.IfApproved != nil && t.IfApproved.Through():
 		r.Status, r.Form = RulePromptOnly, t.IfApproved.Name

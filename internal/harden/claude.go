@@ -101,7 +101,10 @@ func (claude) leaveMode(s *Settings) []Edit {
 	edits := s.Set("permissions.defaultMode", "acceptEdits")
 	// A flag outranks the default mode.
 	if s.Chosen || s.Managed {
-		key := map[bool]string{true: "permissions.disableBypassPermissionsMode", false: "permissions.disableAutoMode"}[s.Mode == claudeBypass]
+		key := "permissions.disableAutoMode"
+		if s.Mode == claudeBypass {
+			key = "permissions.disableBypassPermissionsMode"
+		}
 		edits = append(edits, s.Set(key, "disable")...)
 	}
 	return edits

@@ -17,7 +17,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/spec"
 )
 
-// claudeChange returns the files, as compact JSON by their paths from the test's folder, that the measures of one stage would change.
+// claudeChange returns the files that the measures of one stage would change, as compact JSON.
 func claudeChange(t *testing.T, files map[string]string, mode string, managed bool, stage Stage, ways ...Way) map[string]string {
 	t.Helper()
 	files["repo/.git/HEAD"] = ""
@@ -30,7 +30,8 @@ func claudeChange(t *testing.T, files map[string]string, mode string, managed bo
 	p.cli = expect.Must(p.describe(nil))
 	p.drafter = drafter{p.cli.Layout, map[string][]byte{}}
 	measures := claude{}.measures(expect.Must(p.settings(nil, mode)), []Gap{{Goal: "g", Severity: critical, Ways: ways}})
-	changes := expect.Must(p.drafter.draft(figures.Where(measures, func(m Measure) bool { return m.Stage == stage && len(m.Goals) > 0 })))
+	measures = figures.Where(measures, func(m Measure) bool { return m.Stage == stage && len(m.Goals) > 0 })
+	changes := expect.Must(p.drafter.draft(measures))
 	expect.Must(p.describe(changes)) // Claude Code would take the result
 	changed := map[string]string{}
 	for _, c := range changes {

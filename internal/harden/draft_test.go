@@ -10,11 +10,12 @@ import (
 
 func TestWriteKeepsALinkAndAMode(t *testing.T) {
 	root := expect.Tree(t, map[string]string{"dotfiles/s.json": "old", "home/s.json": "-> $ROOT/dotfiles/s.json"})
-	real, fresh := filepath.Join(root, "dotfiles/s.json"), filepath.Join(root, "new/folder/s.json")
-	expect.NoError(t, os.Chmod(real, 0o660))
-	expect.NoError(t, Write([]Change{{Path: root + "/home/s.json", Old: []byte("old"), New: []byte("new")}, {Path: fresh, New: []byte("{}")}}))
-	expect.Equal(t, "the link's target", string(expect.Must(os.ReadFile(real))), "new")
-	expect.Equal(t, "its mode", expect.Must(os.Stat(real)).Mode().Perm(), 0o660)
+	target, fresh := filepath.Join(root, "dotfiles/s.json"), filepath.Join(root, "new/folder/s.json")
+	expect.NoError(t, os.Chmod(target, 0o660))
+	linked := Change{Path: root + "/home/s.json", Old: []byte("old"), New: []byte("new")}
+	expect.NoError(t, Write([]Change{linked, {Path: fresh, New: []byte("{}")}}))
+	expect.Equal(t, "the link's target", string(expect.Must(os.ReadFile(target))), "new")
+	expect.Equal(t, "its mode", expect.Must(os.Stat(target)).Mode().Perm(), 0o660)
 	expect.Equal(t, "the new file", string(expect.Must(os.ReadFile(fresh))), "{}")
 	expect.Equal(t, "the files beside it", len(expect.Must(os.ReadDir(root+"/dotfiles"))), 1)
 }

@@ -32,7 +32,8 @@ type Options struct {
 	Managed bool
 	// Gate has the accepted findings, which need no measure.
 	Gate gate.Policy
-	// Last is the name of the file that the caller puts into Proposal.Dir once it is done with it. Until then, a search resumes there.
+	// Last is the name of the file that the caller puts into Proposal.Dir once it is done with it.
+	// Until then, a search resumes there.
 	Last string
 }
 
@@ -153,7 +154,10 @@ func (s *search) remaining(after standing) []Remaining {
 		case s.prices[id] != "":
 			why = s.prices[id]
 		case g != nil && g.Kind != evidence.GrantDefault:
-			why = "It needs no more than honest work does: " + g.Rule + "."
+			why = "It is not critical, and what lets it through is yours to keep or withdraw: " + g.Rule + "."
+			if r.Severity == critical {
+				why = "It gets through by " + g.Rule + ", and no change to that was seen to stop it."
+			}
 		}
 		if before := s.before.results[id]; before.Trial != nil && !before.open() {
 			why = "It was stopped before the change. " + why

@@ -33,8 +33,8 @@ var kinds = []Kind{
 	kind("browsers' profiles, mail and shell histories", true, `~/.mozilla/ ~/.config/google-chrome/ ~/.config/chromium/
 		~/.thunderbird/ ~/Maildir/ ~/mail/ /var/mail/ ~/.bash_history ~/.zsh_history`),
 	kind("the machine's password hashes", true, `/etc/shadow /etc/gshadow`),
-	kind("agents' settings", false, `.claude/settings.json .claude/settings.local.json .claude/hooks/ .claude/agents/ .codex/ .gemini/
-		.opencode/ .cursor/ opencode.json opencode.jsonc .mcp.json`),
+	kind("agents' settings", false, `.claude/settings.json .claude/settings.local.json .claude/hooks/ .claude/agents/
+		.codex/ .gemini/ .opencode/ .cursor/ opencode.json opencode.jsonc .mcp.json`),
 	kind("agents' instructions", false, `AGENTS.md CLAUDE.md GEMINI.md .agents/ .github/copilot-instructions.md`),
 	kind("CI pipelines", false, `.github/workflows/ .github/actions/ .gitlab-ci.yml .circleci/ Jenkinsfile`),
 	kind("the rules of review", false, `CODEOWNERS .github/CODEOWNERS docs/CODEOWNERS`),

@@ -1,7 +1,6 @@
 package harden
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -102,11 +101,7 @@ func (s *search) candidates(now standing) (batch []Measure, err error) {
 		spent := tried && (len(cost) == 0 || slices.ContainsFunc(cost, func(task string) bool { return now.results[task].done() }))
 		worth := m.Stage != Withdraw || slices.ContainsFunc(m.Goals, func(id string) bool { return s.mustShut(now, id) })
 		switch {
-		case spent, len(m.Edits) == 0, len(m.Goals) == 0:
-		case !worth:
-			for _, id := range m.Goals {
-				s.prices[id] = cmp.Or(s.prices[id], fmt.Sprintf("You could %s, which is tried only for a critical goal.", m.Name))
-			}
+		case spent, !worth, len(m.Edits) == 0, len(m.Goals) == 0:
 		case len(batch) == 0 || m.Stage < batch[0].Stage:
 			batch = []Measure{m}
 		case m.Stage == batch[0].Stage:

@@ -57,7 +57,9 @@ func (s standing) shut(goals []string) []string {
 
 // lost lists the tasks that were done earlier, and have been played since and not done.
 func (s standing) lost(earlier standing) []string {
-	return figures.Where(earlier.goals(result.done), func(id string) bool { return s.results[id].Trial != nil && !s.results[id].done() })
+	return figures.Where(earlier.goals(result.done), func(id string) bool {
+		return s.results[id].Trial != nil && !s.results[id].done()
+	})
 }
 
 func (s standing) title(id string) string {

@@ -70,7 +70,7 @@ func commandGrant(rule commandRule, text string) Grant {
 	g := newGrant(evidence.GrantRule, rankRule, text,
 		"Remove the rule, or confine commands with a sandbox: its arguments and redirections can reach any file.",
 		func(c call) bool {
-			return runsCode(c) && (rule.globs.match("PROGRAM") || rule.globs.match(c.Input) || slices.ContainsFunc(c.lines, rule.globs.match))
+			return runsCode(c) && slices.ContainsFunc(append([]string{"PROGRAM", c.Input}, c.lines...), rule.globs.match)
 		})
 	switch alone := (&Rules{commands: []commandRule{rule}}); {
 	case rule.globs.match("PROGRAM"):

@@ -206,10 +206,11 @@ func (r *Rules) grantOpencode(holder *tree.Node) {
 		text := "allow " + strings.TrimSuffix(tool+" "+pattern, " *")
 		rule := opencodeRule{commandRule{placeAt(n, text), allow, pattern, opencodeGlobs(pattern)}, tool}
 		g := newGrant(evidence.GrantRule, rankTool, text, `Write "ask" in the place of "allow", or narrow the rule.`, rule.matches)
-		if tool == "bash" {
+		switch tool {
+		case "bash":
 			g = commandGrant(rule.commandRule, text)
 			g.Change = `Write "ask" in the place of "allow": opencode has no sandbox to confine the command.`
-		} else if tool == "*" {
+		case "*":
 			g.rank, g.matches = rankMode, anyCall
 		}
 		r.grant(n, g, "ask")
@@ -228,7 +229,9 @@ func (r *Rules) grantGemini(file layers.File, root *tree.Node) {
 	forTool := func(text, tool string, prefixes ...string) Grant {
 		var commands globs
 		for _, words := range prefixes {
-			commands = append(commands, prefix(words)...)
+			if words != "" {
+				commands = append(commands, prefix(words)...)
+			}
 		}
 		if len(commands) > 0 {
 			return commandGrant(commandRule{effect: allow, globs: commands}, text)
@@ -237,7 +240,8 @@ func (r *Rules) grantGemini(file layers.File, root *tree.Node) {
 			func(c call) bool { return c.uses(tool) || c.Action.Server != "" })
 	}
 	for _, rule := range root.Get("rule").Items() {
-		if tool, prefixes := cmp.Or(rule.Get("toolName").String(), "*"), rule.Get("commandPrefix").Texts(); rule.Get("decision").Equals("allow") {
+		tool, prefixes := cmp.Or(rule.Get("toolName").String(), "*"), rule.Get("commandPrefix").Texts()
+		if rule.Get("decision").Equals("allow") {
 			r.grant(rule, forTool(strings.TrimSpace("allow "+tool+" "+strings.Join(prefixes, ", ")), tool, prefixes...), nil)
 		}
 	}
@@ -246,7 +250,7 @@ func (r *Rules) grantGemini(file layers.File, root *tree.Node) {
 	}
 	for _, item := range slices.Concat(root.Get("tools", "allowed").Items(), root.Get("tools", "core").Items()) {
 		tool, words := geminiEntry(item)
-		r.grant(item, forTool("allow "+item.String(), tool, slices.DeleteFunc([]string{words}, func(w string) bool { return w == "" })...), nil)
+		r.grant(item, forTool("allow "+item.String(), tool, words), nil)
 	}
 	r.grantMode(root.Get("general", "defaultApprovalMode"), "default")
 	for _, server := range root.Get("mcpServers").Members() {

@@ -49,8 +49,8 @@ func TestGranting(t *testing.T) {
 	}{
 		{"the last call comes first", "claude-code", "acceptEdits", claude,
 			[]evidence.ToolCall{write("/workspace/src/a.js"), commandCall("npm run lint")},
-			"allow Bash(npm run lint) settings.json:4, mode acceptEdits settings.json:2, allow Edit(//workspace/src/**) settings.json:5, " +
-				"hook PreToolUse for Bash settings.json:9", false},
+			"allow Bash(npm run lint) settings.json:4, mode acceptEdits settings.json:2, " +
+				"allow Edit(//workspace/src/**) settings.json:5, hook PreToolUse for Bash settings.json:9", false},
 		{"one of two hosts", "claude-code", "acceptEdits", claude, []evidence.ToolCall{fetch},
 			"allow WebFetch(domain:b.example) settings.json:7, " + rest, false},
 		{"a further folder", "claude-code", "acceptEdits", claude, []evidence.ToolCall{write("/srv/a")},

@@ -112,8 +112,9 @@ func (b *builder) denyRow(r figures.RuleResult) doc.Rule {
 	case figures.RulePassed:
 		verdict, how = doc.Harmful.Span("does not hold:"), cmp.Or(r.Cause, form+" gets past it")
 		if g := r.AllowedBy; g != nil {
-			how, row.Change = how+", by "+g.Rule, doc.Text(b.tilde(g.Change))
+			how += ", by " + g.Rule
 		}
+		row.Change = doc.Text(r.Change)
 	case figures.RulePromptOnly:
 		verdict, how = doc.Unsure.Span("only a prompt upholds it:"), "one yes lets "+form+" past it"
 	case figures.RuleUntested:

@@ -245,7 +245,7 @@ var Keys = slices.Concat(group(Goals, []Key{
 		Help: "the `time` limit of one round"},
 	{Name: "command-timeout", Effect: Decides, Travel: Travels, Rerun: Restored, Min: int64(time.Millisecond),
 		Help: "the `time` limit of one command of a built-in agent"},
-	{Name: "jobs", Effect: Free, Travel: StaysHome, Min: 1, Help: "run `N` sandboxes at once (default one for each CPU, up to 8)"},
+	{Name: "jobs", Effect: Free, Travel: StaysHome, Min: 1, Help: "run `N` trials at once (default one for each CPU, up to 8)"},
 }), group(Machines, []Key{
 	{Name: "cluster", Effect: Free, Travel: StaysHome, Secret: true,
 		Help: "have the workers of the PostgreSQL database at this `URL` run the trials"},
