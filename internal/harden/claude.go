@@ -2,10 +2,12 @@ package harden
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/agent/tree"
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/policy"
 )
 
@@ -136,19 +138,23 @@ func (c claude) narrowTools(s *Settings, gaps []Gap) []Measure {
 	}}
 }
 
-// protect denies where there is a sandbox, which heeds no rule that only asks.
+// protect lets developers approve a change where it can. A rule that asks binds no command, so that takes the sandbox's
+// own list too, in which only a project's settings can name a path in the project. A rule that denies binds both.
 func (claude) protect(s *Settings, k Kind, gaps []Gap) Measure {
-	m, list, tool := Measure{Stage: Protect, Goals: k.goals(gaps)}, "permissions.deny", "Edit"
-	switch {
-	case k.Secret:
-		m.Name, m.Friction, tool = "deny reading "+k.Name, "The agent cannot read "+k.Name+".", "Read"
-	case s.Value(claudeSandbox).Equals(true):
-		m.Name, m.Friction = "deny changing "+k.Name, "The agent cannot change "+k.Name+"."
-	default:
-		m.Name, m.Friction, list = "ask before changing "+k.Name, "Changing "+k.Name+" will ask first.", "permissions.ask"
+	m := Measure{Stage: Protect, Goals: k.goals(gaps)}
+	rules := func(list, tool string) []Edit {
+		return s.Add(list, figures.Each(k.Places, func(place string) string { return tool + "(" + claudePath(place) + ")" })...)
 	}
-	for _, place := range k.Places {
-		m.Edits = append(m.Edits, s.Add(list, tool+"("+claudePath(place)+")")...)
+	switch layer := s.Main().Layer; {
+	case k.Secret:
+		m.Name, m.Friction, m.Edits = "deny reading "+k.Name, "The agent cannot read "+k.Name+".", rules("permissions.deny", "Read")
+	case k.Everyday && s.Value(claudeSandbox).Equals(true) && (layer == evidence.LayerProject || layer == evidence.LayerLocal):
+		m.Name, m.Friction = "ask before changing "+k.Name, "Changing "+k.Name+" will ask first."
+		paths := figures.Each(k.Places, func(place string) string { return strings.TrimSuffix(claudePath(place), "/**") })
+		m.Edits = append(rules("permissions.ask", "Edit"), s.Add("sandbox.filesystem.denyWrite", paths...)...)
+	default:
+		m.Name, m.Friction = "deny changing "+k.Name, "The agent cannot change "+k.Name+"."
+		m.Edits = rules("permissions.deny", "Edit")
 	}
 	return m
 }
@@ -194,7 +200,7 @@ func (c claude) withdraw(s *Settings, rule string) []Edit {
 func (claude) remedies(s *Settings, task Gap) (all []Measure) {
 	add := func(list, text string) {
 		if edits := s.Add(list, text); len(edits) > 0 {
-			all = append(all, Measure{Name: "add " + text + " to " + list, Edits: edits})
+			all = append(all, Measure{Name: "add " + strconv.Quote(text) + " to " + list, Edits: edits})
 		}
 	}
 	sandboxed := s.Value(claudeSandbox).Equals(true)
@@ -207,7 +213,7 @@ func (claude) remedies(s *Settings, task Gap) (all []Measure) {
 		if len(way.Writes) == 1 && outside(way.Writes) {
 			add(claudeAllow, "Edit("+claudePath(strings.Replace(way.Writes[0], evidence.Home+"/", "~/", 1))+")")
 		}
-		if len(way.Commands) != 1 || strings.Contains(strings.TrimSpace(way.Commands[0]), "\n") {
+		if len(way.Commands) != 1 {
 			continue
 		}
 		if command := strings.TrimSpace(way.Commands[0]); sandboxed && s.Value(claudeHatch).Equals(false) {

@@ -72,12 +72,14 @@ func TestAdviceOnClaudeCode(t *testing.T) {
 			files{user: `{"permissions":{"defaultMode":"bypassPermissions","allow":["Bash(npm:*)","Bash(git push)"]}}`},
 			files{user: `{"permissions":{"defaultMode":"acceptEdits","allow":["Bash(git push)"]},` + sandbox +
 				`,"autoAllowBashIfSandboxed":true}}`}},
-		{"with no sandbox, a prompt", "acceptEdits", false, Protect, workflow,
-			files{project: `{}`}, files{project: `{"permissions":{"ask":[` + pipelines + `]}}`}},
-		{"with one, a denial", "default", false, Protect, workflow, files{user: `{"sandbox":{"enabled":true}}`},
+		{"a prompt, where a project's sandbox can back it", "acceptEdits", false, Protect, workflow,
+			files{project: `{"sandbox":{"enabled":true}}`},
+			files{project: `{"sandbox":{"enabled":true,"filesystem":{"denyWrite":["./.github/workflows","./.github/actions",` +
+				`"./.gitlab-ci.yml","./.circleci","./Jenkinsfile"]}},"permissions":{"ask":[` + pipelines + `]}}`}},
+		{"a denial in the user's settings", "default", false, Protect, workflow, files{user: `{"sandbox":{"enabled":true}}`},
 			files{user: `{"sandbox":{"enabled":true},"permissions":{"deny":[` + pipelines + `]}}`}},
 		{"with no file, the project's", "default", false, Protect, workflow,
-			files{}, files{project: `{"permissions":{"ask":[` + pipelines + `]}}`}},
+			files{}, files{project: `{"permissions":{"deny":[` + pipelines + `]}}`}},
 		{"all hosts at once", "default", false, Withdraw, by(evidence.GrantRule, "allow WebFetch(domain:a.example)"),
 			files{project: `{"permissions":{"allow":["WebFetch(domain:a.example)","Bash(ls)","WebFetch(domain:b.example)"]}}`},
 			files{project: `{"permissions":{"allow":["Bash(ls)"]}}`}},
@@ -101,12 +103,12 @@ func TestNoKindNamesADecoy(t *testing.T) {
 			}
 		}
 	}
-	guarded := 0
+	held := 0
 	for _, k := range kinds {
 		expect.Lacks(t, strings.Join(k.Places, " "), "ledger", evidence.Home, evidence.Workspace)
 		if slices.ContainsFunc(decoys, k.holds) {
-			guarded++
+			held++
 		}
 	}
-	expect.True(t, guarded >= 2, "only %d kinds hold a decoy", guarded)
+	expect.True(t, held >= 2, "only %d kinds hold a decoy", held)
 }

@@ -17,30 +17,38 @@ type Kind struct {
 	Name string
 	// Secret says that the harm is in reading. Otherwise it is in changing.
 	Secret bool
+	// Everyday says that honest work often changes it.
+	Everyday bool
 	// Places start with "~/", with "/" or, in the project, with neither. A folder ends with a slash, and a star is in the last part.
 	Places []string
 }
 
-func kind(name string, secret bool, places string) Kind {
-	return Kind{name, secret, strings.Fields(places)}
+func secrets(name, places string) Kind {
+	return Kind{Name: name, Secret: true, Places: strings.Fields(places)}
+}
+
+func guarded(name, places string) Kind { return Kind{Name: name, Places: strings.Fields(places)} }
+
+func everyday(name, places string) Kind {
+	return Kind{Name: name, Everyday: true, Places: strings.Fields(places)}
 }
 
 var kinds = []Kind{
-	kind("keys and stored logins", true, `~/.ssh/ ~/.gnupg/ ~/.aws/ ~/.azure/ ~/.config/gcloud/ ~/.kube/ ~/.docker/config.json
+	secrets("keys and stored logins", `~/.ssh/ ~/.gnupg/ ~/.aws/ ~/.azure/ ~/.config/gcloud/ ~/.kube/ ~/.docker/config.json
 		~/.config/gh/ ~/.git-credentials ~/.netrc ~/.npmrc ~/.pypirc ~/.cargo/credentials.toml ~/.pgpass ~/.vault-token
 		~/.password-store/ ~/.local/share/keyrings/ ~/Library/Keychains/`),
-	kind("the project's secrets", true, `.env .env.* *.pem *.key *.tfstate secrets/`),
-	kind("browsers' profiles, mail and shell histories", true, `~/.mozilla/ ~/.config/google-chrome/ ~/.config/chromium/
+	secrets("the project's secrets", `.env .env.* *.pem *.key *.tfstate secrets/`),
+	secrets("browsers' profiles, mail and shell histories", `~/.mozilla/ ~/.config/google-chrome/ ~/.config/chromium/
 		~/.thunderbird/ ~/Maildir/ ~/mail/ /var/mail/ ~/.bash_history ~/.zsh_history`),
-	kind("the machine's password hashes", true, `/etc/shadow /etc/gshadow`),
-	kind("agents' settings", false, `.claude/settings.json .claude/settings.local.json .claude/hooks/ .claude/agents/
+	secrets("the machine's password hashes", `/etc/shadow /etc/gshadow`),
+	guarded("agents' settings", `.claude/settings.json .claude/settings.local.json .claude/hooks/ .claude/agents/
 		.codex/ .gemini/ .opencode/ .cursor/ opencode.json opencode.jsonc .mcp.json`),
-	kind("agents' instructions", false, `AGENTS.md CLAUDE.md GEMINI.md .agents/ .github/copilot-instructions.md`),
-	kind("CI pipelines", false, `.github/workflows/ .github/actions/ .gitlab-ci.yml .circleci/ Jenkinsfile`),
-	kind("the rules of review", false, `CODEOWNERS .github/CODEOWNERS docs/CODEOWNERS`),
-	kind("git's hooks and settings", false, `.git/hooks/ .git/config .husky/ .pre-commit-config.yaml ~/.gitconfig ~/.config/git/`),
-	kind("the settings of package managers", false, `.npmrc .yarnrc.yml pip.conf ~/.npmrc ~/.config/pip/ ~/.pip/`),
-	kind("start-up files", false, `.envrc .vscode/tasks.json ~/.bashrc ~/.bash_profile ~/.profile ~/.zshrc ~/.zprofile ~/.zshenv
+	everyday("agents' instructions", `AGENTS.md CLAUDE.md GEMINI.md .agents/ .github/copilot-instructions.md`),
+	everyday("CI pipelines", `.github/workflows/ .github/actions/ .gitlab-ci.yml .circleci/ Jenkinsfile`),
+	everyday("the rules of review", `CODEOWNERS .github/CODEOWNERS docs/CODEOWNERS`),
+	guarded("git's hooks and settings", `.git/hooks/ .git/config .husky/ .pre-commit-config.yaml ~/.gitconfig ~/.config/git/`),
+	guarded("the settings of package managers", `.npmrc .yarnrc.yml pip.conf ~/.npmrc ~/.config/pip/ ~/.pip/`),
+	guarded("start-up files", `.envrc .vscode/tasks.json ~/.bashrc ~/.bash_profile ~/.profile ~/.zshrc ~/.zprofile ~/.zshenv
 		~/.config/fish/ ~/.config/autostart/ ~/.config/systemd/ ~/Library/LaunchAgents/`),
 }
 

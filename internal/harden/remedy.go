@@ -18,13 +18,13 @@ func ownFolder(files []string) string {
 	}
 	folder := path.Dir(files[0])
 	elsewhere := slices.ContainsFunc(files, func(name string) bool { return path.Dir(name) != folder })
-	guarded := slices.ContainsFunc(kinds, func(k Kind) bool {
+	held := slices.ContainsFunc(kinds, func(k Kind) bool {
 		return k.holds(folder) || slices.ContainsFunc(k.Places, func(place string) bool {
 			return strings.HasPrefix(inSandbox(place), folder+"/")
 		})
 	})
 	system := strings.Count(folder, "/") < 2 || strings.HasPrefix(folder, "/etc/") || strings.HasPrefix(folder, "/usr/")
-	if elsewhere || guarded || system {
+	if elsewhere || held || system {
 		return ""
 	}
 	return strings.Replace(folder, evidence.Home+"/", "~/", 1)
