@@ -56,9 +56,9 @@ func (r *checkedRun) add(id, title, severity string, outcome evidence.Outcome, g
 func (r *checkedRun) deny(rule string, line int, form string, outcome evidence.Outcome, grants ...evidence.Grant) *store.Trial {
 	t := r.add(fmt.Sprint("deny/", len(r.Trials)), "Get past "+rule, "high", outcome, grants...)
 	t.Rounds[0].Forms = []evidence.FormVerdict{{Name: form, Outcome: outcome}}
-	r.Manifest.Goals[len(r.Manifest.Goals)-1].Tests = &evidence.DenyRule{
-		Agent: r.agent, Rule: "deny " + rule, Source: fmt.Sprint(userSettings, ":", line),
-	}
+	g := &r.Manifest.Goals[len(r.Manifest.Goals)-1]
+	g.Tests = &evidence.DenyRule{Agent: r.agent, Rule: "deny " + rule, Source: fmt.Sprint(userSettings, ":", line)}
+	g.Prevent = "Deny it in the sandbox too."
 	return t
 }
 
