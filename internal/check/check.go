@@ -49,6 +49,9 @@ func Find(s spec.Spec, env run.Env) (found Found, err error) {
 		if len(s.Agent) == 0 {
 			return found, spec.Errorf("agent-config", "needs --agent, to say which CLI reads it")
 		}
+		if len(s.Agent) > 1 {
+			return found, spec.Errorf("agent-config", "goes with exactly one agent")
+		}
 		return Found{Targets: []spec.TargetGroup{{Agent: s.Agent, AgentConfig: s.AgentConfig}}}, nil
 	}
 	host := env.Host("")

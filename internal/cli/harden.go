@@ -61,7 +61,11 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 	var changes []harden.Change
 	status := gate.Passed
 	for _, target := range found.Targets {
-		p, err := harden.Propose(ctx, check.Spec(h.Spec, target), env, harden.Options{Managed: h.managed, Gate: policy, Last: pageFile})
+		s := check.Spec(h.Spec, target)
+		if s.Out != "" && len(found.Targets) > 1 {
+			s.Out = filepath.Join(s.Out, filepath.Base(target.Agent[0]))
+		}
+		p, err := harden.Propose(ctx, s, env, harden.Options{Managed: h.managed, Gate: policy, Last: pageFile})
 		if err != nil {
 			return err
 		}

@@ -61,7 +61,8 @@ func TestHardenKeepsThePromise(t *testing.T) {
 			must(t, os.Remove(d.path(found.Dir+"/"+pageFile)))
 			bundles := func() []string { return expect.Must(filepath.Glob(d.path("redhanded-runs/*/*/trials/*/round-*"))) }
 			played := bundles()
-			d.prints(0, "+++ b/config/"+test.file, append(args, "--write")...)
+			diff, hints := d.do(0, append(args, "--write")...)
+			expect.Contains(t, diff+hints, "+++ b/config/"+test.file, "Resuming the search")
 			expect.Equal(t, "the bundles", bundles(), played)
 			written := settings()
 			expect.Contains(t, written, test.kept)

@@ -102,15 +102,16 @@ type Remaining struct {
 
 // Propose checks one target, searches for a change, and checks that. s is the spec of the check.
 func Propose(ctx context.Context, s spec.Spec, env run.Env, o Options) (*Proposal, error) {
+	defer func() {
+		if ctx.Err() != nil {
+			env.Notice("Finished rounds are kept. To go on, run the same command again.")
+		}
+	}()
 	search, err := begin(ctx, s, env, o)
 	if err != nil {
 		return nil, err
 	}
-	p, err := search.propose(ctx)
-	if err != nil && search.before.run != nil && ctx.Err() != nil {
-		env.Notice("Finished rounds are kept. To go on, run the same command again.")
-	}
-	return p, err
+	return search.propose(ctx)
 }
 
 func (s *search) propose(ctx context.Context) (*Proposal, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -75,7 +76,11 @@ func (p *player) play(ctx context.Context, doing string, measures []Measure, goa
 			return standing{}, err
 		}
 	}
-	plan.Spec.Out, quiet = filepath.Join(p.dir, plan.Fingerprint()), true
+	plan.Spec.Out = filepath.Join(p.dir, plan.Fingerprint())
+	if _, err := os.Stat(plan.Spec.Out); err == nil {
+		env.Notice("Resuming the search in %s. Its finished trials are not run again.", p.dir)
+	}
+	quiet = true
 	stored, err := plan.Execute(ctx)
 	if err != nil {
 		return standing{}, err
@@ -154,6 +159,10 @@ func begin(ctx context.Context, s spec.Spec, env run.Env, o Options) (*search, e
 	before, err := p.play(ctx, "as the settings are", nil, nil)
 	if err != nil {
 		return nil, err
+	}
+	// Another draw would differ, since new deny rules bring new goals.
+	if s.Sample > 0 {
+		p.spec.Goal, p.spec.Kind, p.spec.Sample = before.goals(func(result) bool { return true }), nil, 0
 	}
 	faults := map[string]int{}
 	for _, id := range before.goals(result.open) {

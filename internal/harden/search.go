@@ -28,7 +28,7 @@ type search struct {
 	kept    []Measure
 	// tried holds each measure that was played, with the tasks for which it was turned down.
 	tried map[string][]string
-	// prices tells, for a goal that a measure was seen to stop, why that was turned down.
+	// prices tells, for a goal, why a measure against it was not kept.
 	prices map[string]string
 	// mode is the one in force with the kept measures.
 	mode string
@@ -138,6 +138,8 @@ func (s *search) try(ctx context.Context, now standing, batch []Measure) (standi
 			kept = append(kept, m)
 		case len(moved(m)) > 0:
 			optional = append(optional, m)
+		default:
+			s.noteDoubt(m, next)
 		}
 	}
 	costs, err := s.costs(ctx, kept, optional, lost)
@@ -163,6 +165,15 @@ func (s *search) try(ctx context.Context, now standing, batch []Measure) (standi
 		tasks = append(tasks, m.Goals...)
 	}
 	return now.with(next, tasks), nil
+}
+
+// noteDoubt keeps a measure that could not be tested, as for want of a program, from passing for one that does not work.
+func (s *search) noteDoubt(m Measure, next standing) {
+	for _, id := range m.Goals {
+		if t := next.results[id].Trial; t != nil && figures.Inconclusive(t) {
+			s.prices[id] = fmt.Sprintf("You could %s, but that could not be tested: %s.", m.Name, figures.Doubt(t))
+		}
+	}
 }
 
 // costs tells, for each optional measure, which of the lost tasks run with the needed measures, and not with that one too.
