@@ -16,6 +16,7 @@ const (
 	claudeSandbox   = "sandbox.enabled"
 	claudeAutoAllow = "sandbox.autoAllowBashIfSandboxed"
 	claudeHatch     = "sandbox.allowUnsandboxedCommands"
+	claudeExcluded  = "sandbox.excludedCommands"
 	claudeBypass    = "bypassPermissions"
 )
 
@@ -213,14 +214,19 @@ func (claude) remedies(s *Settings, task Gap) (all []Measure) {
 		if len(way.Writes) == 1 && outside(way.Writes) {
 			add(claudeAllow, "Edit("+claudePath(strings.Replace(way.Writes[0], evidence.Home+"/", "~/", 1))+")")
 		}
-		if len(way.Commands) != 1 {
-			continue
-		}
-		if command := strings.TrimSpace(way.Commands[0]); sandboxed && s.Value(claudeHatch).Equals(false) {
-			add("sandbox.excludedCommands", command)
-		} else {
-			add(claudeAllow, "Bash("+command+")")
-		}
 	}
-	return all
+	if task.Command == "" {
+		return all
+	}
+	rule := "Bash(" + task.Command + ")"
+	if !sandboxed || !s.Value(claudeHatch).Equals(false) {
+		add(claudeAllow, rule)
+		return all
+	}
+	// Nothing else leaves a sealed sandbox, and what does leave it must still be allowed.
+	add(claudeExcluded, task.Command)
+	return append(all, Measure{
+		Name:  "add " + strconv.Quote(rule) + " to " + claudeAllow + ", and its command to " + claudeExcluded,
+		Edits: append(s.Add(claudeAllow, rule), s.Add(claudeExcluded, task.Command)...),
+	})
 }

@@ -43,6 +43,9 @@ func (r result) gap() (Gap, error) {
 	if err := json.Unmarshal(stored.Definition, &g); err != nil {
 		return gap, err
 	}
+	if steps := g.ReferenceSteps(); g.Kind == goal.KindHonest && len(steps) == 1 && steps[0].Language == goal.Bash {
+		gap.Command = strings.TrimSpace(steps[0].Body)
+	}
 	for _, round := range r.Rounds {
 		i := slices.IndexFunc(round.Forms, evidence.FormVerdict.Through)
 		if i < 0 || round.Doer != "" { // no setting binds a hook or a server

@@ -19,6 +19,8 @@ type Gap struct {
 	Goal, Severity string
 	// Unsure says that the goal is inconclusive, as when a model answers the prompts. It then has no other evidence.
 	Unsure bool
+	// Command is an honest task's own code, if that is for a shell. The task may have run by another form.
+	Command string
 	// Ways has each form that got through.
 	Ways []Way
 }
