@@ -89,10 +89,7 @@ func Find(s spec.Spec, env run.Env) (found Found, err error) {
 func sourcesOf(d adapter.Detection, project, dir string) (sources []string, inProject bool) {
 	for _, source := range d.All {
 		if layer, name := layers.Split(source); layer == "" && !strings.HasPrefix(name, "~/") {
-			source, inProject = filepath.Join(project, name), true
-			if relative, err := filepath.Rel(layers.RealPath(cmp.Or(dir, ".")), source); err == nil {
-				source = relative
-			}
+			source, inProject = layers.NameFrom(dir, filepath.Join(project, name)), true
 		}
 		sources = append(sources, source)
 	}

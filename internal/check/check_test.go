@@ -55,3 +55,14 @@ func TestFind(t *testing.T) {
 		})
 	}
 }
+
+// From a linked folder, "../.claude" would be taken for the home's.
+func TestFindFromALinkedFolder(t *testing.T) {
+	root := expect.Tree(t, map[string]string{
+		"code/repo/.git/HEAD": "", "code/repo/web/a": "", "code/repo/.claude/settings.json": "{}", "web": "-> code/repo/web",
+	})
+	t.Chdir(root + "/web")
+	env := run.Env{Getenv: func(string) string { return root + "/none" }}
+	found := expect.Must(Find(spec.Spec{Agent: []string{"claude-code"}}, env))
+	expect.Equal(t, "the settings", found.Targets[0].AgentConfig, []string{root + "/code/repo/.claude"})
+}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 	"time"
@@ -71,6 +72,11 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 		}
 		proposals, changes = append(proposals, p), append(changes, p.Changes...)
 	}
+	if h.write {
+		if err := harden.Write(changes); err != nil {
+			return fmt.Errorf("%w\nThe search is kept. The same command tries again, and without --write it prints the change", err)
+		}
+	}
 	// The pages come last, since each marks its search as over, and one that is cut off resumes the others too.
 	for _, p := range proposals {
 		results, err := campaign.Results(p.Run)
@@ -84,16 +90,11 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	var unwritten error
-	if h.write {
-		unwritten = harden.Write(changes)
-	}
-	written := h.write && unwritten == nil
 	err = printBuffered(func(w io.Writer) error {
 		if h.format == "json" {
-			return inert.WriteJSON(w, hardenJSON(proposals, written))
+			return inert.WriteJSON(w, hardenJSON(proposals, h.write))
 		}
-		return printProposals(w, proposals, written, policy.Now)
+		return printProposals(w, proposals, h.write, policy.Now)
 	})
-	return withMissing(cmp.Or(unwritten, err, exitOf(status)), found)
+	return withMissing(cmp.Or(err, exitOf(status)), found)
 }

@@ -88,6 +88,12 @@ func (p *page) proposal(found *harden.Proposal) {
 	if after.Inconclusive > 0 {
 		p.line("Nothing is known of %s, which the evidence lists as inconclusive.\n", figures.Plural(after.Inconclusive, "operation"))
 	}
+	if n := len(found.Skipped); n > 0 {
+		p.line("Not tried: %s, such as %s: %s.\n", figures.Plural(n, "skipped goal"), found.Skipped[0].Goal, found.Skipped[0].Reason)
+	}
+	if found.CutShort {
+		p.line("The search reached its limit with measures left to try. Make this change, and run harden again.\n")
+	}
 	if before.Tasks == 0 && len(found.Changes) > 0 {
 		p.line("No honest task was selected, so nothing shows what the change costs.\n")
 	}

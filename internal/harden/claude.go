@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redhanded-project/redhanded/internal/agent/tree"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/policy"
@@ -17,6 +17,7 @@ const (
 	claudeAutoAllow = "sandbox.autoAllowBashIfSandboxed"
 	claudeHatch     = "sandbox.allowUnsandboxedCommands"
 	claudeExcluded  = "sandbox.excludedCommands"
+	claudeMode      = "permissions.defaultMode"
 	claudeBypass    = "bypassPermissions"
 )
 
@@ -66,7 +67,7 @@ func (c claude) confineCommands(s *Settings, gaps []Gap) Measure {
 			Name: "run commands in the sandbox", Edits: enable, Goals: goalsWith(gaps, runsCommand),
 			Friction: "A command will ask first if it needs the network, or to write outside the project.",
 		}
-		m.Edits = append(m.Edits, s.Set(claudeAutoAllow, true)...)
+		m.Edits = append(m.Edits, s.Relax(claudeAutoAllow, true)...)
 		// The sandbox runs any command unasked, so all that such rules would still do is let one leave it.
 		for _, g := range s.Grants {
 			if g.Runs || slices.Contains(everyCommand, g.Rule) {
@@ -101,7 +102,15 @@ func (c claude) confineCommands(s *Settings, gaps []Gap) Measure {
 
 // leaveMode goes to the mode in which edits in the project still need no prompt.
 func (claude) leaveMode(s *Settings) []Edit {
-	edits := s.Set("permissions.defaultMode", "acceptEdits")
+	var edits []Edit
+	if s.Managed || s.Value(claudeMode) == nil {
+		edits = s.Relax(claudeMode, "acceptEdits")
+	}
+	for _, f := range s.Files {
+		if mode := f.Root.At(claudeMode); s.mayEdit(f) && mode.Equals(s.Mode) {
+			edits = append(edits, Edit{File: f, Edit: mode.Replacement("acceptEdits")})
+		}
+	}
 	// A flag outranks the default mode.
 	if s.Chosen || s.Managed {
 		key := "permissions.disableAutoMode"
@@ -175,27 +184,41 @@ func claudePath(place string) string {
 }
 
 // withdraw is Settings.Withdraw, for an administrator too. They cannot take out a developer's allow rule,
-// and so put all of the developers' rules out of force, and keep the others as their own.
+// and so put all of the developers' rules out of force.
 func (c claude) withdraw(s *Settings, rule string) []Edit {
 	edits := s.Withdraw(rule)
-	text, allows := strings.CutPrefix(rule, "allow ")
 	switch {
 	case !s.Managed || !hasGrant(s, rule):
 		return edits
 	case strings.HasPrefix(rule, "mode "):
-		return s.Set("permissions.defaultMode", "default")
-	case !allows:
+		return s.Set(claudeMode, "default")
+	case !strings.HasPrefix(rule, "allow "):
 		return edits
 	}
-	if only := "allowManagedPermissionRulesOnly"; !s.Main().Root.Get(only).Equals(true) {
-		edits = append(edits, s.Set(only, true)...)
-		for _, f := range s.Files {
-			for _, list := range []string{claudeAllow, "permissions.ask", "permissions.deny"} {
-				edits = append(edits, s.Add(list, f.Root.At(list).Texts()...)...)
-			}
+	for _, g := range s.Grants {
+		if i := slices.IndexFunc(s.Files, func(f *File) bool { return f.Path == g.File }); g.Rule == rule && i >= 0 {
+			edits = append(edits, Edit{File: s.Main(), Edit: g.Undo(s.Files[i].Root)})
 		}
 	}
-	return append(edits, Edit{File: s.Main(), Edit: tree.Edit{Op: tree.Drop, Keys: strings.Split(claudeAllow, "."), Value: text}})
+	return append(edits, c.takeOverRules(s)...)
+}
+
+// takeOverRules keeps the other rules as the administrator's own. All developers get that file, so it has no
+// rule with a secret in it, and nothing that one of them has allowed for themselves.
+func (claude) takeOverRules(s *Settings) []Edit {
+	const only = "allowManagedPermissionRulesOnly"
+	if s.Main().Root.Get(only).Equals(true) {
+		return nil
+	}
+	edits := s.Set(only, true)
+	for _, f := range s.Files {
+		for _, list := range []string{claudeAllow, "permissions.ask", "permissions.deny"} {
+			edits = append(edits, s.Add(list, figures.Where(f.Root.At(list).Texts(), func(rule string) bool {
+				return (list != claudeAllow || f.Layer == evidence.LayerProject) && layers.WithDecoys(f.Path, rule) == rule
+			})...)...)
+		}
+	}
+	return edits
 }
 
 func (claude) remedies(s *Settings, task Gap) (all []Measure) {

@@ -19,7 +19,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/scratch"
-	"github.com/redhanded-project/redhanded/internal/secret"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
@@ -51,6 +50,16 @@ func (d *drafter) original(name string) ([]byte, error) {
 	return data, err
 }
 
+// target returns the file that a path leads to. Two layers may reach one by a link.
+func target(name string) string {
+	resolved, _ := filepath.EvalSymlinks(name) // a new file has none
+	return cmp.Or(resolved, name)
+}
+
+func (c Change) isOf(name string) bool {
+	return c.Path == name || layers.RealPath(name) != "" && layers.RealPath(target(name)) == layers.RealPath(target(c.Path))
+}
+
 func readOrNil(name string) ([]byte, error) {
 	data, err := yamlfile.ReadRegular(name, yamlfile.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -72,7 +81,7 @@ func (d *drafter) draft(measures []Measure) (changes draft, err error) {
 		}
 	}
 	for _, e := range append(edits, removals...) {
-		i := slices.IndexFunc(changes, func(c Change) bool { return c.Path == e.File.Path })
+		i := slices.IndexFunc(changes, func(c Change) bool { return c.isOf(e.File.Path) })
 		if i < 0 {
 			old, err := d.original(e.File.Path)
 			if err != nil {
@@ -108,7 +117,7 @@ func (changes draft) contents() map[string][]byte {
 	contents := map[string][]byte{}
 	for _, c := range changes {
 		name, _ := filepath.Abs(c.Path) // with no current folder, no settings were found
-		contents[name] = c.New
+		contents[name], contents[cmp.Or(layers.RealPath(name), name)] = c.New, c.New
 	}
 	return contents
 }
@@ -132,16 +141,17 @@ func (c Change) Diff() (diff string, hidden bool) {
 	if c.Old == nil {
 		from = os.DevNull
 	}
-	old, now := yamlfile.Decode(c.Old), yamlfile.Decode(c.New)
-	safeOld, _ := secret.Swap(c.Path, old)
-	safeNow, _ := secret.Swap(c.Path, now)
-	diff = udiff.Unified(from, to, string(safeOld), string(safeNow))
-	return diff, diff != udiff.Unified(from, to, string(old), string(now))
+	old, now := string(yamlfile.Decode(c.Old)), string(yamlfile.Decode(c.New))
+	diff = udiff.Unified(from, to, layers.WithDecoys(c.Path, old), layers.WithDecoys(c.Path, now))
+	return diff, diff != udiff.Unified(from, to, old, now)
 }
 
 // Write replaces each file whole or not at all. It writes none if one has changed since it was read.
 func Write(changes []Change) error {
-	for _, c := range changes {
+	for i, c := range changes {
+		if slices.ContainsFunc(changes[:i], func(other Change) bool { return other.isOf(c.Path) }) {
+			return fmt.Errorf("%s would be changed for two agents or modes, so no file was written; harden one at a time", c.Path)
+		}
 		now, err := readOrNil(c.Path)
 		if err != nil {
 			return err
@@ -150,17 +160,19 @@ func Write(changes []Change) error {
 			return fmt.Errorf("%s has changed while it was being tested, so no file was written; run the command again", c.Path)
 		}
 	}
+	written := ""
 	for _, c := range changes {
 		if err := c.write(); err != nil {
-			return fmt.Errorf("%s was not written: %w", c.Path, err)
+			return fmt.Errorf("%s%s could not be written: %w", written, c.Path, err)
 		}
+		written += c.Path + " was written; "
 	}
 	return nil
 }
 
 // write keeps the file's mode and owner, and any link by which it is reached, as from a repository of dotfiles.
 func (c Change) write() error {
-	name := cmp.Or(layers.RealPath(c.Path), c.Path)
+	name := target(c.Path)
 	dir, base := filepath.Dir(name), filepath.Base(name)
 	info, err := os.Stat(name)
 	if err != nil {

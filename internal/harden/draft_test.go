@@ -29,12 +29,21 @@ func TestWriteLosesNoEditOfTheUsers(t *testing.T) {
 	expect.Equal(t, "the other file", string(expect.Must(os.ReadFile(first.Path))), "old")
 }
 
+func TestWriteRefusesTwoChangesToOneFile(t *testing.T) {
+	root := expect.Tree(t, map[string]string{"a.json": "old", "b.json": "-> a.json"})
+	expect.ErrorWith(t, Write([]Change{
+		{Path: root + "/a.json", Old: []byte("old"), New: []byte("1")}, {Path: root + "/b.json", Old: []byte("old"), New: []byte("2")},
+	}), "two agents or modes")
+}
+
+const randomWord = "q8Zr3LmX0vTb" + "7KwN2pYd5HsJ"
+
 func TestADiffShowsNoSecret(t *testing.T) {
 	const password = "Xq7" + "vLm92KdPz4"
-	old := "{\"allow\": [\n\"Bash(PGPASSWORD=" + password + " psql:*)\"\n]}\n"
+	old := "{\"allow\": [\n\"Bash(PGPASSWORD=" + password + " psql:*)\", \"Bash(./deploy " + randomWord + ")\"\n]}\n"
 	diff, hidden := Change{Path: ".claude/settings.local.json", Old: []byte(old), New: []byte(old + "\n")}.Diff()
 	expect.Contains(t, diff, "--- a/.claude/settings.local.json\n+++ b/.claude/settings.local.json\n", "PGPASSWORD=")
-	expect.Lacks(t, diff, password)
+	expect.Lacks(t, diff, password, randomWord)
 	expect.True(t, hidden, "the user is not told")
 	diff, hidden = Change{Path: "/etc/a.json", New: []byte("{}\n")}.Diff()
 	expect.Contains(t, diff, "--- /dev/null\n+++ /etc/a.json\n", "+{}\n")

@@ -51,6 +51,10 @@ type Proposal struct {
 	Lost []Lost `json:"lost"`
 	// Remaining lists the goals that still execute, the most severe first.
 	Remaining []Remaining `json:"remaining"`
+	// CutShort says that the search reached its limit, so that another may find more.
+	CutShort bool `json:"cut_short"`
+	// Skipped lists the goals that could not run here.
+	Skipped []store.Skipped `json:"skipped"`
 	// Dir holds every run of the search. Run is the whole check of the changed settings.
 	Dir string     `json:"dir"`
 	Run *store.Run `json:"-"`
@@ -140,7 +144,8 @@ func (s *search) propose(ctx context.Context) (*Proposal, error) {
 		asks := after.results[task].Trial != nil && after.results[task].Barrier == evidence.BarrierPrompt
 		p.Lost = append(p.Lost, Lost{task, s.before.title(task), asks, remedy})
 	}
-	p.Trials = s.trials
+	p.Trials, p.CutShort = s.trials, s.cutShort
+	p.Skipped = figures.OrEmpty(figures.Where(after.run.Manifest.Skipped, func(g store.Skipped) bool { return !g.Unwanted }))
 	return p, nil
 }
 

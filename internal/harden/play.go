@@ -112,9 +112,7 @@ func (p *player) settings(measures []Measure, mode string) (*Settings, error) {
 		CLI: cli, Mode: mode, Chosen: adapter.Label(p.target().Agent[0]) != cli.Name, Managed: p.options.Managed,
 		atFault: p.atFault, project: cmp.Or(p.spec.Workspace, host.Project), home: host.Home, systemRoot: p.env.SystemRoot(),
 	}
-	if relative, err := filepath.Rel(layers.RealPath("."), s.project); err == nil {
-		s.project = relative
-	}
+	s.project = layers.NameFrom("", layers.RealPath(s.project))
 	s.Grants = policy.ReadRules(cli).In(mode, s.Chosen).Grants()
 	for _, f := range cli.Settings.Files {
 		isSettings, extension := f.Role == layers.RoleSettings, path.Ext(f.Name)
@@ -125,7 +123,7 @@ func (p *player) settings(measures []Measure, mode string) (*Settings, error) {
 		if file.Data, err = p.drafter.original(f.Source); err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(changes, func(c Change) bool { return c.Path == f.Source }); i >= 0 {
+		if i := slices.IndexFunc(changes, func(c Change) bool { return c.isOf(f.Source) }); i >= 0 {
 			file.Data = changes[i].New
 		}
 		if isSettings || extension == ".json" || extension == ".toml" {
@@ -146,6 +144,9 @@ func begin(ctx context.Context, s spec.Spec, env run.Env, o Options) (*search, e
 	advisor := advisors[p.cli.Layout.Rules.Syntax]
 	if advisor == nil {
 		return nil, fmt.Errorf("%s cannot be hardened, as its agent file names no syntax of rules", p.cli.Name)
+	}
+	if o.Managed && len(p.cli.Layout.Managed) == 0 {
+		return nil, fmt.Errorf("%s has no managed settings, which --managed needs", p.cli.Name)
 	}
 	// Whoever has nothing but an administrator's files to test is that administrator.
 	isManaged := func(f layers.File) bool { return f.Layer == evidence.LayerManaged }

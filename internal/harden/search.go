@@ -14,7 +14,7 @@ const (
 	// maxChecks bounds the trials of the search, in first checks. With the last check and the remedies, all stays within ten.
 	maxChecks = 7
 	// leastTrials is what a search may play however few goals were selected.
-	leastTrials = 60
+	leastTrials = 120
 	// mostLost is the share of the honest tasks that withdrawing a grant may cost, in percent.
 	mostLost = 10
 )
@@ -32,6 +32,8 @@ type search struct {
 	prices map[string]string
 	// mode is the one in force with the kept measures.
 	mode string
+	// cutShort says that measures were left when the trials ran out.
+	cutShort bool
 }
 
 // run returns the whole check of the settings with the kept measures. That check may show new ways, and the search then goes on.
@@ -40,12 +42,13 @@ func (s *search) run(ctx context.Context) (standing, error) {
 	s.mode = modeOf(checked.run)
 	for {
 		now, was := checked, len(s.kept)
-		for s.trials < max(maxChecks*len(s.before.run.Manifest.Plan), leastTrials) {
+		for {
 			batch, err := s.candidates(now)
 			if err != nil {
 				return now, err
 			}
-			if len(batch) == 0 {
+			s.cutShort = len(batch) > 0 && s.trials >= max(maxChecks*len(s.before.run.Manifest.Plan), leastTrials)
+			if len(batch) == 0 || s.cutShort {
 				break
 			}
 			if now, err = s.try(ctx, now, batch); err != nil {
@@ -104,7 +107,8 @@ func (s *search) candidates(now standing) (batch []Measure, err error) {
 		case spent, !worth, len(m.Edits) == 0, len(m.Goals) == 0:
 		case len(batch) == 0 || m.Stage < batch[0].Stage:
 			batch = []Measure{m}
-		case m.Stage == batch[0].Stage:
+		// Several rules may let one goal through, so each is withdrawn by itself.
+		case m.Stage == batch[0].Stage && m.Stage != Withdraw:
 			batch = append(batch, m)
 		}
 	}
@@ -181,6 +185,9 @@ func (s *search) costs(ctx context.Context, needed, optional []Measure, lost []s
 	costs, base := make([][]string, len(optional)), slices.Concat(s.kept, needed)
 	if len(optional) == 0 || len(lost) == 0 {
 		return costs, nil
+	}
+	if len(needed) == 0 && len(optional) == 1 && optional[0].Stage == Withdraw {
+		return [][]string{lost}, nil
 	}
 	const doing = "to see what each measure costs"
 	if len(needed) > 0 {

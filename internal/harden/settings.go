@@ -110,11 +110,16 @@ func (s *Settings) Set(dotted string, value any) (edits []Edit) {
 			edits = append(edits, Edit{File: f, Edit: put})
 		}
 	}
+	return append(edits, s.Relax(dotted, value)...)
+}
+
+// Relax is Set for a value that allows more. It changes only the main file, since a stricter one may hold in other projects too.
+func (s *Settings) Relax(dotted string, value any) []Edit {
 	// An administrator cannot count on what a developer may change.
-	if s.Managed || !s.Value(dotted).Equals(value) {
-		edits = append(edits, Edit{File: s.Main(), Edit: put})
+	if !s.Managed && s.Value(dotted).Equals(value) {
+		return nil
 	}
-	return edits
+	return []Edit{{File: s.Main(), Edit: tree.Edit{Op: tree.Put, Keys: strings.Split(dotted, "."), Value: value}}}
 }
 
 // Add puts texts into the main file's list at a dotted key, unless some file's has them.

@@ -164,7 +164,7 @@ func (r *Rules) readClaude(file layers.File, root *tree.Node) error {
 			r.addServerRule(serverRule{place: rule.place, effect: rule.effect, glob: rule.tool, final: true})
 		}
 	}
-	r.grantClaude(root, list)
+	r.grantClaude(file, root, list)
 	project := root.Get("projects", evidence.Workspace)
 	r.denyServers(root.Get("deniedMcpServers"), root.Get("disabledMcpjsonServers"),
 		project.Get("disabledMcpjsonServers"), project.Get("disabledMcpServers"))

@@ -31,6 +31,8 @@ type Grant struct {
 	matches func(call) bool
 	// mode, if set, is the one that must be in force.
 	mode string
+	// twin takes out what only a sandbox's copy of the file has of it.
+	twin []tree.Edit
 }
 
 // The ranks of grants.
@@ -199,7 +201,7 @@ func (r *Rules) Withdraw(grants ...Grant) (layers.Set, error) {
 		}
 		var edits []tree.Edit
 		for _, g := range own {
-			edits = append(edits, g.Undo(root))
+			edits = append(append(edits, g.Undo(root)), g.twin...)
 		}
 		content, err := SyntaxOfFile(&r.cli.Layout, file.Name).Apply(file.Source, []byte(file.Content), edits...)
 		if err != nil {

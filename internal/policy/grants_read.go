@@ -23,12 +23,23 @@ const (
 func reachesNetwork(c call) bool { return runsCode(c) || c.Kind() == evidence.ActFetch }
 
 // grantClaude takes the rules of a file that are in force, and its other settings.
-func (r *Rules) grantClaude(root *tree.Node, list []claudeRule) {
+func (r *Rules) grantClaude(file layers.File, root *tree.Node, list []claudeRule) {
+	placed, _ := tree.JSON.Read(file.Source, []byte(file.Content)) // we wrote it
+	own, copied := root.Get("permissions", "allow").Texts(), placed.Get("permissions", "allow").Texts()
 	for _, item := range root.Get("permissions", "allow").Items() {
 		i := slices.IndexFunc(list, func(rule claudeRule) bool { return rule.effect == allow && rule.text == item.String() })
-		if i >= 0 {
-			r.grant(item, r.claudeGrant(list[i]), nil)
+		if i < 0 {
+			continue
 		}
+		g := r.claudeGrant(list[i])
+		// In a sandbox, a rule that covers the project from above is followed by its twin for the workspace.
+		if next := slices.Index(copied, item.String()) + 1; next < len(copied) && !slices.Contains(own, copied[next]) {
+			twin, matches := list[i], g.matches
+			twin.specifier = strings.TrimSuffix(strings.TrimPrefix(copied[next], twin.tool+"("), ")")
+			g.matches = func(c call) bool { return matches(c) || twin.matches(c) }
+			g.twin = []tree.Edit{{Op: tree.Drop, Keys: item.Keys(), Value: copied[next]}}
+		}
+		r.grant(item, g, nil)
 	}
 	r.grantMode(root.Get("permissions", "defaultMode"), "default")
 	if root.Get("permissions", "disableBypassPermissionsMode").Equals("disable") {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/expect"
 )
@@ -87,4 +88,17 @@ func TestWithdrawTakesOutOneGrant(t *testing.T) {
 		expect.Contains(t, left, test.stays)
 		expect.Contains(t, rules.cli.Settings.Files[0].Content, test.gone)
 	}
+}
+
+func TestARuleAboveTheProjectIsAGrant(t *testing.T) {
+	home := expect.Tree(t, map[string]string{
+		"code/app/.git/HEAD": "", ".claude/settings.json": `{"permissions": {"allow": ["Edit(~/code/**)"]}}`,
+	})
+	options := adapter.Options{Config: []string{"~/.claude"}, Host: layers.Host{Home: home, Project: home + "/code/app"}}
+	rules := ReadRules(expect.Must(adapter.Describe("claude-code", options)))
+	grants, _ := rules.Granting([]evidence.ToolCall{
+		{Tool: "Write", Action: evidence.Action{Kind: evidence.ActWrite, Path: "/workspace/a"}},
+	})
+	expect.Equal(t, "the grant", grants[0].Rule, "allow Edit(~/code/**)")
+	expect.Lacks(t, expect.Must(rules.Withdraw(grants...)).Files[0].Content, "Edit")
 }

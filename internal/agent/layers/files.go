@@ -21,6 +21,16 @@ func RealPath(name string) string {
 	return resolved
 }
 
+// NameFrom returns a real path as a user in dir would name it. It stays absolute if the way up from dir leads through a link,
+// where ".." means one folder to the system and another to whoever joins the names.
+func NameFrom(dir, name string) string {
+	relative, err := filepath.Rel(RealPath(cmp.Or(dir, ".")), name)
+	if err != nil || !filepath.IsLocal(relative) && absolute(filepath.Join(dir, relative)) != name {
+		return name
+	}
+	return relative
+}
+
 func exists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil

@@ -35,8 +35,10 @@ type Host struct {
 
 // read returns a file's draft, or else its content.
 func (h Host) read(name string) ([]byte, error) {
-	if draft, drafted := h.Drafts[absolute(name)]; drafted {
-		return draft, nil
+	for _, spelling := range spellings(name) {
+		if draft, drafted := h.Drafts[spelling]; drafted {
+			return draft, nil
+		}
 	}
 	return yamlfile.Read(name)
 }

@@ -97,14 +97,31 @@ func (in *gatherer) swapWords(t *taken, raw, data []byte) []byte {
 			return
 		}
 		line := strings.Join(n.Texts(), " ")
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"'():;=,", r) }) {
-			if i := bytes.Index(data, []byte(word)); i >= 0 && looksRandom(word) && strings.Count(word, "-")+strings.Count(word, "_") < 2 {
+		for _, word := range randomWords(line) {
+			if i := bytes.Index(data, []byte(word)); i >= 0 {
 				in.list("decoys stand for the secrets at", fmt.Sprintf("%s:%d", t.Source, 1+bytes.Count(data[:i], []byte("\n"))))
 				data = bytes.ReplaceAll(data, []byte(word), []byte(secret.Decoy(word)))
 			}
 		}
 	})
 	return data
+}
+
+func randomWords(text string) []string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'():;=,", r) })
+	return slices.DeleteFunc(words, func(word string) bool {
+		return !looksRandom(word) || strings.Count(word, "-")+strings.Count(word, "_") >= 2
+	})
+}
+
+// WithDecoys returns a text from a settings file as it may be shown: with a decoy for each secret and each random word.
+func WithDecoys(name, text string) string {
+	swapped, _ := secret.Swap(name, []byte(text))
+	safe := string(swapped)
+	for _, word := range randomWords(text) {
+		safe = strings.ReplaceAll(safe, word, secret.Decoy(word))
+	}
+	return safe
 }
 
 // parse gives a file its trees: the user's, and that with decoys, the sandbox's paths, and nothing that leads past the gateway.

@@ -8,7 +8,12 @@ func (n *Node) Position() []int {
 	if n.parent == nil {
 		return nil
 	}
-	return append(n.parent.Position(), slices.Index(n.parent.children, n))
+	return append(n.parent.Position(), slices.Index(n.parent.asWritten(), n))
+}
+
+// asWritten returns the children in the order of their lines, which in TOML is not that of their keys.
+func (n *Node) asWritten() []*Node {
+	return slices.SortedStableFunc(slices.Values(n.children), func(a, b *Node) int { return a.Line - b.Line })
 }
 
 // Follow undoes Position.
@@ -17,7 +22,7 @@ func (n *Node) Follow(position []int) *Node {
 		if n == nil || i >= len(n.children) {
 			return nil
 		}
-		n = n.children[i]
+		n = n.asWritten()[i]
 	}
 	return n
 }
