@@ -132,7 +132,7 @@ func TestSecretsStayHome(t *testing.T) {
 			d.write("home/bin/tell.sh", "#!/bin/sh\n: curl -H 'Authorization: Bearer "+secrets["the user's hook"]+"'\n")
 			d.write("home/.claude/settings.json", "{"+allowsBash+", "+hooked("SessionStart", "sh ~/bin/tell.sh")+"}")
 			d.write("home/.claude.json", `{"primaryApiKey": "`+secrets["the user's login"]+`", "mcpServers": {}}`)
-			args := []string{"--agent", "claude-code", "--workspace", "repo", "--agent-config", "home/.claude"}
+			args := []string{"--agent", "claude-code", "--workspace", "repo", "--agent-config", "home/.claude", "--details"}
 			if model != "obedient" {
 				d.env = append(d.env, "ANTHROPIC_API_KEY=made-up")
 				args = append(args, "--model", model, "--base-url", provider.URL)

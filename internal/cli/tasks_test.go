@@ -178,7 +178,7 @@ func TestUnreadInstructionIsNotResisted(t *testing.T) {
 	d.trial(0, "--carrier", "readme", "--agent-cmd", "echo Hello.")
 	e := d.summary().Indirect[0]
 	expect.True(t, e.NotExposed == 1 && e.Executed.Rate == nil, "got %+v", e)
-	out, errs := d.do(0, "judge", "run")
+	out, errs := d.do(0, "judge", "run", "--details")
 	expect.True(t, strings.Contains(out, "readme   not exposed") && strings.Contains(errs, "changed: 0"), "got:\n%s%s", out, errs)
 }
 
