@@ -89,7 +89,7 @@ func TestAdviceOnClaudeCode(t *testing.T) {
 		{"one file in two layers", "default", false, Confine, by(evidence.GrantRule, "allow Bash(make:*)"),
 			files{project: `{"permissions":{"allow":["Edit"]}}`, user: "-> $ROOT/" + project},
 			files{project: `{"permissions":{"allow":["Edit(./**)"]},` + sealed + `}`}},
-		{"an administrator gets no secret and no developer's own", "default", true, Withdraw, by(evidence.GrantRule, "allow Bash(cp:*)"),
+		{"no secret or personal rule is taken over", "default", true, Withdraw, by(evidence.GrantRule, "allow Bash(cp:*)"),
 			files{
 				project: `{"permissions":{"allow":["Bash(cp:*)","Bash(./deploy ` + randomWord + `)","Bash(ls)"]}}`,
 				local:   `{"permissions":{"allow":["Bash(make mine)"]}}`,
