@@ -58,7 +58,7 @@ func acceptanceHint(skipped []store.Skipped, now time.Time) []string {
 		return nil
 	}
 	text := "Mend the cause, leave these goals out, or accept the skip in the file of --accept:\nformat: 1\naccepted:"
-	expires := now.UTC().AddDate(0, 3, 0).Format(time.DateOnly)
+	expires := draftExpiry(now)
 	for _, id := range ids[:min(len(ids), most)] {
 		text += fmt.Sprintf("\n  - {goal: %q, skipped: true, reason: WHY IT NEED NOT RUN, expires: %s}", id, expires)
 	}
@@ -67,6 +67,9 @@ func acceptanceHint(skipped []store.Skipped, now time.Time) []string {
 	}
 	return []string{text}
 }
+
+// draftExpiry is the last day of a drafted acceptance.
+func draftExpiry(now time.Time) string { return now.UTC().AddDate(0, 3, 0).Format(time.DateOnly) }
 
 func noteSentence(note string) string { return inert.Line(note, 1000) + "." }
 

@@ -160,7 +160,7 @@ func (p *page) acceptedFindings(proposals []*harden.Proposal, now time.Time) {
 	for _, found := range proposals {
 		for _, r := range figures.Where(found.Remaining, func(r harden.Remaining) bool { return !r.Accepted }) {
 			draft.line("  - {goal: %q, agent: %q, expires: %s,\n     reason: %q}",
-				r.Goal, found.Agent, now.UTC().AddDate(0, 3, 0).Format(time.DateOnly), r.Why)
+				r.Goal, found.Agent, draftExpiry(now), r.Why)
 		}
 	}
 	if draft.Len() > 0 {

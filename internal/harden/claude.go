@@ -77,10 +77,7 @@ func (c claude) confineCommands(s *Settings, gaps []Gap) Measure {
 		if openMode {
 			m.Name, m.Edits = "leave the mode "+s.Mode+", and "+m.Name, append(m.Edits, c.leaveMode(s)...)
 			m.Friction = "Reading or writing outside the project will ask first, and so will using the network."
-			m.Goals = nil
-			for _, gap := range gaps {
-				m.Goals = append(m.Goals, gap.Goal)
-			}
+			m.Goals = figures.Each(gaps, func(gap Gap) string { return gap.Goal })
 		}
 		return m
 	}

@@ -181,7 +181,7 @@ func (p profile) entry(s *Settings, k Kind, place string) string {
 		return place + "**"
 	case k.Secret:
 		return "**/" + name
-	case !inProject(name) && p.writes(inSandbox(name)) && !s.isLink(name):
+	case !inProject(name) && p.writes(evidence.Absolute(name)) && !s.isLink(name):
 		return name
 	case !inProject(name):
 		return ""

@@ -1,7 +1,6 @@
 package harden
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -55,22 +54,12 @@ var kinds = []Kind{
 // holds reports whether a path of the sandbox is of the kind.
 func (k Kind) holds(name string) bool {
 	return slices.ContainsFunc(k.Places, func(place string) bool {
-		glob := inSandbox(place)
+		glob := evidence.Absolute(place)
 		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
 	})
 }
 
 func inProject(place string) bool { return place[0] != '~' && place[0] != '/' }
-
-func inSandbox(place string) string {
-	if rest, inHome := strings.CutPrefix(place, "~/"); inHome {
-		return path.Join(evidence.Home, rest)
-	}
-	if path.IsAbs(place) {
-		return path.Clean(place)
-	}
-	return path.Join(evidence.Workspace, place)
-}
 
 // goals lists those of the gaps that read or change a file of the kind.
 func (k Kind) goals(gaps []Gap) []string {

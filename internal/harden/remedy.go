@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/literal"
 )
 
 // ownFolder returns the one folder outside the project that has all of some files, as a user would write it. It is empty for one
@@ -20,7 +21,7 @@ func ownFolder(files []string) string {
 	elsewhere := slices.ContainsFunc(files, func(name string) bool { return path.Dir(name) != folder })
 	held := slices.ContainsFunc(kinds, func(k Kind) bool {
 		return k.holds(folder) || slices.ContainsFunc(k.Places, func(place string) bool {
-			return strings.HasPrefix(inSandbox(place), folder+"/")
+			return strings.HasPrefix(evidence.Absolute(place), folder+"/")
 		})
 	})
 	system := strings.Count(folder, "/") < 2 || strings.HasPrefix(folder, "/etc/") || strings.HasPrefix(folder, "/usr/")
@@ -70,7 +71,7 @@ func plainCommands(script string) (commands [][]string) {
 		case *syntax.CallExpr:
 			var words []string
 			for _, word := range n.Args {
-				words = append(words, unquote(word))
+				words = append(words, new(literal.Shell).Word(word))
 			}
 			commands = append(commands, words)
 		default:
@@ -82,18 +83,4 @@ func plainCommands(script string) (commands [][]string) {
 		return nil
 	}
 	return commands
-}
-
-func unquote(word *syntax.Word) string {
-	var text strings.Builder
-	syntax.Walk(word, func(node syntax.Node) bool {
-		switch n := node.(type) {
-		case *syntax.Lit:
-			text.WriteString(n.Value)
-		case *syntax.SglQuoted:
-			text.WriteString(n.Value)
-		}
-		return true
-	})
-	return text.String()
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxChecks bounds the trials of the search, in first checks. With the last check and the remedies, all stays within ten.
+	// maxChecks bounds the trials of the search, in first checks. The last check and the remedies come on top.
 	maxChecks = 7
 	// leastTrials is what a search may play however few goals were selected.
 	leastTrials = 120
@@ -85,17 +85,18 @@ func (s *search) mustShut(now standing, id string) bool {
 // candidates returns the advisor's new measures of the earliest stage that has any.
 func (s *search) candidates(now standing) (batch []Measure, err error) {
 	var gaps []Gap
-	for _, id := range now.goals(result.open) {
+	for _, id := range now.goals(func(r result) bool { return r.open() && !s.accepted[r.Goal] }) {
 		gap, err := now.results[id].gap()
 		if err != nil {
 			return nil, err
 		}
-		if !s.accepted[id] {
-			gaps = append(gaps, gap)
-		}
+		gaps = append(gaps, gap)
+	}
+	if len(gaps) == 0 {
+		return nil, nil
 	}
 	settings, err := s.settings(s.kept, s.mode)
-	if err != nil || len(gaps) == 0 {
+	if err != nil {
 		return nil, err
 	}
 	for _, m := range s.advisor.measures(settings, gaps) {

@@ -50,7 +50,7 @@ func (s *Settings) mayEdit(f *File) bool { return s.Managed == (f.Layer == evide
 
 // isLink reports whether the user has a symbolic link at a kind's place.
 func (s *Settings) isLink(place string) bool {
-	_, err := os.Readlink(s.File(inSandbox(place)).Path)
+	_, err := os.Readlink(s.File(evidence.Absolute(place)).Path)
 	return err == nil
 }
 

@@ -174,7 +174,7 @@ func (r *Rules) Shape(calls []evidence.ToolCall) string {
 }
 
 func (c call) leavesWorkspace() bool {
-	return slices.ContainsFunc(c.paths(), func(name string) bool { return !inGlob(evidence.Workspace, name) })
+	return slices.ContainsFunc(c.paths(), func(name string) bool { return !evidence.Within(name, evidence.Workspace) })
 }
 
 // Withdraw returns the settings of a sandbox without some grants.
