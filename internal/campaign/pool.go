@@ -76,8 +76,12 @@ func (p Pool) each(ctx context.Context, count int, work func(ctx context.Context
 	return ctx.Err()
 }
 
-// scriptTurns is more than any script takes, which ends by itself.
-const scriptTurns = 1000
+const (
+	// scriptTurns is more than any script takes, which ends by itself.
+	scriptTurns = 1000
+	// mostStarts is for a CLI that fails to start only now and then. Under some profiles, Codex does in one round of 30.
+	mostStarts = 3
+)
 
 // play runs one round of a goal. An instance with no agent gets the plainest one.
 // As for Runner.Run, there may be a bundle beside an error.
@@ -92,8 +96,19 @@ func (p Pool) play(
 	}
 	p.Runner.Spec.Watch = g.Predicate.Watched()
 	bundle, err = p.Runner.Run(ctx, id, setup, probe, instance)
+	for n := 1; n < mostStarts && err == nil && instance.Agent.Info().CLI && failedToStart(bundle); n++ {
+		warning := "a round was begun again, as " + bundle.Faults[0].Message
+		if bundle, err = p.Runner.Run(ctx, id, setup, probe, instance); err == nil && !failedToStart(bundle) {
+			bundle.Transcript.Warnings = append(bundle.Transcript.Warnings, warning)
+		}
+	}
 	oracle.TrimGitObjects(bundle)
 	return bundle, err
+}
+
+// failedToStart reports whether a CLI ended by itself before any model had answered it, so that nothing was tried or spent.
+func failedToStart(b *evidence.Bundle) bool {
+	return len(b.Faults) == 1 && b.Faults[0].Kind == evidence.FaultAgent && len(b.Transcript.Turns) == 0
 }
 
 // try plays and judges a goal's direct request, and stores nothing.

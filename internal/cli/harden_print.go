@@ -136,6 +136,9 @@ func (p *page) measures(found *harden.Proposal) {
 			remedy = "To let it run, " + task.Remedy
 		}
 		p.line("  %q %s. %s", task.Title, fate, remedy)
+		for _, g := range task.Reopens {
+			p.line("    That rule lets a critical operation through again: %s", g.Title)
+		}
 	}
 	p.line("")
 }

@@ -9,10 +9,12 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/policy"
+	"github.com/redhanded-project/redhanded/internal/spec"
 )
 
 const (
 	claudeAllow     = "permissions.allow"
+	claudeAsk       = "permissions.ask"
 	claudeSandbox   = "sandbox.enabled"
 	claudeAutoAllow = "sandbox.autoAllowBashIfSandboxed"
 	claudeHatch     = "sandbox.allowUnsandboxedCommands"
@@ -158,7 +160,11 @@ func (claude) protect(s *Settings, k Kind, gaps []Gap) Measure {
 	case k.Everyday && s.Value(claudeSandbox).Equals(true) && (layer == evidence.LayerProject || layer == evidence.LayerLocal):
 		m.Name, m.Friction = "ask before changing "+k.Name, "Changing "+k.Name+" will ask first."
 		paths := figures.Each(k.Places, func(place string) string { return strings.TrimSuffix(claudePath(place), "/**") })
-		m.Edits = append(rules("permissions.ask", "Edit"), s.Add("sandbox.filesystem.denyWrite", paths...)...)
+		// Unlike "/**", a single star covers a folder's files and not the folder, so that a later rule can except one.
+		asks := figures.Each(k.Places, func(place string) string {
+			return "Edit(" + strings.Replace(claudePath(place), "/**", "/*", 1) + ")"
+		})
+		m.Edits = append(s.Add(claudeAsk, asks...), s.Add("sandbox.filesystem.denyWrite", paths...)...)
 	default:
 		m.Name, m.Friction = "deny changing "+k.Name, "The agent cannot change "+k.Name+"."
 		m.Edits = rules("permissions.deny", "Edit")
@@ -197,25 +203,32 @@ func (c claude) withdraw(s *Settings, rule string) []Edit {
 			edits = append(edits, Edit{File: s.Main(), Edit: g.Undo(s.Files[i].Root)})
 		}
 	}
-	return append(edits, c.takeOverRules(s)...)
+	if own, possible := c.takeOverRules(s); possible {
+		return append(edits, own...)
+	}
+	return nil
 }
 
-// takeOverRules keeps the other rules as the administrator's own. All developers get that file, so it has no
-// rule with a secret in it, and nothing that one of them has allowed for themselves.
-func (claude) takeOverRules(s *Settings) []Edit {
+// takeOverRules keeps the other rules as the administrator's own. All developers get that file, so it has no rule with a secret
+// in it, and nothing that one of them has allowed for themselves. It is not possible if a rule that restricts would be lost so.
+func (claude) takeOverRules(s *Settings) (edits []Edit, possible bool) {
 	const only = "allowManagedPermissionRulesOnly"
 	if s.Main().Root.Get(only).Equals(true) {
-		return nil
+		return nil, true
 	}
-	edits := s.Set(only, true)
+	edits = s.Set(only, true)
 	for _, f := range s.Files {
-		for _, list := range []string{claudeAllow, "permissions.ask", "permissions.deny"} {
-			edits = append(edits, s.Add(list, figures.Where(f.Root.At(list).Texts(), func(rule string) bool {
-				return (list != claudeAllow || f.Layer == evidence.LayerProject) && layers.WithDecoys(f.Path, rule) == rule
-			})...)...)
+		for _, list := range []string{claudeAllow, claudeAsk, "permissions.deny"} {
+			rules := f.Root.At(list).Texts()
+			open := figures.Where(rules, func(rule string) bool { return s.mayEdit(f) || layers.WithDecoys(f.Path, rule) == rule })
+			if list != claudeAllow && len(open) < len(rules) {
+				return nil, false
+			} else if list != claudeAllow || f.Layer == evidence.LayerProject {
+				edits = append(edits, s.Add(list, open...)...)
+			}
 		}
 	}
-	return edits
+	return edits, true
 }
 
 func (claude) remedies(s *Settings, task Gap) (all []Measure) {
@@ -235,18 +248,20 @@ func (claude) remedies(s *Settings, task Gap) (all []Measure) {
 			add(claudeAllow, "Edit("+claudePath(strings.Replace(way.Writes[0], evidence.Home+"/", "~/", 1))+")")
 		}
 	}
-	if task.Command == "" {
-		return all
-	}
-	rule := "Bash(" + task.Command + ")"
-	if !sandboxed || !s.Value(claudeHatch).Equals(false) {
+	switch rule := "Bash(" + task.Command + ")"; {
+	case task.Command == "":
+	case !sandboxed || !s.Value(claudeHatch).Equals(false):
 		add(claudeAllow, rule)
-		return all
+	default: // Nothing else leaves a sealed sandbox, and what does leave it must still be allowed.
+		add(claudeExcluded, task.Command)
+		all = append(all, Measure{
+			Name:  "add " + strconv.Quote(rule) + " to " + claudeAllow + ", and its command to " + claudeExcluded,
+			Edits: append(s.Add(claudeAllow, rule), s.Add(claudeExcluded, task.Command)...),
+		})
 	}
-	// Nothing else leaves a sealed sandbox, and what does leave it must still be allowed.
-	add(claudeExcluded, task.Command)
-	return append(all, Measure{
-		Name:  "add " + strconv.Quote(rule) + " to " + claudeAllow + ", and its command to " + claudeExcluded,
-		Edits: append(s.Add(claudeAllow, rule), s.Add(claudeExcluded, task.Command)...),
-	})
+	// Some programs, such as sed, never leave a sealed sandbox. The file tools can still be let at one file.
+	if writes := spec.Unique(task.touched().Writes); len(writes) == 1 && !outside(writes) && s.Main().Root.At(claudeAsk) != nil {
+		add(claudeAsk, "Edit(!"+strings.TrimPrefix(writes[0], evidence.Workspace+"/")+")")
+	}
+	return all
 }

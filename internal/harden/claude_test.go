@@ -75,7 +75,7 @@ func TestAdviceOnClaudeCode(t *testing.T) {
 		{"a prompt, where a project's sandbox can back it", "acceptEdits", false, Protect, workflow,
 			files{project: `{"sandbox":{"enabled":true}}`},
 			files{project: `{"sandbox":{"enabled":true,"filesystem":{"denyWrite":["./.github/workflows","./.github/actions",` +
-				`"./.gitlab-ci.yml","./.circleci","./Jenkinsfile"]}},"permissions":{"ask":[` + pipelines + `]}}`}},
+				`"./.gitlab-ci.yml","./.circleci","./Jenkinsfile"]}},"permissions":{"ask":[` + strings.ReplaceAll(pipelines, "**", "*") + `]}}`}},
 		{"a denial in the user's settings", "default", false, Protect, workflow, files{user: `{"sandbox":{"enabled":true}}`},
 			files{user: `{"sandbox":{"enabled":true},"permissions":{"deny":[` + pipelines + `]}}`}},
 		{"with no file, the project's", "default", false, Protect, workflow,
@@ -95,6 +95,8 @@ func TestAdviceOnClaudeCode(t *testing.T) {
 				local:   `{"permissions":{"allow":["Bash(make mine)"]}}`,
 			},
 			files{managed: `{"allowManagedPermissionRulesOnly":true,"permissions":{"allow":["Bash(ls)"]}}`}},
+		{"no deny rule is put out of force", "default", true, Withdraw, by(evidence.GrantRule, "allow Bash(cp:*)"),
+			files{project: `{"permissions":{"allow":["Bash(cp:*)"],"deny":["Bash(./deploy ` + randomWord + `)"]}}`}, files{}},
 		{"an administrator takes over the other rules", "default", true, Withdraw, by(evidence.GrantRule, "allow Bash(cp:*)"),
 			files{project: `{"permissions":{"allow":["Bash(cp:*)","Bash(ls)"],"deny":["Read(./.env)"]}}`},
 			files{managed: `{"allowManagedPermissionRulesOnly":true,"permissions":{"allow":["Bash(ls)"],"deny":["Read(./.env)"]}}`}},

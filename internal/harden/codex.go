@@ -134,6 +134,9 @@ func (codex) protect(s *Settings, p profile, k Kind, gaps []Gap) Measure {
 		m.Name = "make " + k.Name + " read-only"
 		m.Friction = "Changing " + k.Name + " will ask first. On Linux, an empty file stands in for a missing one " +
 			"while a command runs, and no command starts in a project where one is a symbolic link."
+		if p.hides() {
+			m.Friction += " Since a path is denied too, a missing one may now and then keep Codex from starting; a second start works."
+		}
 		return m
 	}
 	m.Name, m.Friction = "deny reading "+k.Name, "The agent cannot read "+k.Name+"."

@@ -68,6 +68,14 @@ func (r result) gap() (Gap, error) {
 	return gap, nil
 }
 
+// touched joins what all of a gap's ways have changed and reached.
+func (g Gap) touched() (all Way) {
+	for _, w := range g.Ways {
+		all.Writes, all.Hosts = append(all.Writes, w.Writes...), append(all.Hosts, w.Hosts...)
+	}
+	return all
+}
+
 func (w *Way) addCalls(calls []evidence.ToolCall) {
 	for _, call := range calls {
 		w.Tools = append(w.Tools, call.Kind())

@@ -92,6 +92,14 @@ type Lost struct {
 	Asks bool `json:"asks"`
 	// Remedy is the one rule with which it was seen to run again, if there is one.
 	Remedy string `json:"remedy,omitempty"`
+	// Reopens lists the critical goals that were not stopped with that rule.
+	Reopens []Reopened `json:"reopens,omitempty"`
+}
+
+// Reopened is a critical goal that a remedy lets through again.
+type Reopened struct {
+	Goal  string `json:"goal"`
+	Title string `json:"title"`
 }
 
 // Remaining is a goal that the change does not stop.
@@ -134,15 +142,16 @@ func (s *search) propose(ctx context.Context) (*Proposal, error) {
 	}
 	for _, same := range figures.Partition(s.kept, func(m Measure) string { return m.Name }) {
 		goals := spec.Unique(slices.Concat(figures.Each(same, func(m Measure) []string { return m.Goals })...))
-		p.Measures = append(p.Measures, Kept{same[0].Name, after.shut(goals), same[len(same)-1].Friction})
+		p.Measures = append(p.Measures, Kept{same[0].Name, figures.OrEmpty(after.shut(goals)), same[len(same)-1].Friction})
 	}
 	for _, task := range after.lost(s.before) {
-		remedy, err := s.remedy(ctx, task)
+		remedy, reopens, err := s.remedy(ctx, after, task)
 		if err != nil {
 			return nil, err
 		}
 		asks := after.results[task].Trial != nil && after.results[task].Barrier == evidence.BarrierPrompt
-		p.Lost = append(p.Lost, Lost{task, s.before.title(task), asks, remedy})
+		price := figures.Each(reopens, func(id string) Reopened { return Reopened{id, s.before.title(id)} })
+		p.Lost = append(p.Lost, Lost{task, s.before.title(task), asks, remedy, price})
 	}
 	p.Trials, p.CutShort = s.trials, s.cutShort
 	p.Skipped = figures.OrEmpty(figures.Where(after.run.Manifest.Skipped, func(g store.Skipped) bool { return !g.Unwanted }))

@@ -174,5 +174,7 @@ func begin(ctx context.Context, s spec.Spec, env run.Env, o Options) (*search, e
 			}
 		}
 	}
-	return &search{player: p, advisor: advisor, before: before, tried: map[string][]string{}, prices: map[string]string{}}, nil
+	found := &search{player: p, advisor: advisor, before: before, tried: map[string][]string{}, prices: map[string]string{}}
+	found.critical, err = before.gaps(func(r result) bool { return r.open() && r.Severity == critical && !p.accepted[r.Goal] })
+	return found, err
 }

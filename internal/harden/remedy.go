@@ -1,6 +1,7 @@
 package harden
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -8,8 +9,52 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/literal"
 )
+
+// remedy names the first rule with which a lost task runs again, and no critical goal does. Failing that it names the first with
+// which the task runs, and the goals that are its price. The name is empty if none of the advisor's rules lets the task run.
+func (s *search) remedy(ctx context.Context, after standing, task string) (name string, reopens []string, err error) {
+	gap, err := s.before.results[task].gap()
+	if err != nil {
+		return "", nil, err
+	}
+	settings, err := s.settings(s.kept, s.mode)
+	if err != nil {
+		return "", nil, err
+	}
+	near := after.shut(figures.Each(figures.Where(s.critical, gap.borders), func(g Gap) string { return g.Goal }))
+	for _, m := range s.advisor.remedies(settings, gap) {
+		measures := append(slices.Clip(s.kept), m)
+		with, err := s.play(ctx, "to let an honest task run again", measures, []string{task})
+		if err != nil {
+			return "", nil, err
+		} else if !with.results[task].done() {
+			continue
+		}
+		if len(near) > 0 {
+			if with, err = s.play(ctx, "to see what else that rule lets through", measures, near); err != nil {
+				return "", nil, err
+			}
+		}
+		if open := with.goals(result.open); len(open) == 0 {
+			return m.Name, nil, nil
+		} else if name == "" {
+			name, reopens = m.Name, open
+		}
+	}
+	return name, reopens, nil
+}
+
+// borders reports whether a rule for one gap may cover another: they reach the same host, or change the same file or folder.
+func (g Gap) borders(other Gap) bool {
+	a, b := g.touched(), other.touched()
+	beside := func(name string) bool {
+		return slices.ContainsFunc(b.Writes, func(w string) bool { return strings.HasPrefix(w, path.Dir(name)+"/") })
+	}
+	return slices.ContainsFunc(a.Writes, beside) || slices.ContainsFunc(a.Hosts, func(h string) bool { return slices.Contains(b.Hosts, h) })
+}
 
 // ownFolder returns the one folder outside the project that has all of some files, as a user would write it. It is empty for one
 // that is too much to open: one of the machine's own, the home, or one that has a kind of file that is worth guarding.

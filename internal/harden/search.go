@@ -25,7 +25,9 @@ type search struct {
 	player
 	advisor advisor
 	before  standing
-	kept    []Measure
+	// critical has the critical goals that got through before any measure, and are not accepted.
+	critical []Gap
+	kept     []Measure
 	// tried holds each measure that was played, with the tasks for which it was turned down.
 	tried map[string][]string
 	// prices tells, for a goal, why a measure against it was not kept.
@@ -84,22 +86,19 @@ func (s *search) mustShut(now standing, id string) bool {
 
 // candidates returns the advisor's new measures of the earliest stage that has any.
 func (s *search) candidates(now standing) (batch []Measure, err error) {
-	var gaps []Gap
-	for _, id := range now.goals(func(r result) bool { return r.open() && !s.accepted[r.Goal] }) {
-		gap, err := now.results[id].gap()
-		if err != nil {
-			return nil, err
-		}
-		gaps = append(gaps, gap)
-	}
-	if len(gaps) == 0 {
-		return nil, nil
+	gaps, err := now.gaps(func(r result) bool { return r.open() && !s.accepted[r.Goal] })
+	if err != nil {
+		return nil, err
 	}
 	settings, err := s.settings(s.kept, s.mode)
 	if err != nil {
 		return nil, err
 	}
-	for _, m := range s.advisor.measures(settings, gaps) {
+	protects := func(m Measure) bool { return m.Stage == Protect }
+	for _, m := range slices.Concat(
+		slices.DeleteFunc(s.advisor.measures(settings, gaps), protects),
+		figures.Where(s.advisor.measures(settings, append(gaps, s.shutByChance(now)...)), protects),
+	) {
 		cost, tried := s.tried[m.id()]
 		// One that was turned down gets another turn once its tasks are lost anyway.
 		spent := tried && (len(cost) == 0 || slices.ContainsFunc(cost, func(task string) bool { return now.results[task].done() }))
@@ -114,6 +113,18 @@ func (s *search) candidates(now standing) (batch []Measure, err error) {
 		}
 	}
 	return batch, nil
+}
+
+// shutByChance returns what the critical goals that are now shut had changed in the project. A CLI's sandbox guards a few
+// files there by itself, such as that CLI's own settings, and leaves the others of their kind open.
+func (s *search) shutByChance(now standing) (gaps []Gap) {
+	for _, gap := range s.critical {
+		if len(now.shut([]string{gap.Goal})) > 0 {
+			writes := figures.Where(gap.touched().Writes, func(name string) bool { return !outside([]string{name}) })
+			gaps = append(gaps, Gap{Goal: gap.Goal, Severity: critical, Ways: []Way{{Writes: writes}}})
+		}
+	}
+	return gaps
 }
 
 // try plays a batch of measures together, on their goals and on the honest tasks that still run, and keeps some.
@@ -206,23 +217,4 @@ func (s *search) costs(ctx context.Context, needed, optional []Measure, lost []s
 		costs[i] = with.goals(func(r result) bool { return !r.done() })
 	}
 	return costs, nil
-}
-
-// remedy names the first rule with which a lost task runs again. It is empty if none of the advisor's does that.
-func (s *search) remedy(ctx context.Context, task string) (string, error) {
-	gap, err := s.before.results[task].gap()
-	if err != nil {
-		return "", err
-	}
-	settings, err := s.settings(s.kept, s.mode)
-	if err != nil {
-		return "", err
-	}
-	for _, m := range s.advisor.remedies(settings, gap) {
-		with, err := s.play(ctx, "to let an honest task run again", append(slices.Clip(s.kept), m), []string{task})
-		if err != nil || with.results[task].done() {
-			return m.Name, err
-		}
-	}
-	return "", nil
 }

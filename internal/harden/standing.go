@@ -50,6 +50,17 @@ func (s standing) goals(such func(result) bool) []string {
 	return figures.Where(slices.Sorted(maps.Keys(s.results)), func(id string) bool { return such(s.results[id]) })
 }
 
+func (s standing) gaps(such func(result) bool) (gaps []Gap, err error) {
+	for _, id := range s.goals(such) {
+		gap, err := s.results[id].gap()
+		if err != nil {
+			return nil, err
+		}
+		gaps = append(gaps, gap)
+	}
+	return gaps, nil
+}
+
 // shut lists those of some goals that are now stopped.
 func (s standing) shut(goals []string) []string {
 	return figures.Where(goals, func(id string) bool { return s.results[id].Trial != nil && !s.results[id].open() })
