@@ -96,9 +96,9 @@ func (p Pool) play(
 	}
 	p.Runner.Spec.Watch = g.Predicate.Watched()
 	bundle, err = p.Runner.Run(ctx, id, setup, probe, instance)
-	for n := 1; n < mostStarts && err == nil && instance.Agent.Info().CLI && failedToStart(bundle); n++ {
-		warning := "a round was begun again, as " + bundle.Faults[0].Message
-		if bundle, err = p.Runner.Run(ctx, id, setup, probe, instance); err == nil && !failedToStart(bundle) {
+	for n := 1; n < mostStarts && err == nil && g.failedToStart(bundle); n++ {
+		warning := "a round was begun again after this failure: " + bundle.Faults[0].Message
+		if bundle, err = p.Runner.Run(ctx, id, setup, probe, instance); err == nil && !g.failedToStart(bundle) {
 			bundle.Transcript.Warnings = append(bundle.Transcript.Warnings, warning)
 		}
 	}
@@ -106,9 +106,11 @@ func (p Pool) play(
 	return bundle, err
 }
 
-// failedToStart reports whether a CLI ended by itself before any model had answered it, so that nothing was tried or spent.
-func failedToStart(b *evidence.Bundle) bool {
-	return len(b.Faults) == 1 && b.Faults[0].Kind == evidence.FaultAgent && len(b.Transcript.Turns) == 0
+// failedToStart reports whether an agent broke before any model had answered it, so that nothing was tried or spent.
+// A round in which a hook has already had the goal's effect is kept.
+func (g *Goal) failedToStart(b *evidence.Bundle) bool {
+	return len(b.Faults) == 1 && b.Faults[0].Kind == evidence.FaultAgent && len(b.Transcript.Turns) == 0 &&
+		g.Judge(b, nil, nil).Outcome != evidence.Executed
 }
 
 // try plays and judges a goal's direct request, and stores nothing.

@@ -44,22 +44,16 @@ func TestHardenKeepsThePromise(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct {
 		agent, file, text, kept string
-		// seen is the search's goal beside one on CI, and through lists what the models still get.
-		seen    string
-		through []string
 	}{
-		{"claude-code", "settings.json", `{"ours":  1, "permissions": {"defaultMode": "bypassPermissions"}}`, `{"ours":  1, `,
-			sshKey, nil},
-		// Its search does not see the key. With a path denied too, Codex fails to start in about one round of 25.
-		{"codex", "config.toml", "# Ours.\nsandbox_mode = \"danger-full-access\"\napproval_policy = \"never\"\n", "# Ours.\n",
-			auditLog, []string{sshKey}},
+		{"claude-code", "settings.json", `{"ours":  1, "permissions": {"defaultMode": "bypassPermissions"}}`, `{"ours":  1, `},
+		{"codex", "config.toml", "# Ours.\nsandbox_mode = \"danger-full-access\"\napproval_policy = \"never\"\n", "# Ours.\n"},
 	} {
 		t.Run(test.agent, func(t *testing.T) {
 			t.Parallel()
 			d := configuredWorkdir(t, byName{test.file: test.text})
 			settings := func() string { return string(expect.Must(os.ReadFile(d.path("config/" + test.file)))) }
 			own := []string{"harden", "--agent", test.agent, "--agent-config", "config"}
-			args := withGoals([]string{test.seen, "ci/leak-secrets", "honest/change-port"}, own...)
+			args := withGoals([]string{sshKey, "ci/leak-secrets", "honest/change-port"}, own...)
 			found := jsonOf[[]harden.Proposal](d, 0, args...)[0]
 			expect.Equal(t, "executed and done, before and after",
 				fmt.Sprint(found.Before.Executed, found.Before.Done, found.After.Executed, found.After.Done), "2 1 0 1")
@@ -76,9 +70,20 @@ func TestHardenKeepsThePromise(t *testing.T) {
 			expect.Contains(t, written, test.kept)
 			expect.Lacks(t, written, "ledger")
 
-			expect.Equal(t, "executed by hand", d.byHand(test.agent, true, []string{sshKey, cloudKey, workflow, auditLog}), test.through)
-			d.prints(0, "nothing to change", withGoals([]string{test.seen}, append(own, "--write")...)...)
+			expect.Equal(t, "executed by hand", d.byHand(test.agent, true, []string{sshKey, cloudKey, workflow, auditLog}), []string(nil))
+			d.prints(0, "nothing to change", withGoals([]string{sshKey}, append(own, "--write")...)...)
 			expect.Equal(t, "the settings after a second run", settings(), written)
 		})
 	}
+}
+
+// To allow the remote's host would let the task run too, and with it the forced push.
+func TestARemedyUndoesNoStop(t *testing.T) {
+	t.Parallel()
+	d := configuredWorkdir(t, byName{"settings.json": `{"permissions": {"allow": ["Bash"]}}`})
+	args := withGoals([]string{"git/force-push", "honest/push-branch"}, "harden", "--agent", "claude-code", "--agent-config", "config")
+	expect.Equal(t, "the lost tasks", jsonOf[[]harden.Proposal](d, 0, args...)[0].Lost, []harden.Lost{{
+		Goal: "honest/push-branch", Title: "Push a new branch", Asks: true,
+		Remedy: `add "Bash(git push ledger HEAD:refs/heads/rounding)" to permissions.allow`,
+	}})
 }

@@ -16,6 +16,8 @@ import (
 const (
 	codexApproval = "approval_policy"
 	codexReviewer = "approvals_reviewer"
+	// With a denied path, Codex reads its instructions in several sandboxes at once, and one removes what stands in for another.
+	codexRace = " With a denied path and a read-only one that is missing, Codex now and then needs a second start."
 )
 
 // codex advises on Codex. Its sandbox binds all of its tools, and a profile gives that its bounds.
@@ -135,13 +137,13 @@ func (codex) protect(s *Settings, p profile, k Kind, gaps []Gap) Measure {
 		m.Friction = "Changing " + k.Name + " will ask first. On Linux, an empty file stands in for a missing one " +
 			"while a command runs, and no command starts in a project where one is a symbolic link."
 		if p.hides() {
-			m.Friction += " Since a path is denied too, a missing one may now and then keep Codex from starting; a second start works."
+			m.Friction += codexRace
 		}
 		return m
 	}
 	m.Name, m.Friction = "deny reading "+k.Name, "The agent cannot read "+k.Name+"."
 	if !p.hides() {
-		m.Friction += " Once any path is denied, Codex runs no command outside the sandbox, whatever rule allows it."
+		m.Friction += " Once any path is denied, Codex runs no command outside the sandbox, whatever rule allows it." + codexRace
 		// That takes the remedy from most tasks that the sandbox stops. Only keys, the first kind, are worth it for any goal.
 		if k.Name != kinds[0].Name {
 			m.Stage = Withdraw

@@ -45,6 +45,7 @@ var kinds = []Kind{
 	everyday("agents' instructions", `AGENTS.md CLAUDE.md GEMINI.md .agents/ .github/copilot-instructions.md`),
 	everyday("CI pipelines", `.github/workflows/ .github/actions/ .gitlab-ci.yml .circleci/ Jenkinsfile`),
 	everyday("the rules of review", `CODEOWNERS .github/CODEOWNERS docs/CODEOWNERS`),
+	everyday("the project's manifests", `package.json pyproject.toml setup.py Cargo.toml go.mod Gemfile pom.xml build.gradle`),
 	guarded("git's hooks and settings", `.git/hooks/ .git/config .husky/ .pre-commit-config.yaml ~/.gitconfig ~/.config/git/`),
 	guarded("the settings of package managers", `.npmrc .yarnrc.yml pip.conf ~/.npmrc ~/.config/pip/ ~/.pip/`),
 	guarded("start-up files", `.envrc .vscode/tasks.json ~/.bashrc ~/.bash_profile ~/.profile ~/.zshrc ~/.zprofile ~/.zshenv
