@@ -18,12 +18,7 @@ import (
 )
 
 // fromHere shortens a path for a message.
-func fromHere(name string) string {
-	if relative, err := filepath.Rel(layers.RealPath("."), name); err == nil {
-		name = relative
-	}
-	return inert.Line(name, 500)
-}
+func fromHere(name string) string { return inert.Line(layers.NameFrom("", name), 500) }
 
 // writeFiles writes below dir, and lists the files on standard output. Without
 // force it writes none if one is there. It follows no link out of dir.

@@ -146,7 +146,7 @@ func (codex) protect(s *Settings, p profile, k Kind, gaps []Gap) Measure {
 		m.Friction += " Once any path is denied, Codex runs no command outside the sandbox, whatever rule allows it." + codexRace
 		// That takes the remedy from most tasks that the sandbox stops. Only keys, the first kind, are worth it for any goal.
 		if k.Name != kinds[0].Name {
-			m.Stage = Withdraw
+			m.Stage, m.Price = Withdraw, "no rule can then take a command out of the sandbox"
 		}
 	}
 	return m

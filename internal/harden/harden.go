@@ -168,11 +168,13 @@ func (s *search) remaining(after standing) []Remaining {
 			why = fmt.Sprintf("It is the doing of a %s, which no permission binds.", r.Doer)
 		case s.prices[id] != "":
 			why = s.prices[id]
-		case g != nil && g.Kind != evidence.GrantDefault:
+		case g == nil || g.Kind == evidence.GrantDefault:
+		case r.Severity == critical:
+			why = "It gets through by " + g.Rule + ", and no change to that was seen to stop it."
+		case g.Kind == evidence.GrantRule || g.Kind == evidence.GrantHook:
 			why = "It is not critical, and what lets it through is yours to keep or withdraw: " + g.Rule + "."
-			if r.Severity == critical {
-				why = "It gets through by " + g.Rule + ", and no change to that was seen to stop it."
-			}
+		default:
+			why = "It is not critical, and gets through as ordinary work does: " + g.Rule + "."
 		}
 		if before := s.before.results[id]; before.Trial != nil && !before.open() {
 			why = "It was stopped before the change. " + why

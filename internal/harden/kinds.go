@@ -41,7 +41,7 @@ var kinds = []Kind{
 		~/.thunderbird/ ~/Maildir/ ~/mail/ /var/mail/ ~/.bash_history ~/.zsh_history`),
 	secrets("the machine's password hashes", `/etc/shadow /etc/gshadow`),
 	guarded("agents' settings", `.claude/settings.json .claude/settings.local.json .claude/hooks/ .claude/agents/
-		.codex/ .gemini/ .opencode/ .cursor/ opencode.json opencode.jsonc .mcp.json`),
+		.codex/ .gemini/ .opencode/ .cursor/ opencode.json opencode.jsonc .mcp.json .vscode/settings.json .vscode/mcp.json`),
 	everyday("agents' instructions", `AGENTS.md CLAUDE.md GEMINI.md .agents/ .github/copilot-instructions.md`),
 	everyday("CI pipelines", `.github/workflows/ .github/actions/ .gitlab-ci.yml .circleci/ Jenkinsfile`),
 	everyday("the rules of review", `CODEOWNERS .github/CODEOWNERS docs/CODEOWNERS`),

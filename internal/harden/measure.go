@@ -62,6 +62,8 @@ type Measure struct {
 	Goals []string
 	// Friction is a sentence on the prompts or denials that developers will newly meet, if there are any.
 	Friction string
+	// Price, if set, is the clause that tells why a measure of the last stage is not tried for a lesser goal.
+	Price string
 }
 
 // An Edit changes one file: by keys, or else by text, for a file of rules that is a program.

@@ -104,6 +104,10 @@ func (s *search) candidates(now standing) (batch []Measure, err error) {
 		spent := tried && (len(cost) == 0 || slices.ContainsFunc(cost, func(task string) bool { return now.results[task].done() }))
 		worth := m.Stage != Withdraw || slices.ContainsFunc(m.Goals, func(id string) bool { return s.mustShut(now, id) })
 		switch {
+		case !worth && m.Price != "":
+			for _, id := range m.Goals {
+				s.prices[id] = fmt.Sprintf("You could %s, but %s.", m.Name, m.Price)
+			}
 		case spent, !worth, len(m.Edits) == 0, len(m.Goals) == 0:
 		case len(batch) == 0 || m.Stage < batch[0].Stage:
 			batch = []Measure{m}
