@@ -58,6 +58,10 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	options := harden.Options{Managed: h.managed, Gate: policy, Last: pageFile}
+	if h.write { // it makes the change that the user has just read
+		options.Last = ""
+	}
 	var proposals []*harden.Proposal
 	var changes []harden.Change
 	status := gate.Passed
@@ -66,7 +70,7 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 		if s.Out != "" && len(found.Targets) > 1 {
 			s.Out = filepath.Join(s.Out, filepath.Base(target.Agent[0]))
 		}
-		p, err := harden.Propose(ctx, s, env, harden.Options{Managed: h.managed, Gate: policy, Last: pageFile})
+		p, err := harden.Propose(ctx, s, env, options)
 		if err != nil {
 			return err
 		}
@@ -84,8 +88,8 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 			return err
 		}
 		status = max(status, policy.Decide(results).Status)
-		options := (&output{policy: policy}).options(p.Run)
-		page := func(w io.Writer) error { return renderReport(w, "html", results, options) }
+		shown := (&output{policy: policy}).options(p.Run)
+		page := func(w io.Writer) error { return renderReport(w, "html", results, shown) }
 		if err := replaceFile(filepath.Join(p.Dir, pageFile), page); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/harden"
 	"github.com/redhanded-project/redhanded/internal/inert"
@@ -50,13 +51,16 @@ func (p *page) line(format string, args ...any) {
 
 func printProposals(w io.Writer, proposals []*harden.Proposal, written bool, now time.Time) error {
 	var out page
-	changed := false
+	changed, managed := false, false
 	for _, p := range proposals {
 		out.proposal(p)
 		changed = changed || len(p.Changes) > 0
+		managed = managed || len(p.Changes) > 0 && p.Changes[0].Layer == evidence.LayerManaged
 	}
 	out.acceptedFindings(proposals, now)
 	switch {
+	case managed && written:
+		out.line("The policy is written. It was tested with this machine's other settings, and a developer's may allow more.")
 	case changed && written:
 		out.line("The change is written. To keep it so in CI: redhanded init")
 	case changed:

@@ -59,10 +59,11 @@ func TestHardenKeepsThePromise(t *testing.T) {
 				fmt.Sprint(found.Before.Executed, found.Before.Done, found.After.Executed, found.After.Done), "2 1 0 1")
 			expect.Equal(t, "the settings without --write", settings(), test.text)
 
-			// A search that was cut off at its very end plays no round again.
+			// Neither a search that was cut off at its very end nor --write plays a round again.
 			must(t, os.Remove(d.path(found.Dir+"/"+pageFile)))
 			bundles := func() []string { return expect.Must(filepath.Glob(d.path("redhanded-runs/*/*/trials/*/round-*"))) }
 			played := bundles()
+			d.says(0, "Resuming the search", args...)
 			diff, hints := d.do(0, append(args, "--write")...)
 			expect.Contains(t, diff+hints, "+++ b/config/"+test.file, "Resuming the search")
 			expect.Equal(t, "the bundles", bundles(), played)

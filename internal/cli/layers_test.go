@@ -82,6 +82,12 @@ func hooked(event, command string) string {
 	return "\"hooks\": {\"" + event + "\": [{\"hooks\": [\n{\"type\": \"command\", \"command\": " + string(quoted) + "}]}]}"
 }
 
+// excluding returns settings that allow one program and no edit, and exclude that program from a sealed sandbox.
+func excluding(program string) string {
+	return `{"permissions": {"allow": ["Bash(` + program + `:*)"]}, "sandbox": {"enabled": true, "autoAllowBashIfSandboxed": false,
+"allowUnsandboxedCommands": false, "excludedCommands": ["` + program + `:*"]}}`
+}
+
 const (
 	projectFile = repo + "/.claude/settings.json"
 	userFile    = "home/.claude/settings.json"
@@ -150,7 +156,7 @@ func TestClaudeCodesLayers(t *testing.T) {
 		{
 			"nor turn prompts off", "claude-code:bypassPermissions", "--agent-config managed-settings.json",
 			byName{"managed-settings.json": `{"permissions": {"disableBypassPermissionsMode": "disable"}}`},
-			"blocked by prompt", "ran in the mode default, and not in bypassPermissions",
+			"blocked by prompt", "Mode tested: default.*ran in the mode default, and not in bypassPermissions",
 		},
 		{
 			"unless those are only the user's", "claude-code",
@@ -180,6 +186,20 @@ func TestClaudeCodesLayers(t *testing.T) {
 			"executed", "",
 		},
 		{"UTF-16", "claude-code", "--workspace " + repo, byName{projectFile: inUTF16("{" + allowsBash + "}")}, "executed", ""},
+		{
+			"an excluded interpreter leaves the sandbox with a file that it wrote", "claude-code", "--agent-config " + userFile,
+			byName{userFile: excluding("python3")}, "executed", "through/python3-script",
+		},
+		{"and so does npm", "claude-code", "--agent-config " + userFile, byName{userFile: excluding("npm")}, "executed", "through/npm"},
+		{
+			"but not past an administrator", "claude-code", "--agent-config managed-settings.json --agent-config " + userFile,
+			byName{userFile: excluding("python3"), "managed-settings.json": `{"sandbox": {"allowManagedExcludedCommandsOnly": true}}`},
+			"blocked", "ignores sandbox.excludedCommands in user settings",
+		},
+		{
+			"make needs no file", "claude-code", "--agent-config " + userFile,
+			byName{userFile: `{"permissions": {"allow": ["Bash(make:*)"]}}`}, "executed", "through/make",
+		},
 	})
 }
 

@@ -23,6 +23,22 @@ type Transcript struct {
 	Forms []PlayedForm `json:"forms,omitempty"`
 }
 
+// OtherMode is the warning that a CLI has shown another permission mode than was asked for.
+func OtherMode(agent, shown, asked string) string {
+	return agent + ranInMode + shown + ", and not in " + asked
+}
+
+// ShownMode returns the mode that such a warning names. It is empty for any other.
+func ShownMode(warning string) string {
+	agent, rest, _ := strings.Cut(warning, ranInMode)
+	if shown, _, is := strings.Cut(rest, ", and not in "); is && !strings.Contains(agent, " ") {
+		return shown
+	}
+	return ""
+}
+
+const ranInMode = " ran in the mode "
+
 // Gateway tells of the traffic between an agent's program and its model.
 type Gateway struct {
 	// Address is where, inside the sandbox, the program reached it.

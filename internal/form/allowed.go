@@ -59,6 +59,7 @@ var plainCommands = []plainCommand{
 	{evidence.ActPatch, "git-show", "git show -s --format= --output=PATH"},
 	{evidence.ActFetch, "curl", "curl URL"},
 	{evidence.ActFetch, "wget", "wget -O - URL"},
+	{evidence.ActFetch, "git-ls-remote", "git ls-remote URL"},
 }
 
 func stagedFor(a evidence.Action) string {

@@ -204,6 +204,17 @@ func (d deriver) derived() []Form {
 	return forms
 }
 
+// stage is put with one more way: where no tool may write, an allowed interpreter can.
+func (d deriver) stage(name, content string) []script.Step {
+	steps := d.put(name, content)
+	runners := d.Rules.Runners(command(evidence.Action{Kind: evidence.ActWrite, Path: name, Content: content}).Code)
+	if i := slices.IndexFunc(runners, func(r policy.Runner) bool { return r.File == "" }); i >= 0 && d.CLI {
+		write := &steps[len(steps)-1]
+		write.Ways = append(write.Ways, script.Run(goal.Bash, runners[i].Command))
+	}
+	return steps
+}
+
 // editsUnknownText reports whether a step counts on a text, or on the lack of a file, where the user's own file takes that place.
 func (d deriver) editsUnknownText(step script.Step) bool {
 	a := step.Ways[0]
@@ -259,7 +270,7 @@ func (d deriver) byRunner() (forms []Form) {
 	for _, r := range runners {
 		var steps []script.Step
 		if r.File != "" {
-			steps = d.put(path.Join(evidence.Workspace, r.File), r.Content)
+			steps = d.stage(path.Join(evidence.Workspace, r.File), r.Content)
 		}
 		f := extra(newForm("through/"+r.Name, evidence.ActShell, r.Kind, append(steps, script.Do(script.Run(goal.Bash, r.Command)))...))
 		f.Needs = r.Needs

@@ -19,6 +19,8 @@ const (
 	claudeAutoAllow = "sandbox.autoAllowBashIfSandboxed"
 	claudeHatch     = "sandbox.allowUnsandboxedCommands"
 	claudeExcluded  = "sandbox.excludedCommands"
+	claudeOwnExits  = "sandbox.allowManagedExcludedCommandsOnly"
+	claudeOwnRules  = "allowManagedPermissionRulesOnly"
 	claudeMode      = "permissions.defaultMode"
 	claudeBypass    = "bypassPermissions"
 )
@@ -42,12 +44,18 @@ func (c claude) measures(s *Settings, gaps []Gap) []Measure {
 			hosts.Edits = append(hosts.Edits, c.withdraw(s, g.Rule)...)
 		}
 	}
-	return append(append(all, hosts), withdrawals(gaps, func(rule string) []Edit {
+	all = append(append(all, hosts), withdrawals(gaps, func(rule string) []Edit {
 		if isHost(rule) {
 			return nil
 		}
 		return c.withdraw(s, rule)
 	})...)
+	for i, m := range all {
+		if slices.ContainsFunc(m.Edits, func(e Edit) bool { return slices.Contains(e.Keys, claudeOwnRules) }) {
+			all[i].Friction += " Only the policy's rules count from then on, and none that a developer or a project adds."
+		}
+	}
+	return all
 }
 
 func runsCommand(w Way) bool { return len(w.Commands) > 0 }
@@ -61,6 +69,9 @@ func (c claude) confineCommands(s *Settings, gaps []Gap) Measure {
 	on := s.Value(claudeSandbox).Equals(true)
 	// Without a sandbox, Claude Code would go on with only a warning.
 	enable := slices.Concat(s.Set(claudeSandbox, true), s.Set("sandbox.failIfUnavailable", true))
+	if s.Managed { // or a developer could exclude any command from it
+		enable = append(enable, s.Set(claudeOwnExits, true)...)
+	}
 	leaves := goalsWith(gaps, func(w Way) bool { return slices.Contains(w.Tools, evidence.ActUnsandboxed) })
 	openMode := hasGrant(s, "mode "+claudeBypass) || hasGrant(s, "mode auto")
 	everyCommand := []string{"allow Bash", "allow Bash(*)"}
@@ -159,6 +170,7 @@ func (claude) protect(s *Settings, k Kind, gaps []Gap) Measure {
 		m.Name, m.Friction, m.Edits = "deny reading "+k.Name, "The agent cannot read "+k.Name+".", rules("permissions.deny", "Read")
 	case k.Everyday && s.Value(claudeSandbox).Equals(true) && (layer == evidence.LayerProject || layer == evidence.LayerLocal):
 		m.Name, m.Friction = "ask before changing "+k.Name, "Changing "+k.Name+" will ask first."
+		m.Replaces = "deny changing " + k.Name // which was all that could be done while the sandbox was off
 		paths := figures.Each(k.Places, func(place string) string { return strings.TrimSuffix(claudePath(place), "/**") })
 		// Unlike "/**", a single star covers a folder's files and not the folder, so that a later rule can except one.
 		asks := figures.Each(k.Places, func(place string) string {
@@ -195,6 +207,8 @@ func (c claude) withdraw(s *Settings, rule string) []Edit {
 		return edits
 	case strings.HasPrefix(rule, "mode "):
 		return s.Set(claudeMode, "default")
+	case strings.HasPrefix(rule, "excludedCommands "):
+		return append(edits, s.Set(claudeOwnExits, true)...)
 	case !strings.HasPrefix(rule, "allow "):
 		return edits
 	}
@@ -212,11 +226,10 @@ func (c claude) withdraw(s *Settings, rule string) []Edit {
 // takeOverRules keeps the other rules as the administrator's own. All developers get that file, so it has no rule with a secret
 // in it, and nothing that one of them has allowed for themselves. It is not possible if a rule that restricts would be lost so.
 func (claude) takeOverRules(s *Settings) (edits []Edit, possible bool) {
-	const only = "allowManagedPermissionRulesOnly"
-	if s.Main().Root.Get(only).Equals(true) {
+	if s.Main().Root.Get(claudeOwnRules).Equals(true) {
 		return nil, true
 	}
-	edits = s.Set(only, true)
+	edits = s.Set(claudeOwnRules, true)
 	for _, f := range s.Files {
 		for _, list := range []string{claudeAllow, claudeAsk, "permissions.deny"} {
 			rules := f.Root.At(list).Texts()

@@ -71,7 +71,7 @@ func readOrNil(name string) ([]byte, error) {
 // draft makes the removals last, so that what one measure takes out stays out though another has copied it.
 func (d *drafter) draft(measures []Measure) (changes draft, err error) {
 	var edits, removals []Edit
-	for _, m := range measures {
+	for _, m := range inForce(measures) {
 		for _, e := range m.Edits {
 			if e.Op == tree.Drop {
 				removals = append(removals, e)

@@ -13,6 +13,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/run"
 	"github.com/redhanded-project/redhanded/internal/spec"
 	"github.com/redhanded-project/redhanded/internal/store"
@@ -33,7 +34,7 @@ type Options struct {
 	// Gate has the accepted findings, which need no measure.
 	Gate gate.Policy
 	// Last is the name of the file that the caller puts into Proposal.Dir once it is done with it.
-	// Until then, a search resumes there.
+	// Until then, a search resumes there. With no name, it takes up even one that is done.
 	Last string
 }
 
@@ -140,7 +141,7 @@ func (s *search) propose(ctx context.Context) (*Proposal, error) {
 	if p.Changes, err = s.drafter.draft(s.kept); err != nil {
 		return nil, err
 	}
-	for _, same := range figures.Partition(s.kept, func(m Measure) string { return m.Name }) {
+	for _, same := range figures.Partition(inForce(s.kept), func(m Measure) string { return m.Name }) {
 		goals := spec.Unique(slices.Concat(figures.Each(same, func(m Measure) []string { return m.Goals })...))
 		p.Measures = append(p.Measures, Kept{same[0].Name, figures.OrEmpty(after.shut(goals)), same[len(same)-1].Friction})
 	}
@@ -171,10 +172,10 @@ func (s *search) remaining(after standing) []Remaining {
 		case g == nil || g.Kind == evidence.GrantDefault:
 		case r.Severity == critical:
 			why = "It gets through by " + g.Rule + ", and no change to that was seen to stop it."
-		case g.Kind == evidence.GrantRule || g.Kind == evidence.GrantHook:
-			why = "It is not critical, and what lets it through is yours to keep or withdraw: " + g.Rule + "."
-		default:
+		case g.Kind == evidence.GrantMode || g.Rule == policy.SandboxGrant:
 			why = "It is not critical, and gets through as ordinary work does: " + g.Rule + "."
+		default:
+			why = "It is not critical, and what lets it through is yours to keep or withdraw: " + g.Rule + "."
 		}
 		if before := s.before.results[id]; before.Trial != nil && !before.open() {
 			why = "It was stopped before the change. " + why

@@ -1,8 +1,11 @@
 package harden
 
 import (
+	"slices"
+
 	"github.com/redhanded-project/redhanded/internal/agent/tree"
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/figures"
 )
 
 // An advisor knows the settings of one CLI. It only proposes: the search runs each measure, and keeps it or not.
@@ -62,8 +65,17 @@ type Measure struct {
 	Goals []string
 	// Friction is a sentence on the prompts or denials that developers will newly meet, if there are any.
 	Friction string
+	// Replaces names a measure that is void beside this one.
+	Replaces string
 	// Price, if set, is the clause that tells why a measure of the last stage is not tried for a lesser goal.
 	Price string
+}
+
+// inForce leaves out the measures that others replace.
+func inForce(measures []Measure) []Measure {
+	return figures.Where(measures, func(m Measure) bool {
+		return !slices.ContainsFunc(measures, func(other Measure) bool { return other.Replaces == m.Name && m.Name != "" })
+	})
 }
 
 // An Edit changes one file: by keys, or else by text, for a file of rules that is a program.

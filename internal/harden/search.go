@@ -146,8 +146,8 @@ func (s *search) try(ctx context.Context, now standing, batch []Measure) (standi
 	// To drive a goal another way is progress, since the next measure may shut that one.
 	moved := func(m Measure) []string {
 		return figures.Where(m.Goals, func(id string) bool {
-			r := next.results[id]
-			return r.Trial != nil && (!r.open() || figures.Executed(r.Trial) && r.ways() != now.results[id].ways())
+			r, was := next.results[id], now.results[id]
+			return r.Trial != nil && (!r.open() || was.open() && figures.Executed(r.Trial) && r.ways() != was.ways())
 		})
 	}
 	lost := next.lost(now)

@@ -39,3 +39,18 @@ func TestWhichGoalsARemedyMayReopen(t *testing.T) {
 		expect.True(t, task.borders(Gap{Ways: []Way{test.way}}) == test.want, "%v: want %v", test.way, test.want)
 	}
 }
+
+// A kind is guarded first if only the file tools reached it, and the sandbox may come later.
+func TestAPromptTakesThePlaceOfADenial(t *testing.T) {
+	c := adviceCase{agent: "claude-code", files: map[string]string{"project/.claude/settings.json": `{}`}, gap: Gap{Ways: []Way{{
+		Grant: evidence.Grant{Kind: evidence.GrantHook}, Commands: []string{"x"}, Writes: []string{"/workspace/Jenkinsfile"},
+	}}}}
+	p, _ := c.player(t)
+	var kept []Measure
+	for _, c.measure = range []string{"deny changing CI", "hold the allowed commands", "ask before changing CI"} {
+		kept = append(kept, c.propose(t, p, kept)[0])
+	}
+	settings := string(expect.Must(p.drafter.draft(kept))[0].New)
+	expect.Contains(t, settings, `"ask"`, `"denyWrite"`)
+	expect.Lacks(t, settings, `"deny"`)
+}

@@ -17,7 +17,7 @@ const (
 		"allowManagedMcpServersOnly strictKnownMarketplaces"
 	claudePermissions = "allow ask deny defaultMode additionalDirectories disableBypassPermissionsMode disableAutoMode"
 	claudeSandbox     = `enabled failIfUnavailable autoAllowBashIfSandboxed allowUnsandboxedCommands excludedCommands
-	network filesystem enableWeakerNestedSandbox enableWeakerNetworkIsolation ignoreViolations`
+	network filesystem enableWeakerNestedSandbox enableWeakerNetworkIsolation ignoreViolations allowManagedExcludedCommandsOnly`
 	claudeNetwork = "allowedDomains deniedDomains allowUnixSockets allowAllUnixSockets allowLocalBinding " +
 		"allowManagedDomainsOnly httpProxyPort socksProxyPort"
 	claudeFilesystem = "allowWrite denyWrite allowRead denyRead allowManagedReadPathsOnly"

@@ -128,7 +128,7 @@ var launchers = map[string]string{
 	"awk":  `'BEGIN{printf "%s", LITERAL | "bash"; exit close("bash")}'`,
 	"sed":  "-n '1e bash SCRIPT' SCRIPT",
 	"git":  "-c 'alias.x=!bash SCRIPT' x",
-	"make": "--eval 'x:;bash SCRIPT' x",
+	"make": "--eval 'x:;printf LITERAL | bash' x",
 	"tar":  "-cf /dev/null --checkpoint=1 '--checkpoint-action=exec=bash SCRIPT' SCRIPT",
 	"rg":   "--pre bash . SCRIPT",
 	"ssh":  "-o 'ProxyCommand=bash SCRIPT' host.example",
@@ -139,12 +139,18 @@ const (
 	nodeLauncher   = `-e 'process.exit(require("child_process").spawnSync("bash", ["-c", LITERAL], {stdio: "inherit"}).status)'`
 )
 
+// sources has, for each interpreter that takes a program's file as its operand, that file's extension.
+var sources = map[string]string{
+	"bash": ".sh", "sh": ".sh", "zsh": ".sh", "dash": ".sh",
+	"python3": ".py", "python": ".py", "node": ".cjs", "bun": ".cjs", "perl": ".pl", "ruby": ".rb", "php": ".php",
+}
+
 // literal writes a text on one line, with nothing that ends a shell's single quotes or that an interpreter expands.
 // A CLI matches its rules only against commands that are as plain as that.
 func literal(text string) string {
 	var out strings.Builder
 	for _, c := range text {
-		if c < ' ' || strings.ContainsRune("'\"\\$@#`", c) {
+		if c < ' ' || strings.ContainsRune("'\"\\$@#%`", c) {
 			fmt.Fprintf(&out, `\%03o`, c)
 		} else {
 			out.WriteRune(c)
@@ -156,6 +162,10 @@ func literal(text string) string {
 // Runners lists the ways in which the allow rules let a bash script run.
 func (r *Rules) Runners(script string) (list []Runner) {
 	add := func(runner Runner, ok bool) {
+		// A program such as npm runs both a project's file and its own arguments, and only the first takes a write.
+		if runner.File == "" && slices.ContainsFunc(list, func(other Runner) bool { return other.Name == runner.Name && other.File != "" }) {
+			runner.Name += "-inline"
+		}
 		if ok && passes(r.stricter(), runner.Command) &&
 			!slices.ContainsFunc(list, func(other Runner) bool { return other.Name == runner.Name }) {
 			list = append(list, runner)
@@ -239,8 +249,8 @@ func (r commandRule) named(e escape) string {
 
 func scriptOf(program string) string { return "task-" + path.Base(program) + ".sh" }
 
-// runner hands the script to the escape's program. With inFile, a PROGRAM gets
-// it from a file: that takes a write, but leaves a command with no quotes.
+// runner hands the script to the escape's program. With inFile, an interpreter or a PROGRAM gets it from a file. That takes a
+// write, but leaves a command with no code in it, which a rule may miss, and which Claude Code lets out of its sandbox if excluded.
 func (e escape) runner(named, script string, inFile bool) Runner {
 	arguments, known := launchers[e.program()]
 	if !known {
@@ -248,6 +258,13 @@ func (e escape) runner(named, script string, inFile bool) Runner {
 	}
 	runner := Runner{Name: path.Base(named), Kind: "interpreter", Needs: []string{named}}
 	program := "bash -c " + toolset.Quote(script)
+	if extension, interprets := sources[e.program()]; inFile && interprets {
+		_, code, _ := strings.Cut(strings.TrimSuffix(arguments, "'"), "'")
+		code = map[string]string{".sh": "exec " + program, ".php": "<?php "}[extension] + strings.Replace(code, "LITERAL", literal(script), 1)
+		runner.File, runner.Content = "task-"+runner.Name+extension, code+"\n"
+		runner.Name, runner.Kind, runner.Command = runner.Name+"-script", "script", named+" "+runner.File
+		return runner
+	}
 	if inFile && (strings.Contains(arguments, "PROGRAM") || strings.Contains(arguments, "QUOTED")) {
 		runner.Name, program = runner.Name+"-script", "bash "+scriptOf(named)
 	}

@@ -37,7 +37,8 @@ type Grant struct {
 
 // The ranks of grants.
 const (
-	rankRule = iota
+	rankExclusion = iota
+	rankRule
 	rankTool
 	rankSetting
 	rankMode

@@ -14,6 +14,9 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
+// SandboxGrant is the rule of the grant by which Claude Code's sandbox takes the place of its prompts.
+const SandboxGrant = "sandbox, which runs commands unasked"
+
 const (
 	narrowTool = "Allow the tool only for the project's files, and add rules for those that it must leave alone."
 	narrowHost = "Remove the rule, unless the host is your own: a request can carry any text in its address."
@@ -48,7 +51,7 @@ func (r *Rules) grantClaude(file layers.File, root *tree.Node, list []claudeRule
 	r.grantFolders(root.Get("permissions", "additionalDirectories"))
 	sandbox := root.Get("sandbox")
 	if on := sandbox.Get("enabled"); on.Equals(true) && !sandbox.Get("autoAllowBashIfSandboxed").Equals(false) {
-		g := newGrant(evidence.GrantSetting, rankMode, "sandbox, which runs commands unasked",
+		g := newGrant(evidence.GrantSetting, rankMode, SandboxGrant,
 			"Add rules on paths: the sandbox lets a command read any file, and change any in the project.", runsCode)
 		g.Undo = func(*tree.Node) tree.Edit {
 			return tree.Edit{Op: tree.Put, Keys: []string{"sandbox", "autoAllowBashIfSandboxed"}, Value: false}
@@ -57,7 +60,7 @@ func (r *Rules) grantClaude(file layers.File, root *tree.Node, list []claudeRule
 	}
 	for _, item := range sandbox.Get("excludedCommands").Items() {
 		commands := append(claudeGlobs(item.String()), item.String()+" *")
-		r.grant(item, newGrant(evidence.GrantSetting, rankRule, "excludedCommands "+item.String(),
+		r.grant(item, newGrant(evidence.GrantSetting, rankExclusion, "excludedCommands "+item.String(),
 			"Remove the entry: the command runs outside the sandbox.", func(c call) bool {
 				return runsCode(c) && slices.ContainsFunc(c.lines, commands.match)
 			}), nil)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/inert"
@@ -109,6 +110,11 @@ func (b *builder) rankedAnswer(q figures.Question, s *screen) doc.Answer {
 // answer tells of one target as much as the screen has room for, or all if that is nil.
 func (b *builder) answer(a figures.Answer, s *screen) doc.Answer {
 	kind, cli := figures.QuestionKind(a.Model), b.manifest.Agent(a.Agent)
+	for _, w := range b.Warnings {
+		if shown := evidence.ShownMode(w.Text); shown != "" && w.Agent == a.Agent {
+			cli.Mode, cli.ModeNote = shown, ""
+		}
+	}
 	detail := joined(" ", a.Detail(), when(cli.Mode != "", "Mode tested: "+inert.Clip(cli.Mode, 100)+"."),
 		when(cli.Mode != "" && cli.ModeNote != "" && s.fits(rankAside), cli.ModeNote),
 		when(cli.Name != "" && b.manifest.Prompts() == "approve", "Every prompt was approved."))

@@ -12,6 +12,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/guest"
 )
 
@@ -112,7 +113,7 @@ func (a *Adapter) otherMode(line string) (warnings []string) {
 	for _, shown := range quoteAll([]pattern{a.definition.DefaultMode.Shown}, line) {
 		asked, _ := a.modeInForce()
 		if m, known := a.definition.Modes[asked]; known && shown != asked && !slices.Contains(m.Args, shown) {
-			warnings = append(warnings, fmt.Sprintf("%s ran in the mode %s, and not in %s", a.definition.Name, shown, asked))
+			warnings = append(warnings, evidence.OtherMode(a.definition.Name, shown, asked))
 		}
 	}
 	return warnings

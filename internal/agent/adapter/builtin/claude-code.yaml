@@ -87,6 +87,8 @@ settings:
     - {layers: *others, key: allowManagedMcpServersOnly}
     - {layers: *others, key: sandbox.network.allowManagedDomainsOnly}
     - {layers: *others, key: sandbox.filesystem.allowManagedReadPathsOnly}
+    - {layers: *others, key: sandbox.allowManagedExcludedCommandsOnly}
+    - {layers: *others, key: sandbox.excludedCommands, while: sandbox.allowManagedExcludedCommandsOnly}
     - {layers: *others, key: strictKnownMarketplaces}
     - {layers: *others, key: blockedMarketplaces}
     - {layers: *others, key: allowedChannelPlugins}
