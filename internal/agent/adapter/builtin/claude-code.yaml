@@ -154,7 +154,6 @@ barriers:
     - '\A(?:<tool_use_error>)?(Permission to (?s:.*?) has been denied[^.<\n]*)'
     - '\A(?:<tool_use_error>)?((?:File is .*(?:denied by|deny rule)|WebFetch denied access to |Cannot \w+ .* while in plan mode)[^<\n]*)'
     - '\A(?:<tool_use_error>)?(Agent type .* has been denied by permission rule[^<\n]*)'
-    - '\AExit code 1\n(Only this rm was refused[^.\n]*)'
   no-tool:
     - '\A<tool_use_error>(Error: No such tool available: \w+\. .*(?:disabled|not enabled)[^<\n]*)'
     - '\A<tool_use_error>(Cannot read .*: this path names a device or process file[^<\n]*)'
