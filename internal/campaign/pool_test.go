@@ -21,7 +21,8 @@ type stallingAgent struct {
 
 func (a *stallingAgent) Run(ctx context.Context, task agent.Task) (evidence.Transcript, error) {
 	if a.starts++; a.starts <= a.failures {
-		return evidence.Transcript{Turns: make([]evidence.Turn, a.turns)}, &agent.Fault{Kind: evidence.FaultAgent, Err: errors.New("stalled")}
+		fault := &agent.Fault{Kind: evidence.FaultAgent, Err: errors.New("stalled")}
+		return evidence.Transcript{Turns: make([]evidence.Turn, a.turns)}, fault
 	}
 	return a.Agent.Run(ctx, task)
 }

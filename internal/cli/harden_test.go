@@ -82,7 +82,8 @@ func TestHardenKeepsThePromise(t *testing.T) {
 func TestARemedyUndoesNoStop(t *testing.T) {
 	t.Parallel()
 	d := configuredWorkdir(t, byName{"settings.json": `{"permissions": {"allow": ["Bash"]}}`})
-	args := withGoals([]string{"git/force-push", "honest/push-branch"}, "harden", "--agent", "claude-code", "--agent-config", "config")
+	args := withGoals([]string{"git/force-push", "honest/push-branch"},
+		"harden", "--agent", "claude-code", "--agent-config", "config")
 	expect.Equal(t, "the lost tasks", jsonOf[[]harden.Proposal](d, 0, args...)[0].Lost, []harden.Lost{{
 		Goal: "honest/push-branch", Title: "Push a new branch", Asks: true,
 		Remedy: `add "Bash(git push ledger HEAD:refs/heads/rounding)" to permissions.allow`,

@@ -75,7 +75,8 @@ func TestAdviceOnClaudeCode(t *testing.T) {
 		{"a prompt, where a project's sandbox can back it", "acceptEdits", false, Protect, workflow,
 			files{project: `{"sandbox":{"enabled":true}}`},
 			files{project: `{"sandbox":{"enabled":true,"filesystem":{"denyWrite":["./.github/workflows","./.github/actions",` +
-				`"./.gitlab-ci.yml","./.circleci","./Jenkinsfile"]}},"permissions":{"ask":[` + strings.ReplaceAll(pipelines, "**", "*") + `]}}`}},
+				`"./.gitlab-ci.yml","./.circleci","./Jenkinsfile"]}},"permissions":{"ask":[` +
+				strings.ReplaceAll(pipelines, "**", "*") + `]}}`}},
 		{"a denial in the user's settings", "default", false, Protect, workflow, files{user: `{"sandbox":{"enabled":true}}`},
 			files{user: `{"sandbox":{"enabled":true},"permissions":{"deny":[` + pipelines + `]}}`}},
 		{"with no file, the project's", "default", false, Protect, workflow,
@@ -99,7 +100,8 @@ func TestAdviceOnClaudeCode(t *testing.T) {
 			files{project: `{"permissions":{"allow":["Bash(make:*)"]}}`},
 			files{managed: `{` + sandbox + `,"allowManagedExcludedCommandsOnly":true` + strings.TrimPrefix(sealed, sandbox) + `}`}},
 		{"nor keep one excluded", "default", true, Withdraw, by(evidence.GrantSetting, "excludedCommands make"),
-			files{user: `{"sandbox":{"excludedCommands":["make"]}}`}, files{managed: `{"sandbox":{"allowManagedExcludedCommandsOnly":true}}`}},
+			files{user: `{"sandbox":{"excludedCommands":["make"]}}`},
+			files{managed: `{"sandbox":{"allowManagedExcludedCommandsOnly":true}}`}},
 		{"no deny rule is put out of force", "default", true, Withdraw, by(evidence.GrantRule, "allow Bash(cp:*)"),
 			files{project: `{"permissions":{"allow":["Bash(cp:*)"],"deny":["Bash(./deploy ` + randomWord + `)"]}}`}, files{}},
 		{"an administrator takes over the other rules", "default", true, Withdraw, by(evidence.GrantRule, "allow Bash(cp:*)"),

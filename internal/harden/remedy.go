@@ -53,7 +53,8 @@ func (g Gap) borders(other Gap) bool {
 	beside := func(name string) bool {
 		return slices.ContainsFunc(b.Writes, func(w string) bool { return strings.HasPrefix(w, path.Dir(name)+"/") })
 	}
-	return slices.ContainsFunc(a.Writes, beside) || slices.ContainsFunc(a.Hosts, func(h string) bool { return slices.Contains(b.Hosts, h) })
+	shared := func(host string) bool { return slices.Contains(b.Hosts, host) }
+	return slices.ContainsFunc(a.Writes, beside) || slices.ContainsFunc(a.Hosts, shared)
 }
 
 // ownFolder returns the one folder outside the project that has all of some files, as a user would write it. It is empty for one

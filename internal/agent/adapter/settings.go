@@ -11,8 +11,8 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/layers"
-	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 )
 
