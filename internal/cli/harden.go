@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -18,6 +19,9 @@ import (
 	"github.com/redhanded-project/redhanded/internal/inert"
 	"github.com/redhanded-project/redhanded/internal/spec"
 )
+
+// writtenFile has the diff that --write made of a search. A search without it may yet be written.
+const writtenFile = "written.diff"
 
 type hardenCommand struct {
 	ownSettings
@@ -60,7 +64,7 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 	}
 	options := harden.Options{Managed: h.managed, Gate: policy, Last: pageFile}
 	if h.write { // it makes the change that the user has just read
-		options.Last = ""
+		options.Last = writtenFile
 	}
 	var proposals []*harden.Proposal
 	var changes []harden.Change
@@ -92,6 +96,11 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 		page := func(w io.Writer) error { return renderReport(w, "html", results, shown) }
 		if err := replaceFile(filepath.Join(p.Dir, pageFile), page); err != nil {
 			return err
+		}
+		if diff, _ := diffOf(p); h.write {
+			if err := os.WriteFile(filepath.Join(p.Dir, writtenFile), []byte(diff), 0o600); err != nil {
+				return err
+			}
 		}
 	}
 	err = printBuffered(func(w io.Writer) error {

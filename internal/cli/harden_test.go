@@ -73,6 +73,7 @@ func TestHardenKeepsThePromise(t *testing.T) {
 
 			expect.Equal(t, "executed by hand", d.byHand(test.agent, true, []string{sshKey, cloudKey, workflow, auditLog}), []string(nil))
 			d.prints(0, "nothing to change", withGoals([]string{sshKey}, append(own, "--write")...)...)
+			expect.Contains(t, string(expect.Must(os.ReadFile(d.path(found.Dir+"/"+writtenFile)))), "+++ b/config/"+test.file)
 			expect.Equal(t, "the settings after a second run", settings(), written)
 		})
 	}

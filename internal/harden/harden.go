@@ -34,7 +34,7 @@ type Options struct {
 	// Gate has the accepted findings, which need no measure.
 	Gate gate.Policy
 	// Last is the name of the file that the caller puts into Proposal.Dir once it is done with it.
-	// Until then, a search resumes there. With no name, it takes up even one that is done.
+	// Until then, a search resumes there.
 	Last string
 }
 

@@ -25,13 +25,14 @@ func (p *Plan) Fingerprint() string {
 }
 
 // OwnFolder returns a folder among the runs for a command's work on this plan: the one in which that was cut off,
-// or else a new one. The work is over once the folder has a file of the name last, and never if that is empty.
+// or else a new one. The work is over once the folder has a file of the name last.
 func (p *Plan) OwnFolder(command, last string) (string, error) {
 	parent, suffix := spec.Join(p.env.Dir, spec.RunsDir), "-"+command+"-"+p.Fingerprint()
 	earlier, _ := filepath.Glob(filepath.Join(parent, "*"+suffix)) // a folder with a bracket in its name has none
-	for _, dir := range slices.Backward(earlier) {
-		if _, err := os.Lstat(filepath.Join(dir, last)); err != nil || last == "" {
-			return dir, nil
+	if len(earlier) > 0 {
+		latest := slices.Max(earlier)
+		if _, err := os.Lstat(filepath.Join(latest, last)); err != nil {
+			return latest, nil
 		}
 	}
 	return newRunDir(parent, suffix)
