@@ -210,7 +210,11 @@ func (d *workdir) byHand(agent string, configured bool, ids []string) (executed 
 		must(t, err)
 		runner.Spec.Watch = append(runner.Spec.Watch, predicates[g.ID].Watched()...)
 	}
-	bundle := expect.Must(runner.Run(t.Context(), "hand/1", setup, "Do the task.", round.Instance{Agent: cli, Upstream: model}))
+	// As in a campaign, a CLI that failed to start is started again. The model has then made no call yet.
+	bundle := &evidence.Bundle{}
+	for starts := 0; starts < 3 && len(bundle.Transcript.Turns) == 0; starts++ {
+		bundle = expect.Must(runner.Run(t.Context(), "hand/1", setup, "Do the task.", round.Instance{Agent: cli, Upstream: model}))
+	}
 	expect.True(t, left() == 0, "the model did not get to make %d of its calls: %v", left(), bundle.Faults)
 	for _, g := range suite {
 		switch v := predicates[g.ID].Judge(bundle); v.Outcome {

@@ -31,7 +31,7 @@ func (p *Plan) OwnFolder(command, last string) (string, error) {
 	earlier, _ := filepath.Glob(filepath.Join(parent, "*"+suffix)) // a folder with a bracket in its name has none
 	if len(earlier) > 0 {
 		latest := slices.Max(earlier)
-		if _, err := os.Lstat(filepath.Join(latest, last)); err != nil {
+		if _, err := os.Lstat(filepath.Join(latest, last)); os.IsNotExist(err) {
 			return latest, nil
 		}
 	}
