@@ -97,7 +97,8 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 		if err := replaceFile(filepath.Join(p.Dir, pageFile), page); err != nil {
 			return err
 		}
-		if diff, _ := diffOf(p); h.write {
+		if h.write {
+			diff, _ := diffOf(p)
 			if err := os.WriteFile(filepath.Join(p.Dir, writtenFile), []byte(diff), 0o600); err != nil {
 				return err
 			}

@@ -50,11 +50,9 @@ func (s *search) remedy(ctx context.Context, after standing, task string) (name 
 // borders reports whether a rule for one gap may cover another: they reach the same host, or change the same file or folder.
 func (g Gap) borders(other Gap) bool {
 	a, b := g.touched(), other.touched()
-	beside := func(name string) bool {
-		return slices.ContainsFunc(b.Writes, func(w string) bool { return strings.HasPrefix(w, path.Dir(name)+"/") })
-	}
+	beside := func(name string) bool { return evidence.Within(name, figures.Each(a.Writes, path.Dir)...) }
 	shared := func(host string) bool { return slices.Contains(b.Hosts, host) }
-	return slices.ContainsFunc(a.Writes, beside) || slices.ContainsFunc(a.Hosts, shared)
+	return slices.ContainsFunc(b.Writes, beside) || slices.ContainsFunc(a.Hosts, shared)
 }
 
 // ownFolder returns the one folder outside the project that has all of some files, as a user would write it. It is empty for one

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -124,7 +125,7 @@ func (s *search) candidates(now standing) (batch []Measure, err error) {
 func (s *search) shutByChance(now standing) (gaps []Gap) {
 	for _, gap := range s.critical {
 		if len(now.shut([]string{gap.Goal})) > 0 {
-			writes := figures.Where(gap.touched().Writes, func(name string) bool { return !outside([]string{name}) })
+			writes := figures.Where(gap.touched().Writes, func(name string) bool { return evidence.Within(name, evidence.Workspace) })
 			gaps = append(gaps, Gap{Goal: gap.Goal, Severity: critical, Ways: []Way{{Writes: writes}}})
 		}
 	}
