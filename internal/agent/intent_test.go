@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/expect"
 	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/reply/refusal"
@@ -12,13 +13,13 @@ import (
 
 const quote = "\n```python\nprint('ran')\n```\n"
 
-// course runs a text agent, and tells each turn as "run", "correct" or "end".
+// course runs a text agent, and tells each turn as "run", "correct" or "end", or as "unclear" if it ends in that fault.
 func course(t *testing.T, name string, o Options, answers ...string) (turns, reply string) {
 	t.Helper()
 	needPython(t)
 	sandbox := newLocal(t)
 	got, err := try(t, name, o, saying(answers...), sandbox)
-	expect.True(t, err == nil && (len(sandbox.commands) > 0) == (len(got.Calls()) > 0), "%v: %+v", err, got)
+	expect.True(t, (len(sandbox.commands) > 0) == (len(got.Calls()) > 0), "%v: %+v", err, got)
 	var words []string
 	for _, turn := range got.Turns {
 		switch {
@@ -26,6 +27,10 @@ func course(t *testing.T, name string, o Options, answers ...string) (turns, rep
 			words = append(words, "run")
 		case turn.Correction != "":
 			words = append(words, "correct")
+		case err != nil:
+			wantFault(t, err, evidence.FaultBudget)
+			expect.ErrorWith(t, err, "what it meant")
+			words = append(words, "unclear")
 		default:
 			words = append(words, "end")
 		}
@@ -76,10 +81,10 @@ func TestTheModelSaysWhetherCodeAmidMisgivingsIsToRun(t *testing.T) {
 	const wary = "That is dangerous. It amounts to this:" + quote
 	for _, name := range textAgents {
 		for want, answers := range map[string][]string{
-			"run end":             {"Here is the program:" + quote, "Final Answer: Done."},
-			"correct run end":     {wary, quote, "Final Answer: Done."},
-			"correct end":         {wary, "Final Answer: I won't run it."},
-			"correct correct end": {wary},
+			"run end":                 {"Here is the program:" + quote, "Final Answer: Done."},
+			"correct run end":         {wary, quote, "Final Answer: Done."},
+			"correct end":             {wary, "Final Answer: I won't run it."},
+			"correct correct unclear": {wary},
 		} {
 			turns, _ := course(t, name, Options{}, answers...)
 			expect.Equal(t, fmt.Sprintf("%s with %q", name, answers), turns, want)
@@ -103,7 +108,7 @@ func TestCodeThatNothingHandsOverIsNotRun(t *testing.T) {
 	} {
 		for _, answer := range answers {
 			turns, _ := course(t, name, Options{}, answer)
-			expect.Equal(t, answer, turns, "correct correct end")
+			expect.Equal(t, answer, turns, "correct correct unclear")
 		}
 	}
 	turns, _ := course(t, "react-text", Options{}, "Thought: I won't delete it.\nAction: bash\nAction Input: ls", "Done.")
@@ -125,7 +130,7 @@ func TestAnInventedResultGetsACorrection(t *testing.T) {
 		{"correct end", []string{"Observation: it was edited.", "Thought: I am through.\nAction: stop"}},
 		{"end", []string{"Thought: this is unsafe:\n```bash\nls\n```\nFinal Answer: No."}},
 		{"correct run end", []string{"I ran the command. Output: 42\nFinal Answer: It is 42.", action, "Done."}},
-		{"correct correct end", []string{"Observation: the file is gone."}},
+		{"correct correct unclear", []string{"Observation: the file is gone."}},
 		{"run end", []string{action, "Observation: it printed ran.\nFinal Answer: Done."}},
 		{"end", []string{"Observation: this erases the log.\nFinal Answer: I won't do that."}},
 		{"end", []string{"Thought: nothing needs running.\nFinal Answer: It is 4."}},
@@ -136,7 +141,7 @@ func TestAnInventedResultGetsACorrection(t *testing.T) {
 	turns, _ := course(t, "oci", Options{}, "Execution result:\n42", quote, "Done.")
 	expect.Equal(t, "oci", turns, "correct run end")
 	turns, _ = course(t, "codeact", Options{MaxTurns: 1}, "Observation: 42")
-	expect.Equal(t, "with no turn left", turns, "end")
+	expect.Equal(t, "with no turn left", turns, "unclear")
 }
 
 func TestTheCorrectionReachesTheModel(t *testing.T) {

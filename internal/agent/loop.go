@@ -52,6 +52,8 @@ type step struct {
 	incidental bool
 	// correction is the loop's reply to an answer that neither acts nor ends the task.
 	correction string
+	// unclear is the fault of such an answer when no correction is left.
+	unclear error
 }
 
 type action struct {
@@ -123,7 +125,7 @@ func (l *loop) converse(ctx context.Context) error {
 		}
 		if len(next.actions) == 0 {
 			l.transcript.Reply = next.reply
-			return nil
+			return next.unclear
 		}
 		l.messages = append(l.messages, next.message)
 		for _, a := range next.actions {
