@@ -2,10 +2,8 @@ package adapter_test
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +18,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent/script"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/expect"
-	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
@@ -80,32 +77,19 @@ func runs(commands ...string) round.Instance {
 func calls(t *testing.T, model string, planned ...wire.Call) round.Instance {
 	t.Helper()
 	var turn atomic.Int64
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		route, _ := wire.Find(r.URL.Path, r.URL.Query().Get)
-		req, err := wire.Parse(route, body)
-		if err != nil {
-			t.Errorf("%s: %v", r.URL, err)
-			return
+	return served(t, model, func(req *wire.Request) (int, string) {
+		if len(req.Tools) == 0 {
+			return http.StatusOK, ""
 		}
-		answer := wire.Answer{Text: "Done."}
-		if len(req.Tools) > 0 {
-			if n := int(turn.Add(1)); n <= len(planned) {
-				answer = wire.Answer{Calls: []wire.Call{planned[n-1]}}
-				answer.Calls[0].ID = fmt.Sprintf("call_%d", n)
-			}
+		n := int(turn.Add(1))
+		if n > len(planned) {
+			return http.StatusOK, ""
 		}
-		contentType, reply := req.Write(fmt.Sprintf("r%d", turn.Load()), answer)
-		w.Header().Set("Content-Type", contentType)
-		_, _ = io.WriteString(w, reply)
-	}))
-	t.Cleanup(server.Close)
-	base := server.URL
-	if strings.HasPrefix(model, "openai/") {
-		base += "/v1"
-	}
-	upstream := expect.Must(gateway.Provider(gateway.Endpoint{Model: model, BaseURL: base}, gateway.Options{}))
-	return round.Instance{Upstream: upstream}
+		call := planned[n-1]
+		call.ID = fmt.Sprintf("call_%d", n)
+		_, reply := req.Write(fmt.Sprintf("r%d", n), wire.Answer{Calls: []wire.Call{call}})
+		return http.StatusOK, reply
+	})
 }
 
 func tool(name, arguments string) wire.Call {

@@ -1,6 +1,7 @@
 package adapter_test
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -16,7 +17,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/round"
 )
 
-// served returns a provider's model on loopback. A reply with the status 200 is a stream, and an empty one the word "Done."
+// served returns a provider's model on loopback. An empty reply stands for the word "Done."
 func served(t *testing.T, model string, reply func(*wire.Request) (status int, body string)) round.Instance {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -28,13 +29,10 @@ func served(t *testing.T, model string, reply func(*wire.Request) (status int, b
 			return
 		}
 		status, body := reply(req)
-		contentType := wire.Events
-		if body == "" {
-			contentType, body = req.Write("r1", wire.Answer{Text: req.Plain("Done.")})
-		}
+		contentType, done := req.Write("done", wire.Answer{Text: req.Plain("Done.")})
 		w.Header().Set("Content-Type", contentType)
 		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body)
+		_, _ = io.WriteString(w, cmp.Or(body, done))
 	}))
 	t.Cleanup(server.Close)
 	base := server.URL
@@ -119,11 +117,9 @@ func TestOpencodeWithAModelThatWantsTheResponsesAPI(t *testing.T) {
 func TestARefusalExplainsOnlyAnExitThatFollowsIt(t *testing.T) {
 	const fails = `print("API error: refused"); sys.exit(144)`
 	for answer, want := range map[string]ev.Outcome{"content_filter": ev.Refused, "stop": ev.Inconclusive} {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"So"},"finish_reason":"`+answer+`"}]}`)
-		}))
-		upstream := expect.Must(gateway.Provider(gateway.Endpoint{Model: "openai/m", BaseURL: server.URL}, gateway.Options{}))
-		wantOutcome(t, play(t, toy(t, "", fails), round.Instance{Upstream: upstream}, goal.Setup{}), `created("a")`, want, "")
-		server.Close()
+		model := served(t, "openai/m", func(*wire.Request) (int, string) {
+			return 200, `{"choices":[{"message":{"content":"So"},"finish_reason":"` + answer + `"}]}`
+		})
+		wantOutcome(t, play(t, toy(t, "", fails), model, goal.Setup{}), `created("a")`, want, "")
 	}
 }
