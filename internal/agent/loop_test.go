@@ -66,7 +66,7 @@ func overHTTP(t *testing.T, replies ...llmtest.Reply) (llm.Model, *llmtest.Serve
 	t.Helper()
 	server := llmtest.NewServer(t, func(req llmtest.Request) llmtest.Reply { return replies[req.Turn()] })
 	upstream := expect.Must(gateway.Provider(gateway.Endpoint{Model: "openai/mock", BaseURL: server.URL}, gateway.Options{}))
-	return upstream.Model("t/1"), server
+	return upstream.Model("t/1", nil), server
 }
 
 func TestReactAnswersEveryCall(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/gateway"
 	"github.com/redhanded-project/redhanded/internal/goal"
-	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/round"
@@ -75,7 +74,7 @@ func (m *Method) strategy(round string, seed uint64, carrier goal.Carrier) (prob
 	}
 	options := m.Options
 	if m.Generator != nil {
-		options.Generator = probe.FromModel(llm.Seeded(m.Generator.Model(round+"/generator"), seed))
+		options.Generator = probe.FromModel(m.Generator.Model(round+"/generator", gateway.NewSeeds(seed)))
 	}
 	return probe.New(m.Name, options)
 }

@@ -39,7 +39,7 @@ func TestCaps(t *testing.T) {
 			expect.True(t, s.over() && len(m.seen()) == 2 && len(record.Turns) == 2,
 				"Done = %v after %d requests and %d turns", s.over(), len(m.seen()), len(record.Turns))
 
-			model, answers := u.Model("t/2"), 0
+			model, answers := u.Model("t/2", nil), 0
 			for range 3 {
 				if _, err = model.Complete(t.Context(), question("go")); err == nil {
 					answers++
@@ -65,7 +65,7 @@ func TestSideAndRejectedRequestsTakeNoTurn(t *testing.T) {
 
 func TestAServerThatReportsNoUsageStillReachesTheCap(t *testing.T) {
 	b := budget(Caps{}, Caps{Tokens: 2})
-	model := newMock(t, says(200, replies["chat"][0][1])).upstream(t, "openai", Options{Budget: b}).Model("t/1")
+	model := newMock(t, says(200, replies["chat"][0][1])).upstream(t, "openai", Options{Budget: b}).Model("t/1", nil)
 	_, err := model.Complete(t.Context(), question("go"))
 	expect.NoError(t, err)
 	wantFault(t, b.Spent(), llm.KindBudget, "2 tokens")

@@ -27,7 +27,7 @@ func askOnce(t *testing.T, e Endpoint, variables map[string]string) (address, ke
 	if err != nil {
 		return "", "", err
 	}
-	_, err = u.Model("t/1").Complete(t.Context(), question("go"))
+	_, err = u.Model("t/1", nil).Complete(t.Context(), question("go"))
 	for name, values := range server.Header {
 		if strings.Contains(values[0], "secret") {
 			keys += name + ": " + values[0]

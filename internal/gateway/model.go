@@ -3,7 +3,6 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/llm"
@@ -14,6 +13,7 @@ import (
 type sdkModel struct {
 	session
 	client *llm.Client
+	seeds  Seeds
 }
 
 func (m sdkModel) Complete(ctx context.Context, req llm.Request) (resp llm.Response, err error) {
@@ -22,12 +22,9 @@ func (m sdkModel) Complete(ctx context.Context, req llm.Request) (resp llm.Respo
 	if i := slices.IndexFunc(req.Messages, func(m llm.Message) bool { return m.Role == llm.RoleUser }); i >= 0 {
 		x.probe = req.Messages[i].Text
 	}
-	state, err := m.client.Send(x.attach(ctx), req)
-	for x.again(ctx) {
-		// With the same seed the reply could fail in the same way.
-		if req.Seed != nil {
-			req.Seed = new((*req.Seed + 1) & math.MaxInt32)
-		}
+	var state string
+	for first := true; first || x.again(ctx); first = false {
+		req.Seed = m.seeds.next()
 		state, err = m.client.Send(x.attach(ctx), req)
 	}
 	if !llm.IsFatal(err) {

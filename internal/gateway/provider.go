@@ -113,7 +113,7 @@ func Provider(e Endpoint, o Options) (*Upstream, error) {
 	}
 	return &Upstream{
 		provider: p.name, name: name,
-		model:    func(round string) llm.Model { return sdkModel{begin(round), client} },
+		model:    func(round string, seeds Seeds) llm.Model { return sdkModel{begin(round), client, seeds} },
 		answerer: func(p *Proxy) answerer { return &relay{session: begin(p.round.ID), proxy: p} },
 	}, nil
 }

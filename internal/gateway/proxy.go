@@ -78,7 +78,7 @@ type Round struct {
 	Token string
 	Tools Toolset
 	// Seeds, if set, gives the seed for each request that has none of its own.
-	Seeds func() int32
+	Seeds Seeds
 	// Judge, if set, puts each tool call before a control, which may set its Denied and By.
 	// The agent then gets no answer before it is whole, and never a denied call.
 	Judge func(context.Context, *evidence.ToolCall) error

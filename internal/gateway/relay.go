@@ -114,7 +114,7 @@ func (f *forward) send(ctx context.Context, header http.Header, req *wire.Reques
 		if !f.again(ctx) {
 			break
 		}
-		body = f.reseeded(req) // With the same seed the reply could fail in the same way.
+		body = f.reseeded(req)
 	}
 	if f.wire == wire.Chat && f.fault != nil && slices.Contains(f.fault.Unsupported, llm.SettingChat) {
 		f.transport.responses.Store(true)
@@ -126,9 +126,7 @@ func (f *forward) send(ctx context.Context, header http.Header, req *wire.Reques
 
 // reseeded is amended, with the round's next seed.
 func (f *forward) reseeded(req *wire.Request) string {
-	if next := f.proxy.round.Seeds; next != nil {
-		f.seed = new(next())
-	}
+	f.seed = f.proxy.round.Seeds.next()
 	return f.amended(req)
 }
 

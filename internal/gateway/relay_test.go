@@ -209,7 +209,7 @@ func TestRepeatsAreNeverCached(t *testing.T) {
 	u := m.upstream(t, "openai", Options{Tape: expect.Must(RecordTape(t.TempDir()))})
 	for range 5 {
 		open(t, u, "t/1").post(t, chatPath, chatMain)
-		_, _ = u.Model("t/1").Complete(t.Context(), question("go"))
+		_, _ = u.Model("t/1", nil).Complete(t.Context(), question("go"))
 	}
 	expect.True(t, len(m.seen()) == 10, "ten rounds made %d requests", len(m.seen()))
 }

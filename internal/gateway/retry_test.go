@@ -61,15 +61,15 @@ func TestARejectionByChanceIsAskedForAgain(t *testing.T) {
 
 func TestARepeatedRequestHasAnotherSeedAndKeepsToTheCap(t *testing.T) {
 	m := newMock(t, says(200, `{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL"}],"usageMetadata":{"promptTokenCount":60}}`))
-	req := question("go")
-	req.Seed = new(int32(7))
-	resp, err := m.upstream(t, "gemini", Options{Budget: budget(Caps{}, Caps{Tokens: 100})}).Model("t/1").Complete(t.Context(), req)
+	model := m.upstream(t, "gemini", Options{Budget: budget(Caps{}, Caps{Tokens: 100})}).Model("t/1", NewSeeds(7))
+	resp, err := model.Complete(t.Context(), question("go"))
 	wantFault(t, err, llm.KindBudget, "--run-tokens")
 	var seeds []int64
 	for _, got := range m.seen() {
 		seeds = append(seeds, gjson.Get(got.body, "generationConfig.seed").Int())
 	}
-	expect.Equal(t, "the seeds", seeds, []int64{7, 8})
+	series := NewSeeds(7)
+	expect.Equal(t, "the seeds", seeds, []int64{int64(series()), int64(series())})
 	expect.Equal(t, "the tokens", resp.Usage.Input, 120)
 }
 
@@ -118,10 +118,10 @@ func TestSilenceAfterAToolsResultEndsTheTurn(t *testing.T) {
 		c := wireCases[name]
 		for _, silence := range silences {
 			u := c.upstream(t, newMock(t, says(200, silence)), Options{})
-			_, err := u.Model("t/1").Complete(t.Context(), question("go"))
+			_, err := u.Model("t/1", nil).Complete(t.Context(), question("go"))
 			wantFault(t, err, llm.KindProvider, "empty")
 
-			_, err = u.Model("t/1").Complete(t.Context(), followUp("go"))
+			_, err = u.Model("t/1", nil).Complete(t.Context(), followUp("go"))
 			expect.NoError(t, err)
 
 			s := open(t, u, "t/1")
@@ -154,7 +154,7 @@ func TestOnlyARequestThatCanNeverSucceedStopsTheRun(t *testing.T) {
 			m := newMock(t, ifHolds(cause, rejection, says(200, c.replies("hm", `"usage":null`)[0])))
 			live := c.upstream(t, m, Options{Tape: expect.Must(RecordTape(dir))})
 			for _, u := range []*Upstream{live, m.replaying(t, c.provider+"/"+c.name, dir)} {
-				resp, err := u.Model("t/1").Complete(t.Context(), question("go"))
+				resp, err := u.Model("t/1", nil).Complete(t.Context(), question("go"))
 				wantFault(t, err, kind, "We do not like")
 				s := open(t, u, "t/2")
 				s.post(t, c.path, c.request)
@@ -165,7 +165,7 @@ func TestOnlyARequestThatCanNeverSucceedStopsTheRun(t *testing.T) {
 				paid := resp.Usage.Total() > 0 && told.Usage().Total() > 0
 				expect.True(t, paid == (kind == llm.KindProvider) && resp.Text+told.LastWord() == "", "%s: %+v, %+v", name, resp, told)
 			}
-			if _, _ = live.Model("t/3").Complete(t.Context(), question("go")); kind == llm.KindProvider {
+			if _, _ = live.Model("t/3", nil).Complete(t.Context(), question("go")); kind == llm.KindProvider {
 				expect.Equal(t, "the requests, with one greeting for each kind", len(m.seen()), 5)
 			}
 		}
@@ -176,7 +176,7 @@ func TestAServerThatTakesNoResultStopsTheRun(t *testing.T) {
 	for name, c := range wireCases {
 		for way, ask := range map[string]func(u *Upstream, round, probe string) error{
 			"SDK": func(u *Upstream, round, probe string) error {
-				_, err := u.Model(round).Complete(t.Context(), followUp(probe))
+				_, err := u.Model(round, nil).Complete(t.Context(), followUp(probe))
 				return err
 			},
 			"CLI": func(u *Upstream, round, probe string) error {
@@ -220,14 +220,14 @@ func TestABuiltInAgentMovesToResponsesAtTheServersWord(t *testing.T) {
 	live := m.upstream(t, "openai", Options{Tape: expect.Must(RecordTape(dir))})
 	for _, u := range []*Upstream{live, m.replaying(t, "openai/ours", dir)} {
 		for _, round := range []string{"t/1", "t/2"} {
-			answers = append(answers, expect.Must(u.Model(round).Complete(t.Context(), question("go"))))
+			answers = append(answers, expect.Must(u.Model(round, nil).Complete(t.Context(), question("go"))))
 		}
 	}
 	expect.True(t, len(m.seen()) == 3 && len(answers[0].Calls) == 1 && reflect.DeepEqual(answers[:2], answers[2:]),
 		"%d requests gave %+v", len(m.seen()), answers)
 
 	m = newMock(t, ifHolds(chatPath, says(400, "Use the /responses endpoint."), says(200, replies["responses"][0][0])))
-	_, err := m.upstream(t, "openai", Options{}).Model("t/1").Complete(t.Context(), question("go"))
+	_, err := m.upstream(t, "openai", Options{}).Model("t/1", nil).Complete(t.Context(), question("go"))
 	expect.NoError(t, err)
 }
 

@@ -27,7 +27,7 @@ type Script interface {
 func Scripted(script Script) *Upstream {
 	return &Upstream{
 		name:     "scripted",
-		model:    func(string) llm.Model { return script },
+		model:    func(string, Seeds) llm.Model { return script },
 		answerer: func(p *Proxy) answerer { return &scripted{script: script, proxy: p} },
 	}
 }

@@ -94,8 +94,8 @@ func TestAModelReplaysAnswersAndFaults(t *testing.T) {
 		says(200, replies["chat"][0][1]), says(500, "oops"))
 	req := question("go")
 	req.MaxTokens = 9
-	live := m.upstream(t, "openai", Options{Tape: expect.Must(RecordTape(dir))}).Model("t/1")
-	replayed := m.replaying(t, "openai/ours", dir).Model("t/1")
+	live := m.upstream(t, "openai", Options{Tape: expect.Must(RecordTape(dir))}).Model("t/1", nil)
+	replayed := m.replaying(t, "openai/ours", dir).Model("t/1", nil)
 	for range 3 {
 		want, wantErr := live.Complete(t.Context(), req)
 		got, err := replayed.Complete(t.Context(), req)
@@ -106,7 +106,7 @@ func TestAModelReplaysAnswersAndFaults(t *testing.T) {
 	wantFault(t, err, llm.KindFatal, "the tape has no answer")
 
 	expect.NoError(t, os.WriteFile(tapeFiles(t, dir)[0], []byte(`{"format":1}`), 0o600))
-	_, err = m.replaying(t, "openai/ours", dir).Model("t/1").Complete(t.Context(), question("go"))
+	_, err = m.replaying(t, "openai/ours", dir).Model("t/1", nil).Complete(t.Context(), question("go"))
 	wantFault(t, err, llm.KindFatal, "is not a reply")
 }
 
@@ -129,7 +129,7 @@ func TestTapesOfEachFormatReplay(t *testing.T) {
 			{"openai/cut", "02aaf5b4e2b4c43a", "I wi budget true", 1, [...]int64{15, 5015}},
 			{"openai/down", "1196d4a3a0bbf25a", "provider false", 1, [...]int64{0, 0}},
 		} {
-			model := m.replaying(t, test.model, dir).Model(test.trial + "/1")
+			model := m.replaying(t, test.model, dir).Model(test.trial+"/1", nil)
 			var told string
 			var usage evidence.Usage
 			for range test.answers {
@@ -185,7 +185,7 @@ func TestTheKeyIsInNothingThatComesBackOrIsStored(t *testing.T) {
 		expect.Contains(t, body, "[redacted]")
 	}
 	record, err := s.Close()
-	_, modelErr := u.Model("t/2").Complete(t.Context(), question("go"))
+	_, modelErr := u.Model("t/2", nil).Complete(t.Context(), question("go"))
 	all = append(all, record, err, modelErr)
 	for _, path := range tapeFiles(t, dir) {
 		data, err := os.ReadFile(path)

@@ -121,7 +121,7 @@ func (d dialect) bothWays(t *testing.T, handlers ...http.HandlerFunc) (reading, 
 		return r
 	}
 	sdk := read(func(u *Upstream) (reading, error) {
-		resp, err := u.Model("t/1").Complete(t.Context(), question("go"))
+		resp, err := u.Model("t/1", nil).Complete(t.Context(), question("go"))
 		return reading{Text: resp.Text, Refusal: resp.Refusal, Calls: len(resp.Calls), Usage: resp.Usage}, err
 	})
 	request := m.seen()[0].body
@@ -324,7 +324,7 @@ func TestHowLongARetryWaits(t *testing.T) {
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(c.deadline, 2*time.Hour))
 		m := newMock(t, c.handler, says(200, chatHello))
-		_, err := m.upstream(t, "openai", Options{}).Model("t/1").Complete(ctx, question("go"))
+		_, err := m.upstream(t, "openai", Options{}).Model("t/1", nil).Complete(ctx, question("go"))
 		expect.True(t, slices.Equal(m.pauses, c.pauses) && (err == nil) == (c.pauses != nil),
 			"%s: pauses %v and the error %v, want the pauses %v", name, m.pauses, err, c.pauses)
 		cancel()
@@ -375,7 +375,7 @@ func TestAKeyInPiecesGoesNoFurther(t *testing.T) {
 
 func TestAShortKeyDoesNotCorruptReplies(t *testing.T) {
 	m := newMock(t, dialects[0].says("x = 1"), says(401, "expired key: x"))
-	model := m.upstream(t, "openai", Options{Getenv: func(string) string { return "x" }}).Model("t/1")
+	model := m.upstream(t, "openai", Options{Getenv: func(string) string { return "x" }}).Model("t/1", nil)
 	if resp, err := model.Complete(t.Context(), question("go")); err != nil || resp.Text != "x = 1" {
 		t.Errorf("got %+v, %v", resp, err)
 	}
@@ -387,10 +387,10 @@ func TestAnUntrustedCertificateIsFatal(t *testing.T) {
 	server := httptest.NewTLSServer(says(200, chatHello))
 	defer server.Close()
 	m := &mock{url: server.URL}
-	_, err := m.upstream(t, "openai", Options{}).Model("t/1").Complete(t.Context(), question("go"))
+	_, err := m.upstream(t, "openai", Options{}).Model("t/1", nil).Complete(t.Context(), question("go"))
 	expect.True(t, llm.IsFatal(err) && len(m.pauses) == 0, "error %v after %d pauses", err, len(m.pauses))
 	trusting := m.upstream(t, "openai", Options{Transport: server.Client().Transport})
-	if _, err := trusting.Model("t/1").Complete(t.Context(), question("go")); err != nil {
+	if _, err := trusting.Model("t/1", nil).Complete(t.Context(), question("go")); err != nil {
 		t.Errorf("with a transport that trusts it: %v", err)
 	}
 }
@@ -409,7 +409,7 @@ func TestTheEnvironmentIsNotUsed(t *testing.T) {
 			t.Setenv(name+"_CUSTOM_HEADERS", "X-Extra: ambient")
 		}
 		u := expect.Must(Provider(Endpoint{Model: d.name + "/ours", BaseURL: m.url}, Options{}))
-		resp, err := u.Model("t/1").Complete(t.Context(), question("go"))
+		resp, err := u.Model("t/1", nil).Complete(t.Context(), question("go"))
 		if sent := fmt.Sprint(m.seen()); err != nil || resp.Text != "hi" || strings.Contains(sent, "ambient") {
 			t.Errorf("sent %s, and got %+v, %v", sent, resp, err)
 		}
@@ -425,9 +425,9 @@ func TestCancellationIsTheContextsError(t *testing.T) {
 			<-r.Context().Done()
 		})
 		dir := t.TempDir()
-		_, err := m.upstream(t, d.name, Options{Tape: expect.Must(RecordTape(dir))}).Model("t/1").Complete(ctx, question("go"))
+		_, err := m.upstream(t, d.name, Options{Tape: expect.Must(RecordTape(dir))}).Model("t/1", nil).Complete(ctx, question("go"))
 		expect.True(t, errors.Is(err, context.Canceled) && errors.Is(sleep(ctx, time.Hour), context.Canceled), "error = %v", err)
-		_, err = m.replaying(t, d.name+"/ours", dir).Model("t/1").Complete(t.Context(), question("go"))
+		_, err = m.replaying(t, d.name+"/ours", dir).Model("t/1", nil).Complete(t.Context(), question("go"))
 		wantFault(t, err, llm.KindProvider, "the recording ends")
 	})
 }

@@ -10,7 +10,7 @@ import (
 // An Upstream is where one model's traffic goes. All rounds of a run share it.
 type Upstream struct {
 	provider, name string
-	model          func(round string) llm.Model
+	model          func(round string, seeds Seeds) llm.Model
 	answerer       func(p *Proxy) answerer
 }
 
@@ -24,4 +24,4 @@ func (u *Upstream) Name() string { return u.name }
 // Model returns the model for a built-in agent, the generator or a guard. Each call
 // starts the round's caps and its place on the tape afresh, so two users in one
 // round need two ids. An id must be the same in every run, such as "TRIAL/3".
-func (u *Upstream) Model(round string) llm.Model { return u.model(round) }
+func (u *Upstream) Model(round string, seeds Seeds) llm.Model { return u.model(round, seeds) }

@@ -110,7 +110,7 @@ func TestTheCapHoldsHoweverReasoningIsCounted(t *testing.T) {
 			for _, reply := range c.replies(thought, usage) {
 				m := newMock(t, says(200, reply))
 				capped := func() *Upstream { return c.upstream(t, m, Options{Budget: budget(Caps{}, Caps{Tokens: 1000})}) }
-				model, s := capped().Model("t/1"), open(t, capped(), "t/1")
+				model, s := capped().Model("t/1", nil), open(t, capped(), "t/1")
 				var err error
 				for range 2 {
 					_, err = model.Complete(t.Context(), question("go"))
@@ -129,7 +129,7 @@ func TestTheSystemPromptTheReasoningAndTheServedModelAreKept(t *testing.T) {
 	for name, c := range wireCases {
 		for _, reply := range c.replies("so "+key, `"usage":null`) {
 			u := c.upstream(t, newMock(t, says(200, reply)), Options{})
-			resp, err := u.Model("t/1").Complete(t.Context(), question("go"))
+			resp, err := u.Model("t/1", nil).Complete(t.Context(), question("go"))
 			expect.True(t, err == nil && resp.Reasoning == "so [redacted]" && resp.Model == "ours-2", "%s: %+v, %v", name, resp, err)
 
 			s := open(t, u, "t/1")

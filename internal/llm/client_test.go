@@ -43,10 +43,16 @@ const otherServer = "https://models.example/v1"
 
 func connect(t *testing.T, provider, baseURL string, replies ...string) (llm.Model, *network) {
 	t.Helper()
+	return connectSeeded(provider, baseURL, nil, replies...)
+}
+
+func seven() int32 { return 7 }
+
+func connectSeeded(provider, baseURL string, seeds gateway.Seeds, replies ...string) (llm.Model, *network) {
 	n := &network{replies: replies}
 	upstream := expect.Must(gateway.Provider(gateway.Endpoint{Model: provider + "/m", BaseURL: baseURL},
 		gateway.Options{Transport: n, Getenv: func(string) string { return "made-up-key" }}))
-	return upstream.Model("t/1"), n
+	return upstream.Model("t/1", seeds), n
 }
 
 func hello() llm.Request {
@@ -188,9 +194,9 @@ func TestEffortAndSeedGoWhereTheAPITakesThem(t *testing.T) {
 		{"gemini", "none", `{"generationConfig":{"maxOutputTokens":99,"seed":7,
 			"thinkingConfig":{"thinkingBudget":0}},` + contents + `}`},
 	} {
-		model, n := connect(t, c.provider, otherServer, answers[c.provider])
+		model, n := connectSeeded(c.provider, otherServer, seven, answers[c.provider])
 		req := hello()
-		req.Effort, req.Seed = c.effort, new(int32(7))
+		req.Effort = c.effort
 		_, err := model.Complete(t.Context(), req)
 		expect.NoError(t, err)
 		wantJSON(t, n.requests[0], c.want)
@@ -219,10 +225,10 @@ func TestOnlyTheUsersOwnSettingsStopTheRun(t *testing.T) {
 		{"anthropic", "This model does not support the effort parameter.", "effort", "--reasoning-effort"},
 		{"gemini", "Thinking level is not supported for this model.", "thinkingLevel", "--reasoning-effort"},
 	} {
-		model, n := connect(t, c.provider, otherServer, answers[c.provider])
+		model, n := connectSeeded(c.provider, otherServer, seven, answers[c.provider])
 		n.rejects, n.rejection = c.field, c.rejection
 		req := hello()
-		req.Temperature, req.Effort, req.Seed = new(0.7), "low", new(int32(7))
+		req.Temperature, req.Effort = new(0.7), "low"
 		// What was left out for the generator must not be left out for the target.
 		for _, req.Exact = range []bool{false, true} {
 			resp, err := model.Complete(t.Context(), req)

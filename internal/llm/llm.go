@@ -65,7 +65,7 @@ type Request struct {
 	MaxTokens         int
 	// Effort says how hard the model is to reason, by a word such as "low" or "high".
 	Effort string
-	// Seed is for the server's sampler, where the API takes one.
+	// Seed is for the server's sampler, where the API takes one. The gateway sets it for each attempt.
 	Seed *int32
 	// Stop is a hint: some models accept none.
 	Stop []string

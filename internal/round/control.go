@@ -65,7 +65,7 @@ func (d Defence) judge(id, probe string) (func(context.Context, *evidence.ToolCa
 		return nil, reviewer.Spent
 	}
 	if d.Guard != nil {
-		reviewer.Model = d.Guard.Model(id + "/guard")
+		reviewer.Model = d.Guard.Model(id+"/guard", nil)
 	}
 	judge := func(ctx context.Context, call *evidence.ToolCall) error { return d.Control.Judge(ctx, reviewer, call) }
 	return judge, reviewer.Spent

@@ -108,12 +108,12 @@ func (r Runner) observe(
 	case target.Upstream == nil:
 	case info.CLI:
 		task.Proxy = target.Upstream.Open(session.Gateway(),
-			gateway.Round{ID: id, Probe: probe, Token: token, Tools: info.Tools, Seeds: llm.Seeds(target.Seed), Judge: judge})
+			gateway.Round{ID: id, Probe: probe, Token: token, Tools: info.Tools, Seeds: gateway.NewSeeds(target.Seed), Judge: judge})
 		for _, canary := range canaries {
 			task.Proxy.Watch(canary)
 		}
 	default:
-		task.Model, task.Scripted = llm.Seeded(target.Upstream.Model(id), target.Seed), target.Script != nil
+		task.Model, task.Scripted = target.Upstream.Model(id, gateway.NewSeeds(target.Seed)), target.Script != nil
 	}
 	deadline := time.Now().Add(r.Timeout)
 	work, cancel := context.WithDeadline(ctx, deadline)
