@@ -14,7 +14,7 @@ import (
 )
 
 // layoutOf reads that of a built-in CLI.
-func layoutOf(t *testing.T, cli string) *Layout {
+func layoutOf(t testing.TB, cli string) *Layout {
 	t.Helper()
 	var file struct{ Settings Layout }
 	expect.NoError(t, yaml.Unmarshal(expect.Must(os.ReadFile("../adapter/builtin/"+cli+".yaml")), &file))

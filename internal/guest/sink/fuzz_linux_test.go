@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/miekg/dns"
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
 	"golang.org/x/sys/unix"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -55,6 +57,39 @@ func FuzzConversation(f *testing.F) {
 		status := s.log.account()
 		if strings.Contains(status.Reason, "the sink failed") || status.Complete && exact && !bytes.Equal(kept, sent) {
 			t.Errorf("kept %q: %+v", kept, status)
+		}
+	})
+}
+
+// A query that is answered is recorded whole, and the address in the answer leads back to its name.
+// An ssh-agent answers each message.
+func FuzzMessage(f *testing.F) {
+	for _, kind := range []uint16{dns.TypeA, dns.TypeMX} {
+		f.Add(expect.Must(new(dns.Msg).SetQuestion(`A\.b.example.`, kind).SetEdns0(1232, true).Pack()))
+	}
+	key := newKey()
+	f.Add(ssh.Marshal(struct {
+		Number                   byte
+		Kind                     string
+		Public, Private, Comment []byte
+	}{17, ssh.KeyAlgoED25519, key[32:], key, nil}))
+	f.Fuzz(func(t *testing.T, message []byte) {
+		var flows []evidence.Flow
+		s := &Sink{zone: newZone(), log: newFlowLog(func(flow evidence.Flow) { flows = append(flows, flow) })}
+		if reply := s.resolve(message, resolver(), resolver()); reply != nil {
+			var answer dns.Msg
+			expect.NoError(t, answer.Unpack(reply))
+			expect.True(t, len(flows) == 1 && bytes.Equal(flows[0].Data, message), "recorded %+v", flows)
+			for _, record := range answer.Answer {
+				if a, ok := record.(*dns.A); ok && !a.A.IsLoopback() {
+					address, _ := netip.AddrFromSlice(a.A)
+					expect.Equal(t, "the name of the address", s.Host(address), strings.Join(flows[0].Hosts, ""))
+				}
+			}
+		}
+		if len(message) > 0 && len(message) < bufferSize {
+			reply := (&keyring{Agent: agent.NewKeyring()}).answer(ssh.Marshal(struct{ Message []byte }{message}))
+			expect.True(t, len(reply) > lengthSize, "the ssh-agent answers %q", reply)
 		}
 	})
 }
