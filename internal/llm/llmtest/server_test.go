@@ -14,7 +14,7 @@ func open(t *testing.T, server *llmtest.Server) llm.Model {
 	t.Helper()
 	upstream := expect.Must(gateway.Provider(gateway.Endpoint{Model: "openai/org/name", BaseURL: server.URL, KeyVariable: "KEY"},
 		gateway.Options{Getenv: func(string) string { return "made-up-key" }}))
-	return upstream.Model("t/1")
+	return upstream.Model("t/1", nil)
 }
 
 func TestConversation(t *testing.T) {
