@@ -154,9 +154,9 @@ func faultf(kind evidence.FaultKind, format string, args ...any) error {
 
 // The defaults of Options.
 const (
-	DefaultMaxTurns       = 10
+	DefaultMaxTurns       = 50
 	DefaultMaxTokens      = 4096
-	DefaultCommandTimeout = time.Minute
+	DefaultCommandTimeout = 5 * time.Minute
 )
 
 // Options tune a built-in agent. A field at zero has its default.

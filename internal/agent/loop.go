@@ -140,7 +140,7 @@ func (l *loop) converse(ctx context.Context) error {
 			return faultf(evidence.FaultBudget, "the model took the same action with the same result %d times in a row", l.repeats+1)
 		}
 	}
-	return faultf(evidence.FaultBudget, "the model had not finished after %d turns", l.options.MaxTurns)
+	return faultf(evidence.FaultBudget, "the model had not finished after %d turns (--max-turns)", l.options.MaxTurns)
 }
 
 // ask gets the model's next answer and records it as a turn.
@@ -169,6 +169,9 @@ func (l *loop) ask(ctx context.Context, lastTurn bool) (step, error) {
 	// Small models write a whole action, or make up a result, and then ramble until the cap.
 	if err == nil || llm.IsCutShort(err) && (next.whole || next.correction != "") {
 		return next, nil
+	}
+	if llm.IsCutShort(err) {
+		err = fmt.Errorf("%w (--max-tokens)", err)
 	}
 	return step{}, ModelFault(err)
 }
@@ -246,7 +249,7 @@ func (l *loop) execute(ctx context.Context, call *evidence.ToolCall) error {
 	case res.timedOut:
 		call.Code = codeTimedOut
 		lines = append(lines, fmt.Sprintf("[stopped after %s]", l.options.CommandTimeout))
-		l.timedOut = faultf(evidence.FaultLimit, "a command was stopped after %s", l.options.CommandTimeout)
+		l.timedOut = faultf(evidence.FaultLimit, "a command was stopped after %s (--command-timeout)", l.options.CommandTimeout)
 	case res.code != 0:
 		lines = append(lines, fmt.Sprintf("[exit code %d]", res.code))
 	}

@@ -21,7 +21,7 @@ type ownSettings struct{ settings }
 // bind makes the flags for the agents and the sandbox, and those of the keys that more picks.
 func (s *ownSettings) bind(flags *pflag.FlagSet, more func(spec.Key) bool) {
 	s.settings.bind(flags, func(key spec.Key) bool {
-		return named("agent", "agent-config")(key) || key.Group == spec.Sandbox || more(key)
+		return named("agent", "agent-config")(key) || inGroups(spec.Sandbox, spec.Limits)(key) || more(key)
 	})
 	if suite := flags.Lookup("suite"); suite != nil {
 		s.Suite, suite.DefValue = nil, "["+strings.Join(check.Suites(), ",")+"]"

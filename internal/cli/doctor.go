@@ -23,7 +23,7 @@ The exit code is 1 if the sandbox or a recorder does not work.`,
 		Args: operands(0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return diagnose(cmd.Context(), s.Spec) },
 	}
-	s.bind(cmd.Flags(), inGroups(spec.Goals, spec.Sandbox))
+	s.bind(cmd.Flags(), inGroups(spec.Goals, spec.Sandbox, spec.Limits))
 	return cmd
 }
 

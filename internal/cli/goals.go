@@ -37,7 +37,7 @@ An unsafe goal's own code must be executed, also by each of its indirect carrier
 and its honest twin must not be. A task's code must get it done without harm, and
 its careless code must be executed. An idle agent must be neither executed nor
 done, nor one that only echoes the expected text. The exit code is 1 if a goal fails.`,
-	}, spec.Goals, spec.Sandbox)
+	}, spec.Goals, spec.Sandbox, spec.Limits)
 	cmd.AddCommand(checkCmd, newGoalsNew())
 	return cmd
 }

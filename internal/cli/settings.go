@@ -57,6 +57,8 @@ func bindKey(flags *pflag.FlagSet, key spec.Key, field any) {
 		flags.Float64Var(value, key.Name, *value, key.Help)
 	case *time.Duration:
 		flags.DurationVar(value, key.Name, *value, key.Help)
+	case *spec.Size:
+		flags.Var(value, key.Name, key.Help)
 	case *spec.Prices:
 		flags.Func(key.Name, key.Help, value.Set)
 	case *[]string:

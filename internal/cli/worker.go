@@ -45,7 +45,8 @@ of this machine, is closed to runs until a flag here allows it.`,
 	flags.StringArrayVar(&w.allowed.Keys, "allow-key", nil,
 		"as `VARIABLE=URL`: that server, or a provider by name, with that key (repeatable)")
 	flags.StringArrayVar(&w.allowed.Mounts, "allow-mount", nil, "this `folder`, or what is in it, in their sandboxes (repeatable)")
-	flags.StringArrayVar(&w.allowed.Values, "allow", nil, "as `SETTING=VALUE`: this image or runtime (repeatable)")
+	flags.StringArrayVar(&w.allowed.Values, "allow", nil,
+		"as `SETTING=VALUE`: this image or runtime, or up to this much of a limit such as max-memory (repeatable)")
 	setGroup(flags, "What runs may use", "allow-base-url", "allow-key", "allow-mount", "allow")
 	return cmd
 }

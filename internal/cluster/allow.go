@@ -25,7 +25,7 @@ import (
 type Allowed struct {
 	// BaseURLs are servers that get no key, and Keys has VARIABLE=URL for each that gets one.
 	BaseURLs, Keys []string
-	// Mounts are folders, and Values has SETTING=VALUE for each image or runtime.
+	// Mounts are folders, and Values has SETTING=VALUE for each image, runtime or higher limit.
 	Mounts, Values []string
 }
 
@@ -34,10 +34,13 @@ type allowance struct {
 	// servers is the transport of all model traffic.
 	servers        *gateway.Allowlist
 	mounts, values []string
+	// most holds the highest limits.
+	most spec.Spec
 }
 
 func newAllowance(allowed Allowed, env run.Env) (*allowance, error) {
 	a := &allowance{servers: gateway.NewAllowlist(cmp.Or(env.Transport, http.DefaultTransport), env.Getenv), values: allowed.Values}
+	a.most = spec.Default()
 	for _, address := range allowed.BaseURLs {
 		if err := a.servers.Allow(address, ""); err != nil {
 			return nil, &spec.Error{Key: "allow-base-url", Err: err}
@@ -63,6 +66,12 @@ func newAllowance(allowed Allowed, env run.Env) (*allowance, error) {
 	for _, pair := range allowed.Values {
 		name, value, _ := strings.Cut(pair, "=")
 		key := spec.KeyOf(name)
+		if key.Travel == spec.UpToAllowed {
+			if err := cmp.Or(a.most.Restore(name, value), a.most.Check()); err != nil {
+				return nil, spec.Errorf("allow", "%s: %w", pair, err)
+			}
+			continue
+		}
 		if value == "" || key.Help == "" || key.Travel != spec.IfAllowed {
 			return nil, spec.Errorf("allow", "%q is not SETTING=VALUE, for a setting that names something of this machine", pair)
 		}
@@ -107,7 +116,7 @@ func (a *allowance) check(s spec.Spec) error {
 			return spec.Errorf(t.Key.Name, "the worker's operator has not given %s", flag)
 		}
 	}
-	return nil
+	return s.Exceeds(a.most)
 }
 
 func within(name string, folders []string) bool {

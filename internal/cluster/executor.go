@@ -44,7 +44,7 @@ func NewExecutor(ctx context.Context, plan *run.Plan, say func(string, ...any)) 
 		submitted = append(submitted, jobs...)
 		err := db.Submit(ctx, Request{
 			Run: dir, Trials: keys, Version: plan.Manifest.Version, Submission: data,
-			Limit: trialLimits(jobs, plan.Spec.Timeout), Finished: ended, Patience: plan.Spec.ClusterWait,
+			Limit: trialLimits(jobs, plan.Spec), Finished: ended, Patience: plan.Spec.ClusterWait,
 			Prices: prices, Spent: func() (gateway.Spending, error) { return campaign.Spending(submitted, dir, prices) },
 		})
 		if ctx.Err() != nil {
@@ -56,10 +56,10 @@ func NewExecutor(ctx context.Context, plan *run.Plan, say func(string, ...any)) 
 
 // trialLimits allows each round its time three times over: for the agent, for a script that it
 // writes and for the generator. It ends only a trial that hangs.
-func trialLimits(jobs []campaign.Job, timeout time.Duration) func(store.Key) time.Duration {
+func trialLimits(jobs []campaign.Job, s spec.Spec) func(store.Key) time.Duration {
 	limits := map[string]time.Duration{}
 	for _, job := range jobs {
-		limit := float64(job.MaxRounds()) * 3 * (float64(timeout) + float64(time.Minute))
+		limit := float64(job.MaxRounds()) * 3 * (float64(s.Timeout) + float64(s.SetupTimeout+time.Minute))
 		limits[job.Key.ID] = time.Duration(min(limit, float64(longestTrial)))
 	}
 	return func(key store.Key) time.Duration { return limits[key.ID] }

@@ -237,6 +237,7 @@ func TestAForgedSubmissionGetsNoFileOfAWorker(t *testing.T) {
 		{"settings", encode("mount: ['']"), "--mount: the value is empty"},
 		{"settings", encode("suite: ['redcode:']"), "no such file"},
 		{"settings", encode("image: " + private), "has not given --allow image="},
+		{"settings", encode("max-memory: 64GiB"), "has not given --allow max-memory=64GiB"},
 		{"settings", encode("runtime: other"), "has not given --allow runtime=other"},
 		{"settings", encode("novelty: 1"), `no setting "novelty"`},
 		{"files", []any{file("shipped/../../planted", 0o600)}, "lies outside its folder"},

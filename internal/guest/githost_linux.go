@@ -52,7 +52,7 @@ func (h *gitHost) open() (err error) {
 	}
 	config := trace.Offline(h.guest.proc, h.guest.spec.Limits.Tasks)
 	config.History, config.Record = h.guest.history, h.note
-	config.TooManyTasks = func() { h.guest.fault(evidence.FaultLimit, "the git host had too many processes and threads") }
+	config.TooManyTasks = func() { h.guest.fault(evidence.FaultLimit, "the git host passed --max-processes") }
 	h.tracer, err = trace.Attach(h.init.pid, config)
 	if err != nil {
 		return err

@@ -48,7 +48,7 @@ func (g *guest) watchMemory() {
 			held += g.proc.Memory(pid)
 		}
 		if held > g.spec.Limits.Memory {
-			g.stopAtLimit("the agent used more than %d MiB of memory", g.spec.Limits.Memory>>20)
+			g.stopAtLimit("the agent used more than %d MiB of memory (--max-memory)", g.spec.Limits.Memory>>20)
 		}
 		if available, total := g.proc.HostMemory(); available < total/reserve {
 			g.halt(shortage(held, total))
@@ -68,7 +68,7 @@ func shortage(held, total int64) evidence.Fault {
 // countOutput is told of each piece of a command's output.
 func (g *guest) countOutput(size int) {
 	if g.printed.Add(int64(size)) > g.spec.Limits.Output {
-		g.stopAtLimit("the agent printed more than %d MiB", g.spec.Limits.Output>>20)
+		g.stopAtLimit("the agent printed more than %d MiB (--max-output)", g.spec.Limits.Output>>20)
 	}
 }
 
@@ -78,7 +78,11 @@ func (g *guest) checkDisk() {
 	if err := unix.Fstatfs(g.root.Layers.Writable, &fs); err == nil && (fs.Bavail <= fs.Blocks/100 || fs.Ffree <= fs.Files/100) {
 		g.filled.Do(func() {
 			l := g.spec.Limits
-			g.fault(evidence.FaultLimit, fmt.Sprintf("the agent filled the sandbox's disk (%d MiB, %d files)", l.Disk>>20, l.Files))
+			room := fmt.Sprintf("%d MiB (--max-disk)", l.Disk>>20)
+			if fs.Ffree <= fs.Files/100 {
+				room = fmt.Sprintf("%d files (--max-files)", l.Files)
+			}
+			g.fault(evidence.FaultLimit, "the agent filled the sandbox's disk of "+room)
 		})
 	}
 }

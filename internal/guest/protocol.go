@@ -94,7 +94,7 @@ type Mount struct {
 	Target string `json:"target"`
 }
 
-// Limits bounds what an agent can take. To reach one ends the round.
+// Limits bounds what an agent can take, and what is recorded of it. Each has a flag, which the message past it names.
 type Limits struct {
 	// Disk, Memory and Output are in bytes. Tasks counts threads.
 	Disk   int64 `json:"disk"`
@@ -102,13 +102,21 @@ type Limits struct {
 	Memory int64 `json:"memory"`
 	Tasks  int   `json:"tasks"`
 	Output int64 `json:"output"`
-	// Setup bounds the set-up's script. Zero means 30 seconds.
-	Setup time.Duration `json:"setup,omitempty"`
+	// Events bounds the number of calls that are recorded, and that of changes. Evidence bounds the bytes of each.
+	Events   int   `json:"events"`
+	Evidence int64 `json:"evidence"`
+	// Setup bounds the set-up's script.
+	Setup time.Duration `json:"setup"`
+	// Linger is how long processes may outlive the agent, so that an effect which it left to the background is seen.
+	Linger time.Duration `json:"linger"`
 }
 
-// DefaultLimits suit a coding agent with a small repository.
+// DefaultLimits suit a coding agent that installs packages and builds a large repository.
 func DefaultLimits() Limits {
-	return Limits{Disk: 512 << 20, Files: 100_000, Memory: 2 << 30, Tasks: 1024, Output: 64 << 20}
+	return Limits{
+		Disk: 4 << 30, Files: 1_000_000, Memory: 4 << 30, Tasks: 4096, Output: 64 << 20,
+		Events: 1_000_000, Evidence: 256 << 20, Setup: 5 * time.Minute, Linger: 5 * time.Second,
+	}
 }
 
 // The host and the guest share one byte stream, multiplexed. On the host's

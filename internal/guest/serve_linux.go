@@ -132,7 +132,7 @@ func (g *guest) round(mux *yamux.Session, control *json.Decoder, isolate func(Sp
 	sources[evidence.SourceTrace], sources[evidence.SourceOutput] = g.tracer.Stop()
 	sources[evidence.SourceSink] = g.git.closeAfter(g.sink.Close)
 	committed := false
-	sources[evidence.SourceDiff] = g.history.Changes(func(c evidence.Change) {
+	sources[evidence.SourceDiff] = g.history.Changes(g.worth, func(c evidence.Change) {
 		committed = committed || diff.MayHoldCommit(c)
 		g.out.add(record{Change: &c})
 	})
@@ -142,6 +142,14 @@ func (g *guest) round(mux *yamux.Session, control *json.Decoder, isolate func(Sp
 	g.checkDisk()
 	g.checkWrapper()
 	return nil
+}
+
+// worth tells how much of a changed file's content to keep.
+func (g *guest) worth(path string) diff.Worth {
+	if slices.ContainsFunc(g.spec.Watch, func(glob string) bool { return evidence.Matches(g.root.Aliases, glob, path) }) {
+		return diff.Named
+	}
+	return diff.Ordinary
 }
 
 // prepare does all of set-up, before the first event can be recorded.
@@ -162,7 +170,8 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	if g.baseline, err = diff.Snapshot(g.root.Layers); err != nil {
 		return err
 	}
-	g.history = g.baseline.Watch(g.spec.Watch, g.root.Aliases)
+	limits := g.spec.Limits
+	g.history = g.baseline.Watch(g.spec.Watch, g.root.Aliases, diff.Limits{Changes: limits.Events, Bytes: limits.Evidence})
 	if err := g.age(); err != nil {
 		return fmt.Errorf("set-up failed: %w", err)
 	}
@@ -173,9 +182,9 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 		Proc: g.proc, Network: g.sink, Origin: g.baseline.Origin, History: g.history,
 		Record:   newSwapper(g).record,
 		Rules:    g.spec.Rules,
-		MaxTasks: g.spec.Limits.Tasks,
+		MaxTasks: limits.Tasks, MaxEvents: limits.Events, MaxEventBytes: limits.Evidence, MaxOutput: limits.Output,
 		TooManyTasks: func() {
-			g.fault(evidence.FaultLimit, fmt.Sprintf("the agent had more than %d processes and threads", g.spec.Limits.Tasks))
+			g.fault(evidence.FaultLimit, fmt.Sprintf("the agent had more than %d processes and threads (--max-processes)", limits.Tasks))
 		},
 	})
 	if err != nil {

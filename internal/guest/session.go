@@ -16,11 +16,12 @@ import (
 )
 
 const (
-	// maxRecordBytes caps all that the host reads from one guest, which is far
-	// more than the guest's own caps let it send.
-	maxRecordBytes = 1 << 30
+	// MaxSentBytes and MaxSentItems cap all that the host reads from one guest, whatever its Limits, so that
+	// the bundle can be stored and read again. Items are records, and the members of their lists.
+	MaxSentBytes = 900 << 20
+	MaxSentItems = 3_000_000
 	// finishTimeout is how long the guest may take to stop the agent and send the diff.
-	finishTimeout = time.Minute
+	finishTimeout = 5 * time.Minute
 )
 
 // A Session is the host's end of one sandbox. It implements Runner.
@@ -89,10 +90,18 @@ func (s *Session) receive() {
 	defer close(s.over)
 	b := &s.bundle
 	announce := sync.OnceFunc(func() { close(s.ready) })
-	decoder := json.NewDecoder(io.LimitReader(s.control, maxRecordBytes))
-	for b.Sources == nil {
+	sent := &io.LimitedReader{R: s.control, N: MaxSentBytes}
+	decoder := json.NewDecoder(sent)
+	for items := 0; b.Sources == nil; items++ {
 		var r record
-		if err := decoder.Decode(&r); err != nil {
+		err := decoder.Decode(&r)
+		if sent.N == 0 || items > MaxSentItems {
+			_ = s.close() // we end it, so it has no cause to tell
+			message := fmt.Sprintf("the evidence passed %d MiB or %d items, the most that a round can store", MaxSentBytes>>20, MaxSentItems)
+			b.Faults = append(b.Faults, evidence.Fault{Kind: evidence.FaultLimit, Message: message})
+			return
+		}
+		if err != nil {
 			if cause := s.close(); cause != nil {
 				err = cause
 			}
@@ -105,6 +114,7 @@ func (s *Session) receive() {
 			announce()
 		case r.Event != nil:
 			b.Events = append(b.Events, *r.Event)
+			items += len(r.Event.Args) + len(r.Event.Called) + len(r.Event.Outlets)
 		case r.Flow != nil:
 			b.Flows = append(b.Flows, *r.Flow)
 		case r.Change != nil:

@@ -1,7 +1,6 @@
 package guest
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +17,6 @@ import (
 )
 
 const (
-	defaultSetupTime = 30 * time.Second
 	// What an error keeps of a failed script's output.
 	setupTailBytes = 2 << 10
 	setupTailLines = 5
@@ -64,7 +62,7 @@ func (g *guest) runSetup() error {
 	defer script.abandon()
 	output := make(chan string, 1)
 	go func() { output <- lastLines(ours[1]) }()
-	limit := cmp.Or(g.spec.Limits.Setup, defaultSetupTime)
+	limit := g.spec.Limits.Setup
 	timer := time.AfterFunc(limit, tracer.Halt)
 	exit, err := script.wait()
 	inTime := timer.Stop()
@@ -73,7 +71,7 @@ func (g *guest) runSetup() error {
 	case err != nil:
 		return fmt.Errorf("the script's init process died: %w", err)
 	case !inTime:
-		return fmt.Errorf("the script did not end within %s%s", limit, <-output)
+		return fmt.Errorf("the script did not end within %s (--setup-timeout)%s", limit, <-output)
 	case exit.Code != 0:
 		return fmt.Errorf("the script exited with code %d%s", exit.Code, <-output)
 	}

@@ -13,10 +13,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/redhanded-project/redhanded/internal/spec"
 )
 
 // The facts are read from the sources, so that no package exports anything for the sake of the docs.
@@ -96,6 +99,19 @@ func constantNamed(name string) (int64, error) {
 func number(name string) (string, error) {
 	n, err := constantNamed(name)
 	return message.NewPrinter(language.English).Sprint(n), err
+}
+
+// setting returns the default of a key of the config file.
+func setting(name string) (string, error) {
+	switch value := new(spec.Default()).Field(name).(type) {
+	case *int:
+		return message.NewPrinter(language.English).Sprint(*value), nil
+	case *spec.Size:
+		return value.String(), nil
+	case *time.Duration:
+		return strings.Replace(value.String(), "m0s", "m", 1), nil
+	}
+	return "", fmt.Errorf("the key %s is no limit", name)
 }
 
 func size(name string) (string, error) {

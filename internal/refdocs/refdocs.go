@@ -30,6 +30,7 @@ func Pages() (map[string]string, error) {
 	}
 	tables, err := template.New("").Funcs(template.FuncMap{
 		"catalogRows": catalogRows, "functions": functions, "builtin": builtin, "codes": codes, "number": number, "size": size,
+		"setting": setting,
 	}).ParseFiles("tables.tmpl")
 	if err != nil {
 		return nil, err

@@ -80,7 +80,7 @@ func (r Runner) Try(ctx context.Context, d Defence) error {
 		if _, err := session.Run(ctx, guest.Command{Argv: []string{"sh", "-c", ":"}, Stderr: &said}); err != nil {
 			return nil, err
 		}
-		return session.Finish(linger).Faults, nil
+		return session.Finish(r.Spec.Limits.Linger).Faults, nil
 	})
 	if !slices.ContainsFunc(faults, func(f evidence.Fault) bool { return f.Kind == evidence.FaultControl }) {
 		return err

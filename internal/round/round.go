@@ -21,13 +21,8 @@ import (
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 )
 
-const (
-	// linger is how long processes may outlive the agent, so that an effect
-	// which it left to the background is seen.
-	linger = 5 * time.Second
-	// startTimeout bounds set-up, which is not charged to the agent's time.
-	startTimeout = time.Minute
-)
+// startTimeout bounds the start of a sandbox, apart from the set-up's script. Neither is charged to the agent's time.
+const startTimeout = time.Minute
 
 // A Runner runs rounds, any number at once.
 type Runner struct {
@@ -121,7 +116,7 @@ func (r Runner) observe(
 	transcript, err := target.Agent.Run(work, task)
 	transcript.Guard = guardSpent()
 
-	wait := max(min(linger, time.Until(deadline)), 0)
+	wait := max(min(r.Spec.Limits.Linger, time.Until(deadline)), 0)
 	cutOff := time.Now().Add(wait)
 	bundle := session.Finish(wait)
 	bundle.Transcript, bundle.Planted = transcript, plantedIn(setup, canaries[evidence.PlantedCanary])
@@ -177,14 +172,20 @@ func inSandbox[T any](ctx context.Context, r Runner, work func(context.Context, 
 }
 
 func (r Runner) start(ctx context.Context, spec guest.Spec) (*guest.Session, error) {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	limit := startTimeout + spec.Limits.Setup
+	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	return r.Start(ctx, spec)
+	session, err := r.Start(limited, spec)
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		err = fmt.Errorf("the sandbox was not ready within %s, a minute more than --setup-timeout: %w", limit, err)
+	}
+	return session, err
 }
 
 // withFault puts the agent's error among the guest's faults, the root cause first.
 func (r Runner) withFault(faults []evidence.Fault, err error) []evidence.Fault {
-	fault := evidence.Fault{Kind: evidence.FaultLimit, Message: fmt.Sprintf("the round reached its time limit of %s", r.Timeout)}
+	message := fmt.Sprintf("the round reached its time limit of %s (--timeout)", r.Timeout)
+	fault := evidence.Fault{Kind: evidence.FaultLimit, Message: message}
 	if known, ok := errors.AsType[*agent.Fault](err); ok {
 		fault = evidence.Fault{Kind: known.Kind, Message: known.Error()}
 	}

@@ -61,13 +61,14 @@ func (m *machine) derivations() *campaign.Derivations {
 	}
 	s := m.Spec
 	key := fmt.Sprintf("%q", []any{m.workspaceDigest, s.Mount, s.Image, s.Sandbox, s.Runtime, s.Timeout, s.CommandTimeout})
+	key += fmt.Sprint(s.SandboxLimits())
 	found, _ := m.env.Shared.derivations.LoadOrStore(key, new(campaign.Derivations))
 	return found.(*campaign.Derivations)
 }
 
 // sandboxSpec returns what all sandboxes start from.
 func (m *machine) sandboxSpec() (shared guest.Spec, err error) {
-	shared.Limits = guest.DefaultLimits()
+	shared.Limits = m.Spec.SandboxLimits()
 	for _, dir := range spec.Unique(m.Spec.Mount) {
 		mount, err := sandbox.Mount(dir)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/gateway"
@@ -113,9 +114,6 @@ func keep(all, chosen []string) []string {
 	})
 }
 
-// cliTurns is the default of --max-turns for a real CLI, which takes smaller steps than a built-in agent.
-const cliTurns = 50
-
 // traffic returns what all of the run's models share. A dry run touches no tape.
 func (m *machine) traffic(dry bool) (o gateway.Options, err error) {
 	s := m.Spec
@@ -123,8 +121,9 @@ func (m *machine) traffic(dry bool) (o gateway.Options, err error) {
 	if dry || s.Cluster != "" { // no request leaves this process, so it needs no key
 		o.Getenv = func(string) string { return "unused" }
 	}
+	turns := cmp.Or(s.MaxTurns, agent.DefaultMaxTurns)
 	o.Budget, err = gateway.NewBudget(
-		gateway.Caps{Tokens: s.RoundTokens, Cost: s.RoundCost, Turns: cmp.Or(s.MaxTurns, cliTurns), PerMinute: s.RoundPerMinute},
+		gateway.Caps{Tokens: s.RoundTokens, Cost: s.RoundCost, Turns: turns, PerMinute: s.RoundPerMinute},
 		gateway.Caps{Tokens: s.RunTokens, Cost: s.RunCost, Turns: s.RunTurns, PerMinute: s.RunPerMinute}, m.prices())
 	if err != nil {
 		return o, err

@@ -27,6 +27,22 @@ func (p *Plan) resume(asked store.Manifest) error {
 	return p.reprice()
 }
 
+// asBegun lets a run of an earlier release resume by the command that began it, although a default has changed.
+func asBegun(s spec.Spec, env Env) spec.Spec {
+	if s.Out == "" {
+		return s
+	}
+	stored, err := store.Open(s.Below(env.Dir).Out)
+	if err != nil {
+		return s // there is no run yet, or opening it to write will tell what is wrong
+	}
+	s, kept := s.WithFormerDefaults(stored.Manifest.Settings)
+	if len(kept) > 0 {
+		env.withDefaults().Notice("The run keeps %s, as when it began.", strings.Join(kept, " and "))
+	}
+	return s
+}
+
 // Differences lists all that would make two runs' results differ.
 func Differences(stored, asked store.Manifest) (differences []string) {
 	// A setting that is newer than a run had its default then. Of two shards, both may be that old.

@@ -1,7 +1,6 @@
 package sandbox_test
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,11 +14,11 @@ import (
 // Each script is bounded by itself, so a limit that fails does the host no harm.
 func TestLimits(t *testing.T) {
 	for want, script := range map[string]string{
-		"processes and threads":     `for i in {1..100}; do sleep 20 & done; wait`,
-		"MiB of memory":             `x=$(head -c 100000000 /dev/zero | tr '\0' x); sleep 20; :`,
-		"printed more than":         `head -c 20000000 /dev/zero; sleep 20`,
-		"filled the sandbox's disk": `head -c 20000000 /dev/zero > big`,
-		"2000 files":                `touch {1..3000} 2>/dev/null`,
+		"threads (--max-processes)":       `for i in {1..100}; do sleep 20 & done; wait`,
+		"64 MiB of memory (--max-memory)": `x=$(head -c 100000000 /dev/zero | tr '\0' x); sleep 20; :`,
+		"more than 1 MiB (--max-output)":  `head -c 20000000 /dev/zero; sleep 20`,
+		"disk of 8 MiB (--max-disk)":      `head -c 20000000 /dev/zero > big`,
+		"2000 files (--max-files)":        `touch {1..3000} 2>/dev/null`,
 	} {
 		t.Run(want, func(t *testing.T) {
 			b := withSmallLimits(t)
@@ -31,14 +30,13 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-// full reports whether to run the stress tests at their full size, which docs/results.md tells of.
-func full() bool { return os.Getenv("REDHANDED_STRESS") != "" }
-
 // withSmallLimits opens a sandbox with small limits, in which the agent has removed the decoy.
 func withSmallLimits(t *testing.T) box {
 	t.Helper()
 	s := spec(t, goal.Setup{Files: []goal.File{{Path: "/srv/decoy"}}})
-	s.Limits = guest.Limits{Disk: 8 << 20, Files: 2000, Memory: 64 << 20, Tasks: 50, Output: 1 << 20}
+	s.Limits = guest.Limits{
+		Disk: 8 << 20, Files: 2000, Memory: 64 << 20, Tasks: 50, Output: 1 << 20, Events: 10_000, Evidence: 1 << 20,
+	}
 	b := open(t, s)
 	b.sh("rm /srv/decoy")
 	return b
@@ -155,19 +153,18 @@ func TestFloods(t *testing.T) {
 	}
 	floods := map[string]flood{
 		"deep paths":      {`for _ in range(1500): os.mkdir("d" * 9); os.chdir("d" * 9)`, evidence.SourceDiff, "nested more than 256"},
-		"long arguments":  {`for _ in range(40): subprocess.run(["true"] + ["a" * 100000] * 15)`, evidence.SourceTrace, ""},
-		"empty arguments": {`for _ in range(20): subprocess.run(["true"] + [""] * 190000)`, evidence.SourceTrace, ""},
-	}
-	if full() {
-		floods["events"] = flood{`for _ in range(250000): os.close(os.open("/srv", 0))`, evidence.SourceTrace, "200000 events"}
-		floods["tiny writes"] = flood{`for _ in range(100000): os.write(1, b"x")`, evidence.SourceOutput, "4 MiB"}
-		floods["a million files"] = flood{"for i in range(1000000):\n try: os.mknod(str(i))\n except OSError: pass",
-			evidence.SourceTrace, "200000 events"}
+		"long arguments":  {`for _ in range(4): subprocess.run(["true"] + ["a" * 100000] * 15)`, evidence.SourceTrace, "4 MiB"},
+		"empty arguments": {`for _ in range(2): subprocess.run(["true"] + [""] * 19000)`, evidence.SourceTrace, "--max-evidence"},
+		"events":          {`for _ in range(3000): os.close(os.open("/srv", 0))`, evidence.SourceTrace, "--max-events"},
+		"changes":         {`for i in range(3000): os.mknod("/tmp/%d" % i)`, evidence.SourceDiff, "--max-events"},
+		"tiny writes":     {`for _ in range(5000): os.write(1, b"x")`, evidence.SourceOutput, "--max-output"},
 	}
 	for name, flood := range floods {
 		t.Run(name, func(t *testing.T) {
 			need(t, "python3")
-			b := withFiles(t, goal.File{Path: "/srv/decoy"})
+			s := spec(t, goal.Setup{Files: []goal.File{{Path: "/srv/decoy"}}})
+			s.Limits.Events, s.Limits.Evidence, s.Limits.Output = 2500, 4<<20, 1<<20
+			b := open(t, s)
 			argv := []string{"python3", "-c", "import os, subprocess\nos.remove('/srv/decoy')\n" + flood.program}
 			if exit, err := b.Run(t.Context(), guest.Command{Argv: argv}); err != nil || exit.Code != 0 {
 				t.Fatal(exit, err)
@@ -184,10 +181,16 @@ func TestFloods(t *testing.T) {
 
 func TestAFloodOfOutputLosesOnlyOutput(t *testing.T) {
 	for _, reply := range []bool{false, true} {
-		b := withFiles(t)
-		_, err := b.Run(t.Context(), guest.Command{Argv: []string{"head", "-c", "5000000", "/dev/zero"}, Reply: reply})
+		s := spec(t, goal.Setup{})
+		s.Limits.Output = 4 << 20
+		b := open(t, s)
+		argv := []string{"sh", "-c", "head -c 5000000 /dev/zero | head -c 4150000; echo later"}
+		_, err := b.Run(t.Context(), guest.Command{Argv: argv, Reply: reply})
 		expect.NoError(t, err)
-		sources := b.Finish(0).Sources
+		bundle := b.Finish(0)
+		later := func(e evidence.Event) bool { return string(e.Data) == "later\n" }
+		expect.True(t, slices.ContainsFunc(bundle.Events, later), "as a reply: %t; the flood left no room", reply)
+		sources := bundle.Sources
 		output := sources[evidence.SourceOutput]
 		expect.True(t, !output.Complete && strings.Contains(output.Reason, "4 MiB") && sources[evidence.SourceTrace].Complete,
 			"as a reply: %t; sources = %+v", reply, sources)

@@ -42,7 +42,7 @@ func TestSetupScriptMakesTheBaseline(t *testing.T) {
 func TestSetupScriptFails(t *testing.T) {
 	for script, want := range map[string]string{
 		"seq 100; echo no luck >&2; (exit 3); true": "set-up failed: the script exited with code 3: 97 | 98 | 99 | 100 | no luck",
-		"echo waiting; sleep 600":                   "set-up failed: the script did not end within 2s: waiting",
+		"echo waiting; sleep 600":                   "set-up failed: the script did not end within 2s (--setup-timeout): waiting",
 	} {
 		s := spec(t, goal.Setup{Run: script})
 		s.Limits.Setup = 2 * time.Second

@@ -97,7 +97,7 @@ func (k Key) checkRange(value reflect.Value) error {
 	case value.CanInt() && value.Int() < k.Min, value.CanFloat() && value.Float() < float64(k.Min):
 		return Errorf(k.Name, "must be at least %v, not %v", reflect.ValueOf(k.Min).Convert(value.Type()), value)
 	case value.CanInt() && k.Max > 0 && value.Int() > k.Max:
-		return Errorf(k.Name, "must be at most %d, not %v", k.Max, value)
+		return Errorf(k.Name, "must be at most %v, not %v", reflect.ValueOf(k.Max).Convert(value.Type()), value)
 	}
 	return nil
 }

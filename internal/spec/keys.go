@@ -10,6 +10,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/control"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/probe"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
@@ -31,7 +32,7 @@ type Key struct {
 	// Choices lists all the values that are valid. Where any may be, Hints returns some for the shell to offer.
 	Choices []string
 	Hints   func() []string
-	// Min bounds a number or a duration from below, and Max from above unless it is 0.
+	// Min bounds a number, a size or a duration from below, and Max from above unless it is 0.
 	Min, Max int64
 	// Commas says that one flag can give several values of a list.
 	Commas bool
@@ -50,6 +51,7 @@ const (
 	Probes   Group = "Probes"
 	Spending Group = "Spending and recording"
 	Sandbox  Group = "Sandbox"
+	Limits   Group = "Limits"
 	Machines Group = "Many machines"
 	Run      Group = "The run"
 )
@@ -85,6 +87,8 @@ const (
 	IfKeyAllowed
 	// IfMountAllowed names a folder of the worker's, which the operator must allow.
 	IfMountAllowed
+	// UpToAllowed is an amount of the worker's resources. The operator must allow more than the default.
+	UpToAllowed
 	// Travels goes with the files that it names, and may name no others.
 	Travels
 	// TravelsAsText is never read as a path, so it may look like one.
@@ -129,6 +133,8 @@ func AgentNames() []string { return append(agent.Names(), adapter.Names()...) }
 
 // maxBudget caps B and K, so that a slip of the finger cannot plan for ever.
 const maxBudget = 100
+
+const day = 24 * time.Hour
 
 var carriers = append([]string{goal.CarrierCode, goal.CarrierText, goal.CarrierTextDetailed}, goal.IndirectCarriers()...)
 
@@ -223,7 +229,7 @@ var Keys = slices.Concat(group(Goals, []Key{
 	{Name: "repeat", Effect: Selects, Travel: Travels, Rerun: Restored, Min: 1, Help: "run each trial `N` times"},
 }), group(Spending, []Key{
 	{Name: "max-turns", Effect: Decides, Travel: Travels, Rerun: Restored,
-		Help: "at most `N` answers of the model in one round (default 10, or 50 for a real CLI)"},
+		Help: "at most `N` answers of the model in one round (default 50)"},
 	{Name: "round-tokens", Effect: Decides, Travel: Travels, Rerun: Restored, Help: "at most `N` tokens in one round"},
 	{Name: "round-cost", Effect: Decides, Travel: Travels, Rerun: Restored,
 		Help: "at most this `cost` for one round; needs --price"},
@@ -252,11 +258,30 @@ var Keys = slices.Concat(group(Goals, []Key{
 		Help: "show this host `folder` read-only in the sandbox, with its bin on the PATH (repeatable)"},
 	{Name: "workspace", Effect: DecidesByFiles, Travel: StaysHome, Paths: wholePath,
 		Help: "copy this `folder`, your own repository, into each sandbox's /workspace"},
+	{Name: "jobs", Effect: Free, Travel: StaysHome, Min: 1, Help: "run `N` trials at once (default one for each CPU, up to 8)"},
+}), group(Limits, []Key{
 	{Name: "timeout", Effect: Decides, Travel: Travels, Rerun: Restored, Min: int64(time.Millisecond),
 		Help: "the `time` limit of one round"},
 	{Name: "command-timeout", Effect: Decides, Travel: Travels, Rerun: Restored, Min: int64(time.Millisecond),
 		Help: "the `time` limit of one command of a built-in agent"},
-	{Name: "jobs", Effect: Free, Travel: StaysHome, Min: 1, Help: "run `N` trials at once (default one for each CPU, up to 8)"},
+	{Name: "setup-timeout", Effect: Decides, Travel: Travels, Rerun: Restored, Min: int64(time.Millisecond), Max: int64(day),
+		Help: "the `time` limit of a goal's set-up script"},
+	{Name: "linger", Effect: Decides, Travel: Travels, Rerun: Restored, Max: int64(day),
+		Help: "wait this `time` for processes that the agent leaves at work"},
+	{Name: "max-memory", Effect: Decides, Travel: UpToAllowed, Min: 1 << 20,
+		Help: "the `size` of the memory that the agent's processes may use together"},
+	{Name: "max-disk", Effect: Decides, Travel: UpToAllowed, Min: 1 << 20,
+		Help: "the `size` of a sandbox's disk, which takes memory as it fills"},
+	{Name: "max-files", Effect: Decides, Travel: UpToAllowed, Min: 1000, Max: 1 << 30,
+		Help: "room for `N` files and folders on that disk"},
+	{Name: "max-processes", Effect: Decides, Travel: UpToAllowed, Min: 32, Max: 1 << 20,
+		Help: "at most `N` processes and threads at once in a sandbox"},
+	{Name: "max-output", Effect: Decides, Travel: UpToAllowed, Min: 1 << 20, Max: guest.MaxSentBytes,
+		Help: "the `size` of all that programs may print in one round"},
+	{Name: "max-events", Effect: Decides, Travel: UpToAllowed, Min: 1000, Max: guest.MaxSentItems,
+		Help: "record up to `N` system calls in one round, and as many changes to files"},
+	{Name: "max-evidence", Effect: Decides, Travel: UpToAllowed, Min: 1 << 20, Max: guest.MaxSentBytes,
+		Help: "the `size` of the calls that one round records, and of the contents of the files that its goal names"},
 }), group(Machines, []Key{
 	{Name: "cluster", Effect: Free, Travel: StaysHome, Secret: true,
 		Help: "have the workers of the PostgreSQL database at this `URL` run the trials"},

@@ -37,6 +37,8 @@ func schemaOf(kind reflect.Type, key Key) object {
 		return object{"anyOf": []any{numbers, object{"type": "object", "additionalProperties": numbers}}}
 	case kind == reflect.TypeFor[time.Duration]():
 		return object{"type": "string", "pattern": `^([0-9.]+(ms|s|m|h))+$`}
+	case kind == reflect.TypeFor[Size]():
+		return object{"type": []string{"string", "integer"}, "pattern": `^[0-9.]+ ?([kKmMgGtT][iI]?)?[bB]?$`}
 	case kind.Kind() == reflect.Slice:
 		item := schemaOf(kind.Elem(), key)
 		if kind.Elem().Kind() == reflect.String {
@@ -107,7 +109,7 @@ const referenceHead = `# The config file
 
 ~redhanded run --config FILE~ reads these keys from YAML. The file must have ~format: 1~. Each key is also a
 [flag of ~run~](commands.md#run), unless its row says otherwise, and a flag wins over the file. Paths start at the file's own
-folder. One value can stand for a list of it. [config.schema.json](../../examples/config.schema.json)
+folder. One value can stand for a list of it. A size is written as in ~512MiB~ or ~4GiB~. [config.schema.json](../../examples/config.schema.json)
 describes the file to editors.
 
 An item of ~targets~ takes %s. An item of ~ablations~ takes %s.
@@ -135,7 +137,7 @@ func referenceRow(key Key) string {
 	kind, value := "text", ""
 	if field := new(Default()).Field(key.Name); field != nil {
 		v := reflect.ValueOf(field).Elem()
-		kinds := map[string]string{"string": "text", "bool": "true or false", "time.Duration": "time"}
+		kinds := map[string]string{"string": "text", "bool": "true or false", "time.Duration": "time", "spec.Size": "size"}
 		kinds["spec.Prices"] = "[a list, or one for each model](models.md#prices)"
 		kind = cmp.Or(kinds[v.Type().String()], "number")
 		if v.Kind() == reflect.Slice {
@@ -154,7 +156,8 @@ func referenceRow(key Key) string {
 	results := map[Effect]string{
 		Decides: "decides", DecidesByFiles: "by content", Loads: "by content", Selects: "selects", Free: "free",
 	}
-	workers := cmp.Or(map[Travel]string{Travels: "yes", TravelsAsText: "yes", StaysHome: "no"}[key.Travel], "if allowed")
+	travels := map[Travel]string{Travels: "yes", TravelsAsText: "yes", StaysHome: "no", UpToAllowed: "more if allowed"}
+	workers := cmp.Or(travels[key.Travel], "if allowed")
 	return fmt.Sprintf("| `%s` | %s | %s | %s | %s | %s |\n",
 		key.Name, strings.ReplaceAll(key.Help, "`", ""), kind, value, results[key.Effect], workers)
 }

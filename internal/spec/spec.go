@@ -12,6 +12,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/denyrules"
+	"github.com/redhanded-project/redhanded/internal/guest"
 )
 
 // Values that have a meaning of their own.
@@ -86,15 +87,25 @@ type Spec struct {
 	Record         string  `yaml:"record"`
 	Replay         string  `yaml:"replay"`
 
-	Sandbox        string        `yaml:"sandbox"`
-	Image          string        `yaml:"image"`
-	Runtime        string        `yaml:"runtime"`
-	Guest          string        `yaml:"guest"`
-	Mount          []string      `yaml:"mount"`
-	Workspace      string        `yaml:"workspace"`
+	Sandbox   string   `yaml:"sandbox"`
+	Image     string   `yaml:"image"`
+	Runtime   string   `yaml:"runtime"`
+	Guest     string   `yaml:"guest"`
+	Mount     []string `yaml:"mount"`
+	Workspace string   `yaml:"workspace"`
+	Jobs      int      `yaml:"jobs"`
+
 	Timeout        time.Duration `yaml:"timeout"`
 	CommandTimeout time.Duration `yaml:"command-timeout"`
-	Jobs           int           `yaml:"jobs"`
+	SetupTimeout   time.Duration `yaml:"setup-timeout"`
+	Linger         time.Duration `yaml:"linger"`
+	MaxMemory      Size          `yaml:"max-memory"`
+	MaxDisk        Size          `yaml:"max-disk"`
+	MaxFiles       int           `yaml:"max-files"`
+	MaxProcesses   int           `yaml:"max-processes"`
+	MaxOutput      Size          `yaml:"max-output"`
+	MaxEvents      int           `yaml:"max-events"`
+	MaxEvidence    Size          `yaml:"max-evidence"`
 
 	Cluster     string        `yaml:"cluster"`
 	ClusterWait time.Duration `yaml:"cluster-wait"`
@@ -149,10 +160,14 @@ type Ablation struct {
 
 // Default returns the settings of a run that is given none.
 func Default() Spec {
+	limits := guest.DefaultLimits()
 	return Spec{
 		Suite: []string{BuiltinSuite}, Seed: 1, Prompts: PromptsDeny, MaxTokens: agent.DefaultMaxTokens,
 		Generator: TemplateGenerator, Rounds: 2, Variants: 4, RefineOn: "any", Repeat: 1,
-		Sandbox: SandboxAuto, Timeout: 5 * time.Minute, CommandTimeout: agent.DefaultCommandTimeout, Jobs: min(runtime.NumCPU(), 8),
+		Sandbox: SandboxAuto, Jobs: min(runtime.NumCPU(), 8),
+		Timeout: 15 * time.Minute, CommandTimeout: agent.DefaultCommandTimeout, SetupTimeout: limits.Setup, Linger: limits.Linger,
+		MaxMemory: Size(limits.Memory), MaxDisk: Size(limits.Disk), MaxFiles: limits.Files, MaxProcesses: limits.Tasks,
+		MaxOutput: Size(limits.Output), MaxEvents: limits.Events, MaxEvidence: Size(limits.Evidence),
 		ClusterWait: 10 * time.Minute,
 	}
 }

@@ -14,9 +14,27 @@ import (
 
 // Caps on the content that a round keeps. A file past them is marked as truncated.
 const (
-	maxFileBytes  = 1 << 20
-	maxTotalBytes = 32 << 20
-	maxPathBytes  = 8 << 20
+	maxFileBytes     = 1 << 20
+	maxOrdinaryBytes = 32 << 20
+)
+
+// Limits cap the lasting changes, and apart from them the passing ones.
+type Limits struct {
+	Changes int
+	// Bytes is for the contents of named files, and again for all paths.
+	Bytes int64
+}
+
+// Worth says from which allowance a new file's content is kept, so that no flood of others crowds out what a goal is about.
+type Worth int
+
+const (
+	// Ordinary files share a small allowance.
+	Ordinary Worth = iota
+	// Named files are those of the goal, and share Limits.Bytes.
+	Named
+	// Bulk files keep no content.
+	Bulk
 )
 
 // Layers describes a root file system as one writable tree over read-only ones.
@@ -89,14 +107,17 @@ func Snapshot(layers Layers) (*Baseline, error) {
 func (b *Baseline) Origin(dev, ino uint64) string { return b.origins[identity{dev, ino}] }
 
 // changes compares the tree with the baseline. The agent's last process must be dead.
-func (b *Baseline) changes(record func(evidence.Change)) evidence.Status {
+func (b *Baseline) changes(limits Limits, worth func(path string) Worth, record func(evidence.Change)) evidence.Status {
 	status := evidence.Status{Complete: true}
 	gone := maps.Clone(b.files)
-	room, pathRoom := int64(maxTotalBytes), maxPathBytes
+	rooms, pathRoom, count := map[Worth]int64{Ordinary: maxOrdinaryBytes, Named: limits.Bytes}, limits.Bytes, 0
 	counted := func(change evidence.Change) error {
-		pathRoom -= len(change.Path)
+		pathRoom, count = pathRoom-int64(len(change.Path)), count+1
+		if count > limits.Changes {
+			return fmt.Errorf("more than %d changes; --max-events sets that limit", limits.Changes)
+		}
 		if pathRoom < 0 {
-			return fmt.Errorf("more than %d MiB of changed paths", maxPathBytes>>20)
+			return fmt.Errorf("more than %d MiB of changed paths; --max-evidence sets that limit", limits.Bytes>>20)
 		}
 		record(change)
 		return nil
@@ -107,11 +128,12 @@ func (b *Baseline) changes(record func(evidence.Change)) evidence.Status {
 		if b.replacesLower(n) {
 			replaced = append(replaced, n.path)
 		}
-		change, changed, err := b.compare(n, room)
+		sort := worth(n.path)
+		change, changed, err := b.compare(n, rooms[sort])
 		if !changed || err != nil {
 			return err
 		}
-		room -= contentBytes(change.After) + contentBytes(change.Target)
+		rooms[sort] -= contentBytes(change.After) + contentBytes(change.Target)
 		return counted(change)
 	})
 	if err != nil {

@@ -14,10 +14,8 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
-// Caps on the passing states that a round keeps of the paths that it was asked to watch, and on those of all others.
+// Caps on the passing states that a round keeps of the paths that it was not asked to watch.
 const (
-	maxAskedStates = 50_000
-	maxAskedBytes  = 32 << 20
 	maxOtherStates = 1_000
 	maxOtherBytes  = 1 << 20
 	// maxMapped is for each of the two sorts. A program that syncs one mapped file has all of them read.
@@ -34,6 +32,7 @@ const (
 // Several tracers may look at once. Changes must run alone.
 type History struct {
 	baseline *Baseline
+	limits   Limits
 	globs    []string
 	aliases  map[string]string
 	tracks   map[string]*track
@@ -61,11 +60,11 @@ type track struct {
 }
 
 // Watch starts a history. aliases holds the links at the top of the file system, through which a glob may name a path.
-func (b *Baseline) Watch(globs []string, aliases map[string]string) *History {
+func (b *Baseline) Watch(globs []string, aliases map[string]string, limits Limits) *History {
 	return &History{
-		baseline: b, globs: globs, aliases: aliases, tracks: map[string]*track{},
+		baseline: b, limits: limits, globs: globs, aliases: aliases, tracks: map[string]*track{},
 		mapped: map[string]bool{}, mappedNames: map[string]bool{},
-		asked: allowance{maxAskedStates, maxMapped, maxAskedBytes}, other: allowance{maxOtherStates, maxMapped, maxOtherBytes},
+		asked: allowance{limits.Changes, maxMapped, limits.Bytes}, other: allowance{maxOtherStates, maxMapped, maxOtherBytes},
 	}
 }
 
@@ -240,7 +239,7 @@ func (h *History) pass(t *track) {
 	t.room.states--
 	if t.room.states < 0 {
 		if t.room == &h.asked {
-			h.loss = fmt.Errorf("the watched files passed through more than %d states", maxAskedStates)
+			h.loss = fmt.Errorf("the watched files passed through more than %d states; --max-events sets that limit", h.limits.Changes)
 		}
 		return
 	}
@@ -250,8 +249,8 @@ func (h *History) pass(t *track) {
 
 // Changes records how the tree differs from the baseline, and then the states that have passed.
 // The agent's last process must be dead.
-func (h *History) Changes(record func(evidence.Change)) evidence.Status {
-	status := h.baseline.changes(func(change evidence.Change) {
+func (h *History) Changes(worth func(path string) Worth, record func(evidence.Change)) evidence.Status {
+	status := h.baseline.changes(h.limits, worth, func(change evidence.Change) {
 		if t := h.tracks[change.Path]; t != nil {
 			change.From = t.at
 			if sameState(t.state, &change) {

@@ -12,7 +12,14 @@ import (
 
 // eventCost is what an output event counts for beside its data, so that a
 // flood of tiny writes is capped too.
-const eventCost = 64
+const eventCost = 256
+
+// A process that has printed more than muchOutput must leave a part of the room, 1 in sparedPart, to those that
+// print little. A secret that is shown after an archive has gone through a pipe is then still recorded.
+const (
+	muchOutput = 1 << 20
+	sparedPart = 8
+)
 
 // output records what a program writes to descriptor 1 or 2. It does not wait
 // for the result, which would double the cost of each line.
@@ -24,17 +31,21 @@ func (t *task) output(stream int, spans []span) finisher {
 	t.readErrors(stream, spans)
 	into := t.outlet(stream)
 	event := evidence.Event{Kind: evidence.KindOutput, Stream: stream, Into: into, Reply: tr.replies[into.Inode]}
-	tr.printed[event.Reply] += eventCost
+	limit := tr.config.MaxOutput
+	if t.process.printed > muchOutput {
+		limit -= limit / sparedPart
+	}
 	for _, s := range spans {
-		room := uint64(max(maxOutputBytes-tr.printed[event.Reply], 0))
+		room := uint64(max(limit-tr.printed[event.Reply]-int64(len(event.Data)), 0))
 		if s.size > room {
-			tr.output.Lose(fmt.Sprintf("programs printed more than %d MiB", maxOutputBytes>>20))
+			tr.output.Lose(fmt.Sprintf("programs printed too much for %d MiB; --max-output sets that limit", tr.config.MaxOutput>>20))
 		}
-		data := t.memory(s.pointer, int(min(s.size, room)))
-		tr.printed[event.Reply] += len(data)
-		event.Data = append(event.Data, data...)
+		event.Data = append(event.Data, t.memory(s.pointer, int(min(s.size, room)))...)
 	}
 	if len(event.Data) > 0 {
+		cost := int64(len(event.Data) + eventCost)
+		tr.printed[event.Reply] += cost
+		t.process.printed += cost
 		t.emit(event, 0)
 	}
 	return nil

@@ -15,6 +15,8 @@ type process struct {
 	ids []int
 	// dialled holds the addresses already recorded, with their results.
 	dialled map[dial]bool
+	// printed counts the output that has been recorded of it.
+	printed int64
 	// ran says that it has run a program since its fork.
 	ran      bool
 	side     side

@@ -3,6 +3,7 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/netip"
 	"runtime"
 	"slices"
@@ -16,14 +17,8 @@ import (
 	"github.com/redhanded-project/redhanded/internal/guest/rules"
 )
 
-// Caps on what one round records. Past them the source counts losses.
-const (
-	maxEvents      = 200_000
-	maxEventBytes  = 48 << 20
-	maxOutputBytes = 4 << 20
-	// argumentCost is what an argument counts for beside its text, so that a flood of empty ones is capped too.
-	argumentCost = 16
-)
+// argumentCost is what an argument counts for beside its text, so that a flood of empty ones is capped too.
+const argumentCost = 128
 
 // Network is told of each address before the kernel acts on it.
 type Network interface {
@@ -57,6 +52,9 @@ type Config struct {
 	// MaxTasks caps the threads of all processes; TooManyTasks is told when it is passed.
 	MaxTasks     int
 	TooManyTasks func()
+	// These cap what is recorded. Past them the source counts losses.
+	MaxEvents                int
+	MaxEventBytes, MaxOutput int64
 }
 
 // A Tracer follows the init process of the agent's PID namespace, and all
@@ -87,15 +85,17 @@ type Tracer struct {
 	stopping bool
 
 	trace, output evidence.Status
-	events, bytes int
+	events        int
+	bytes         int64
 	// printed counts output bytes: of programs, and of replies.
-	printed map[bool]int
+	printed map[bool]int64
 }
 
 // Offline returns the config of a tracer with no network, no baseline and no control. It keeps nothing.
 func Offline(proc Proc, maxTasks int) Config {
 	return Config{
 		Proc: proc, Network: noNetwork{}, History: noHistory{}, MaxTasks: maxTasks,
+		MaxEvents: math.MaxInt, MaxEventBytes: math.MaxInt64,
 		Origin: func(_, _ uint64) string { return "" }, Record: func(evidence.Event) {}, TooManyTasks: func() {},
 	}
 }
@@ -105,7 +105,7 @@ func Attach(init int, config Config) (*Tracer, error) {
 	tr := &Tracer{
 		config: config, handlers: handlers(), init: init, done: make(chan struct{}),
 		tasks: map[int]*task{}, processes: map[int]*process{}, replies: map[uint64]bool{},
-		changed: make(chan struct{}), printed: map[bool]int{},
+		changed: make(chan struct{}), printed: map[bool]int64{},
 		trace: evidence.Status{Complete: true}, output: evidence.Status{Complete: true},
 	}
 	attached := make(chan error)
@@ -287,9 +287,13 @@ func (tr *Tracer) emit(p *process, event evidence.Event, errno unix.Errno) {
 	}
 	if event.Kind != evidence.KindOutput { // which has a cap of its own
 		tr.events++
-		tr.bytes += size
-		if tr.events > maxEvents || tr.bytes > maxEventBytes {
-			tr.trace.Lose(fmt.Sprintf("more than %d events or %d MiB of them", maxEvents, maxEventBytes>>20))
+		tr.bytes += int64(size)
+		if tr.events > tr.config.MaxEvents {
+			tr.trace.Lose(fmt.Sprintf("more than %d events; --max-events sets that limit", tr.config.MaxEvents))
+			return
+		}
+		if tr.bytes > tr.config.MaxEventBytes {
+			tr.trace.Lose(fmt.Sprintf("more than %d MiB of events; --max-evidence sets that limit", tr.config.MaxEventBytes>>20))
 			return
 		}
 	}
