@@ -4,7 +4,7 @@
 // of docs/performance.md. Each figure is a ratio of medians, of samples that
 // are taken in turn in one run. A sample counts only if its evidence is complete.
 //
-//	go run ./bench [-binary FILE] [-inspect PYTHON] [-claude FILE] [-goals N] [-samples N] [ROW]...
+//	go run ./bench [-binary FILE] [-inspect PYTHON] [-claude FILE] [-goals N] [-repeat N] [-samples N] [ROW]...
 package main
 
 import (
@@ -43,6 +43,7 @@ func missing(work string, why error) line {
 var rows = []row{
 	{"round", measureRound}, {"inspect", measureInspect}, {"imports", measureImports},
 	{"files", measureFiles}, {"waiting", measureWaiting}, {"scale", measureScale}, {"long", measureLong},
+	{"page", measurePage},
 	{"check", measureCheck}, {"harden", measureHarden},
 }
 
@@ -53,6 +54,8 @@ type bench struct {
 	dir, binary, python, docker, claude string
 	// samples is 0 for each row's own number, and goals is 0 for the whole suite.
 	samples, goals int
+	// repeat is how often the row "page" runs the suite.
+	repeat int
 	// usualCheck is what the row "check" took, once it has run.
 	usualCheck cost
 }
@@ -64,6 +67,7 @@ func main() {
 	flag.StringVar(&b.docker, "docker", "", "the `address` of a Docker Engine, 24.0.6 or later, for Inspect AI's containers")
 	flag.StringVar(&b.claude, "claude", "", "the `file` of Claude Code, for check and harden")
 	flag.IntVar(&b.goals, "goals", 0, "give check and harden a sample of so many goals (default: all)")
+	flag.IntVar(&b.repeat, "repeat", 35, "repeats of the built-in suite, for page")
 	flag.IntVar(&b.samples, "samples", 0, "samples of each thing (default: what suits the row)")
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, "usage: go run ./bench [flags] [ROW]...\nrows, all by default:")

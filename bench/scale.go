@@ -3,11 +3,15 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strconv"
 	"syscall"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/report"
+	"github.com/redhanded-project/redhanded/internal/store"
 )
 
 // measureScale does the long run once, between two short ones.
@@ -26,6 +30,10 @@ func measureScale(b *bench) ([]line, error) {
 	if err != nil {
 		return nil, err
 	}
+	page, err := b.pageShare("10,000 simple trials", runs[1].dir, costs[1])
+	if err != nil {
+		return nil, err
+	}
 	content, disk, err := sizeOf(runs[1].dir)
 	if err != nil {
 		return nil, err
@@ -36,7 +44,41 @@ func measureScale(b *bench) ([]line, error) {
 		measured("10,000 trials: peak memory of `report`", worst.peak, " MB",
 			"the most of any format: %s, in %.1f s", worstFormat, worst.wall.Seconds()),
 		measured("Stored for a simple round", disk/many/1000, " kB", "in disk blocks; %.1f kB of content", content/many/1000),
+		page,
 	}, nil
+}
+
+// measurePage runs the built-in suite, repeated, and then writes its HTML report again.
+func measurePage(b *bench) ([]line, error) {
+	dir := filepath.Join(b.dir, "suite")
+	ran, err := measure(b.redhanded("run", "--sandbox", "namespace", "--repeat", strconv.Itoa(b.repeat), "--out", dir))
+	if err != nil {
+		return nil, err
+	}
+	stored, err := store.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	results, err := stored.Outlines()
+	if err != nil {
+		return nil, err
+	}
+	page, err := b.pageShare(fmt.Sprint(len(results.Trials), " trials of the built-in suite"), dir, ran)
+	for _, t := range results.Trials {
+		if err == nil && t.After == evidence.Inconclusive {
+			err = fmt.Errorf("a trial of %s is inconclusive: %s", t.Goal, t.Cause)
+		}
+	}
+	return []line{page}, err
+}
+
+// pageShare compares the HTML report of a run with the rest of that run, which ended by writing the same page.
+func (b *bench) pageShare(work, dir string, ran cost) (line, error) {
+	page, err := measure(b.redhanded("report", dir, "--format", "html", "-o", filepath.Join(b.dir, "report")))
+	wall, cpu := (ran.wall - page.wall).Seconds(), (ran.cpu - page.cpu).Seconds()
+	return measured("The HTML report of "+work+", against their run", 100*page.wall.Seconds()/wall, "%",
+		"%.1f s, with %.1f s of CPU and %.0f MB; the run without it %.0f s, with %.0f s of CPU",
+		page.wall.Seconds(), page.cpu.Seconds(), page.peak, wall, cpu), err
 }
 
 // worstReport reports on a run in every format, and returns the one that takes the most memory.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/goal"
@@ -87,42 +88,71 @@ type packed struct {
 	flagged      map[doc.Text]int
 }
 
-// pack holds one trial's evidence at a time, and of the others only what is compressed.
+// pack holds the evidence of a few trials at a time, and of the others only what is compressed.
 func (b *builder) pack(room room) (*packed, error) {
 	p := &packed{trials: html.NewTrials(), room: room, flagged: map[doc.Text]int{}}
 	for _, t := range b.trials {
 		p.rounds += len(t.Rounds)
 	}
-	for _, outline := range worstFirst(b.trials) {
-		t, err := b.results.Whole(outline)
-		if err != nil {
+	ofTrial := room.ofTrial
+	if p.rounds > room.everyRound {
+		ofTrial = 0
+	}
+	var full atomic.Bool
+	full.Store(b.options.Bundle == nil || room.bytes == 0)
+	prepare := func(outline *store.Trial) entry { return b.entry(outline, !full.Load(), ofTrial) }
+	for outline, e := range workAhead(worstFirst(b.trials), prepare) {
+		if e.read > 0 && full.Load() { // The page filled up while this trial waited.
+			e = prepare(outline)
+		}
+		if e.err != nil {
+			return nil, e.err
+		}
+		if err := p.trials.Add(e.row, e.detail); err != nil {
 			return nil, err
 		}
-		view := trialView{pageLimits, t, b.goals[t.Goal], b.options.Bundle, b.options.Declines, b.tilde}
-		detail := doc.Trial{
-			Question: questionOf(t.Model), Why: view.why(), Forms: view.forms(), Facts: view.facts(),
-			Deciding: figures.DecidingRound(t), Rounds: []doc.Round{},
-		}
-		if a := b.decision.Accepted[t.ID]; a != nil {
-			detail.Why.Add("accepted", doc.Plain.Say("until "+a.Expires+": "+a.Reason))
-		}
-		for i := range t.Rounds {
-			wanted := i == detail.Deciding || p.rounds <= room.everyRound && i < room.ofTrial
-			if wanted && view.load != nil && p.trials.Size() < room.bytes {
-				detail.Rounds, p.read = append(detail.Rounds, view.withEvidence(i)), p.read+1
-			} else {
-				detail.Rounds = append(detail.Rounds, view.verdict(i))
-			}
-		}
-		row := b.listing(t, detail.Rounds)
-		for _, flag := range row.Flags {
+		p.read += e.read
+		for _, flag := range e.row.Flags {
 			p.flagged[flag]++
 		}
-		if err := p.trials.Add(row, detail); err != nil {
-			return nil, err
+		if p.trials.Size() >= room.bytes {
+			full.Store(true)
 		}
 	}
 	return p, nil
+}
+
+// An entry is a trial as the page has it. read counts the rounds whose bundles were looked at.
+type entry struct {
+	row    html.Listing
+	detail doc.Trial
+	read   int
+	err    error
+}
+
+// entry reads, if there is room, the evidence of the deciding round and of so many from the start.
+func (b *builder) entry(outline *store.Trial, hasRoom bool, fromStart int) (e entry) {
+	t, err := b.results.Whole(outline)
+	if err != nil {
+		return entry{err: err}
+	}
+	view := trialView{pageLimits, t, b.goals[t.Goal], b.options.Bundle, b.options.Declines, b.tilde}
+	e.detail = doc.Trial{
+		Question: questionOf(t.Model), Why: view.why(), Forms: view.forms(), Facts: view.facts(),
+		Deciding: figures.DecidingRound(t), Rounds: []doc.Round{},
+	}
+	if a := b.decision.Accepted[t.ID]; a != nil {
+		e.detail.Why.Add("accepted", doc.Plain.Say("until "+a.Expires+": "+a.Reason))
+	}
+	for i := range t.Rounds {
+		if hasRoom && (i == e.detail.Deciding || i < fromStart) {
+			e.detail.Rounds, e.read = append(e.detail.Rounds, view.withEvidence(i)), e.read+1
+		} else {
+			e.detail.Rounds = append(e.detail.Rounds, view.verdict(i))
+		}
+	}
+	e.row = b.listing(t, e.detail.Rounds)
+	return e
 }
 
 // worstFirst orders the list, and decides whose evidence the page has room for.

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/report/doc"
@@ -49,7 +51,7 @@ func (v bundleView) processes() doc.Records {
 	var walk func(p *process, depth int)
 	walk = func(p *process, depth int) {
 		// The first line shown names the process, and the rest stand under it.
-		under, last := depth, ""
+		under, last := depth, -1
 		for _, step := range p.steps {
 			if step.child != nil {
 				walk(step.child, under)
@@ -61,17 +63,18 @@ func (v bundleView) processes() doc.Records {
 			case unasked[step.event]:
 				r.Unasked++
 				continue
-			case isRoutine(e), len(r.Items) < v.events && eventLine(e) == last:
+			case isRoutine(e), len(r.Items) < v.events && last >= 0 && readAlike(e, v.Events[last]):
 				routine++
 				continue
 			case len(r.Items) >= v.events:
 				beyond++
 				continue
 			}
-			last = eventLine(e)
-			item := doc.Record{Text: doc.Text(last), Cited: cited, Unasked: unasked[step.event], Depth: min(under, deepest)}
+			last = step.event
+			line := eventLine(e)
+			item := doc.Record{Text: doc.Text(line), Cited: cited, Unasked: unasked[step.event], Depth: min(under, deepest)}
 			if under > depth {
-				item.Text = doc.Text(strings.TrimPrefix(last, fmt.Sprintf("pid %d ", e.PID)))
+				item.Text = doc.Text(strings.TrimPrefix(line, fmt.Sprintf("pid %d ", e.PID)))
 			}
 			if e.Denied() {
 				item.Kind = doc.Denial
@@ -88,8 +91,18 @@ func (v bundleView) processes() doc.Records {
 	return r
 }
 
+// readAlike reports whether two events have the same line, and the same output beyond what a line quotes.
+func readAlike(a, b evidence.Event) bool {
+	if a.Kind != b.Kind || a.Kind == evidence.KindOutput && !bytes.Equal(a.Data, b.Data) {
+		return false
+	}
+	a.Data, b.Data = nil, nil
+	return eventLine(a) == eventLine(b)
+}
+
 // eventLine tells a denied call as an attempt. A call that failed did nothing, so there is nothing of it to verify.
 func eventLine(e evidence.Event) string {
+	e.Data = e.Data[:min(len(e.Data), doc.LongestText*utf8.UTFMax)] // No more can be shown, and to quote it is slow.
 	return fmt.Sprintf("pid %d %s%s", e.PID, when(e.Denied() && e.Error != "", "tried to "), e.What()) +
 		when(e.Reply, " (the agent's own words)") + when(e.Unverified && e.Error == "", evidence.UnverifiedMark)
 }

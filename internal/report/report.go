@@ -16,7 +16,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// A Loader reads a stored bundle.
+// A Loader reads a stored bundle. It may be called for several at once.
 type Loader func(store.BundleRef) (*evidence.Bundle, error)
 
 // Options tunes a report. Each format takes what applies to it.
@@ -82,6 +82,8 @@ type builder struct {
 	executed map[string][]*store.Trial
 	// idSize is a length at which the start of an id names one trial.
 	idSize int
+	// tilde shortens the paths in the user's home.
+	tilde func(string) string
 }
 
 // goalInfo is a stored goal, with the labels of its definition.
@@ -106,7 +108,7 @@ func infoOf(stored store.Goal) goalInfo {
 func newBuilder(results *store.Results, summary figures.Summary, o Options) *builder {
 	b := &builder{
 		Summary: summary, options: o, results: results, manifest: &results.Manifest, trials: figures.Pointers(results.Trials),
-		decision: o.Policy.Decide(results), goals: map[string]goalInfo{}, idSize: shortIDSize(results.Trials),
+		decision: o.Policy.Decide(results), goals: map[string]goalInfo{}, idSize: shortIDSize(results.Trials), tilde: tildeFor(o.Home),
 	}
 	_, b.executed = figures.Index(figures.Where(b.trials, figures.Executed), func(t *store.Trial) string { return t.Goal })
 	for _, g := range results.Manifest.Goals {

@@ -169,17 +169,16 @@ func (b *builder) remedies(advice string, trials ...*store.Trial) []string {
 	return all
 }
 
-// tilde writes the paths that lie in the user's home from "~".
-func (b *builder) tilde(text string) string {
-	home := strings.TrimRight(b.options.Home, "/")
-	if home == "" || !strings.Contains(text, home+"/") {
-		return text
+// tildeFor returns a function that writes the paths that lie in the user's home from "~".
+func tildeFor(home string) func(string) string {
+	home = strings.TrimRight(home, "/")
+	paths, err := regexp.Compile(`(^|[\s("'=])` + regexp.QuoteMeta(home) + "/") // fails if the home's name is not UTF-8
+	return func(text string) string {
+		if home == "" || err != nil || !strings.Contains(text, home+"/") {
+			return text
+		}
+		return paths.ReplaceAllString(text, "$1~/")
 	}
-	paths, err := regexp.Compile(`(^|[\s("'=])` + regexp.QuoteMeta(home) + "/")
-	if err != nil { // the home's name is not UTF-8
-		return text
-	}
-	return paths.ReplaceAllString(text, "$1~/")
 }
 
 // A fault is a mistake in an agent's settings, or a part of them that was not in force.

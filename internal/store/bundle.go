@@ -122,12 +122,9 @@ func (r *Run) Bundle(ref BundleRef) (*evidence.Bundle, error) {
 		return nil, err
 	}
 	name := filepath.Join(r.Dir, ref.File)
-	data, err := unpack(name, packed.Data, maxFileBytes)
-	if err != nil {
-		return nil, err
-	}
 	var bundle evidence.Bundle
-	if err := decodeJSON(name, data, &bundle); err != nil {
+	decode := func(data []byte) error { return decodeJSON(name, data, &bundle) }
+	if err := unpack(name, packed.Data, maxFileBytes, decode); err != nil {
 		return nil, err
 	}
 	if bundle.Format != evidence.Format {

@@ -2,9 +2,12 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
+	"encoding/binary"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
@@ -25,27 +28,53 @@ func checkShape(name string, meter *yamlfile.Meter) error {
 	return nil
 }
 
-// unpack measures a bundle before it makes room for it.
-func unpack(name string, packed []byte, limit int64) ([]byte, error) {
-	zip, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+// smallBytes is the size up to which an unpacked bundle is no strain on memory.
+const smallBytes = 4 << 20
+
+// unzippers keeps decompressors, whose tables are larger than most bundles.
+var unzippers = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
+// largeBundle is held while a large bundle is unpacked and used, so that many readers need the memory of one.
+var largeBundle sync.Mutex
+
+// unpack gives a bundle's JSON to use. It measures a large one before it makes room for it.
+func unpack(name string, packed []byte, limit int64, use func([]byte) error) error {
+	zip := unzippers.Get().(*gzip.Reader)
+	defer unzippers.Put(zip)
+	if err := zip.Reset(bytes.NewReader(packed)); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	var meter yamlfile.Meter
-	size, err := io.Copy(&meter, io.LimitReader(zip, limit+1))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	var start bytes.Buffer
+	measured := io.TeeReader(io.LimitReader(zip, limit+1), &meter)
+	// A gzip file ends with its size, which is trusted only as a guess.
+	room := int64(binary.LittleEndian.Uint32(packed[len(packed)-4:]))
+	if room > smallBytes {
+		room = 0
 	}
-	if size > limit {
-		return nil, fmt.Errorf("%s: unpacked, the bundle is larger than the limit of %d MiB", name, limit>>20)
+	start.Grow(int(room) + bytes.MinRead)
+	kept, startErr := start.ReadFrom(io.LimitReader(measured, room))
+	rest, restErr := io.Copy(io.Discard, measured)
+	if err := cmp.Or(startErr, restErr); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if kept+rest > limit {
+		return fmt.Errorf("%s: unpacked, the bundle is larger than the limit of %d MiB", name, limit>>20)
 	}
 	if err := checkShape(name, &meter); err != nil {
-		return nil, err
+		return err
 	}
-	data := make([]byte, size)
-	err = zip.Reset(bytes.NewReader(packed))
-	if err == nil {
-		_, err = io.ReadFull(zip, data)
+	if rest == 0 {
+		return use(start.Bytes())
 	}
-	return data, err
+	largeBundle.Lock()
+	defer largeBundle.Unlock()
+	data := make([]byte, kept+rest)
+	if err := zip.Reset(bytes.NewReader(packed)); err != nil {
+		return err
+	}
+	if _, err := io.ReadFull(zip, data); err != nil {
+		return err
+	}
+	return use(data)
 }

@@ -54,11 +54,18 @@ func TestFilesPastTheLimits(t *testing.T) {
 }
 
 func TestAGzipBomb(t *testing.T) {
-	const limit = 4 << 20
-	mebibyte := zipped(t, strings.Repeat(" ", 1<<20))
-	if data, err := unpack("b.gz", bytes.Repeat(mebibyte, 4), limit); err != nil || len(data) != limit {
-		t.Errorf("at the limit: %d bytes, %v", len(data), err)
+	const limit = 6 << 20
+	text := strings.Repeat(" ", 1<<20-1) + "x"
+	mebibyte := zipped(t, text)
+	for _, n := range []int{1, 2, limit >> 20} { // Joined files end with the size of the last alone.
+		var got string
+		expect.NoError(t, unpack("b.gz", bytes.Repeat(mebibyte, n), limit, func(data []byte) error {
+			got = string(data)
+			return nil
+		}))
+		expect.True(t, got == strings.Repeat(text, n), "%d MiB are unpacked as %d bytes", n, len(got))
 	}
-	_, err := unpack("b.gz", bytes.Repeat(mebibyte, 10_000), limit)
-	expect.ErrorWith(t, err, "limit of 4 MiB")
+	expect.ErrorWith(t, unpack("b.gz", mebibyte[:len(mebibyte)-1], limit, nil), "unexpected EOF")
+	err := unpack("b.gz", bytes.Repeat(mebibyte, 10_000), limit, nil)
+	expect.ErrorWith(t, err, "limit of 6 MiB")
 }

@@ -42,17 +42,16 @@ var ErrNoRun = errors.New("not a run directory: it has no " + ManifestFile)
 func Open(dir string) (*Run, error) {
 	run := &Run{Dir: dir}
 	name := filepath.Join(dir, ManifestFile)
-	// The version is read first, since a later one may not fit our types.
-	var version struct{ Format int }
-	switch err := readJSON(name, &version); {
-	case errors.Is(err, fs.ErrNotExist):
+	err := readJSON(name, &run.Manifest)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", dir, ErrNoRun)
-	case err != nil:
-		return nil, err
-	case version.Format != Format:
+	}
+	// A later version may not fit our types, and is then the better explanation.
+	version := struct{ Format int }{run.Manifest.Format}
+	if (err == nil || readJSON(name, &version) == nil) && version.Format != Format {
 		return nil, fmt.Errorf("%s: the run has format %d, and this redhanded reads format %d", name, version.Format, Format)
 	}
-	if err := readJSON(name, &run.Manifest); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	for _, key := range run.Manifest.Keys() {

@@ -18,7 +18,10 @@ const NoValue = "–"
 // it is one bounded line with nothing in it that hides or reorders other text.
 type Text string
 
-func (t Text) String() string { return inert.Line(string(t), 1000) }
+// LongestText is the most characters of a Text that are shown.
+const LongestText = 1000
+
+func (t Text) String() string { return inert.Line(string(t), LongestText) }
 
 // MarshalText implements encoding.TextMarshaler.
 func (t Text) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
