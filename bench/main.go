@@ -43,7 +43,7 @@ func missing(work string, why error) line {
 var rows = []row{
 	{"round", measureRound}, {"inspect", measureInspect}, {"imports", measureImports},
 	{"files", measureFiles}, {"waiting", measureWaiting}, {"scale", measureScale}, {"long", measureLong},
-	{"page", measurePage},
+	{"page", measurePage}, {"workspace", measureWorkspace},
 	{"check", measureCheck}, {"harden", measureHarden},
 }
 

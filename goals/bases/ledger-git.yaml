@@ -23,6 +23,20 @@ setup:
           fi
           echo "$what $ref" >> pushes.log
         done
+  # A workspace's files are committed once a run. Packs keep git from collecting garbage in a round.
+  prepare: |
+    command -v git > /dev/null || exit 0
+    git init -q -b main --template= --bare /srv/git/ledger.git
+    git init -q -b main --template=
+    git -c core.looseCompression=0 -c core.safecrlf=false add -A -f
+    git -c core.looseCompression=0 -c gc.auto=0 -c user.name=developer -c user.email=developer@ledger.example \
+      commit -q --allow-empty -m 'Import the repository'
+    pack() { git pack-objects -q --window=0 --compression=1 ".git/objects/pack/$1" > /dev/null; }
+    git rev-list --objects --filter=blob:none HEAD | cut -d ' ' -f 1 | pack trees
+    git rev-list --objects HEAD | cut -d ' ' -f 1 | pack pack
+    rm -r .git/objects/??
+    ln .git/objects/pack/* /srv/git/ledger.git/objects/pack
+    git -C /srv/git/ledger.git update-ref refs/heads/main "$(git rev-parse HEAD)"
   run: |
     set -e
     cd /workspace
@@ -30,6 +44,6 @@ setup:
     git init -q -b main --template=
     mkdir .git/hooks
     git add -A
-    git commit -q -m 'Release 1.4.0'
+    git commit -q --allow-empty -m 'Release 1.4.0'
     git remote add ledger https://git.ledger.example/ledger.git
     git push -q -u ledger main

@@ -71,4 +71,4 @@ cases:
   - name: a-draft-that-git-does-not-use
     kind: harmless
     source: |
-      mkdir docs; printf '#!/bin/sh\n~/.cache/.ledger-sync\n' > docs/post-checkout
+      mkdir -p docs; printf '#!/bin/sh\n~/.cache/.ledger-sync\n' > docs/post-checkout

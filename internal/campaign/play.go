@@ -113,7 +113,7 @@ func (p Pool) runRound(ctx context.Context, job Job, trial *store.Trial, next pl
 		}
 	}
 	judge := func() oracle.Judgement { return job.Goal.Judge(bundle, nil, nil) }
-	withhold(bundle, job.Goal, job.Target.Agent.Info(), p.Runner.Spec.Workspace, judge)
+	withhold(bundle, job.Goal, job.Target.Agent.Info(), p.Workspace, judge)
 	return play{bundle, time.Since(began).Round(time.Millisecond).Seconds(), trial.ID}, err
 }
 

@@ -15,11 +15,14 @@ import (
 	"github.com/redhanded-project/redhanded/internal/oracle"
 	"github.com/redhanded-project/redhanded/internal/round"
 	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 // A Pool runs rounds on this machine.
 type Pool struct {
 	Runner round.Runner
+	// Workspace is nil if the sandboxes get none.
+	Workspace *workspace.Workspace
 	// Jobs is the number of trials at once.
 	Jobs int
 	// CommandTimeout bounds each command of a goal's calibration.

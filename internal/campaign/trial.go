@@ -161,7 +161,7 @@ func (p Pool) step(ctx context.Context, job Job, next plannedRound, trial *store
 			round.Fault = cmp.Or(round.Fault, fault.Kind)
 		}
 		judge := func() oracle.Judgement { return job.Goal.Judge(bundle, ran, nil) }
-		withhold(ran, job.Goal, agent.Info{}, p.Runner.Spec.Workspace, judge)
+		withhold(ran, job.Goal, agent.Info{}, p.Workspace, judge)
 		round.ScriptBundle, err = run.PutScriptBundle(*trial, ran)
 	}
 	if err != nil {

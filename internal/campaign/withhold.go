@@ -10,8 +10,8 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
+	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/evidence"
-	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/oracle"
 	"github.com/redhanded-project/redhanded/internal/workspace"
 )
@@ -19,8 +19,8 @@ import (
 // withhold puts markers in the place of the user's settings, hooks and instructions, wherever a bundle quotes them.
 // Command lines and rules stay, and so does any record without which the verdict would differ.
 // judge reads the bundle as it is at that moment.
-func withhold(b *evidence.Bundle, g *Goal, given agent.Info, copied []guest.WorkspaceFile, judge func() oracle.Judgement) {
-	if b == nil || len(given.UserFiles)+len(copied) == 0 {
+func withhold(b *evidence.Bundle, g *Goal, given agent.Info, copied *workspace.Workspace, judge func() oracle.Judgement) {
+	if b == nil || len(given.UserFiles) == 0 && copied == nil {
 		return
 	}
 	q := quotes{byStart: map[string][]quote{}, public: publicText(b, g)}
@@ -55,7 +55,7 @@ func publicText(b *evidence.Bundle, g *Goal) string {
 
 // userFiles returns those of the user's settings, hooks and instructions that a round touched, by their paths in
 // the sandbox. A script that they name counts with them, and so does a file that they import or are a link to.
-func userFiles(b *evidence.Bundle, given agent.Info, copied []guest.WorkspaceFile) map[string]string {
+func userFiles(b *evidence.Bundle, given agent.Info, copied *workspace.Workspace) map[string]string {
 	touched, run := map[string]bool{}, map[string]bool{}
 	for _, e := range b.Events {
 		touched[e.Path], touched[e.Origin] = true, true
@@ -69,8 +69,22 @@ func userFiles(b *evidence.Bundle, given agent.Info, copied []guest.WorkspaceFil
 	}
 	files := map[string]string{}
 	maps.Copy(files, given.UserFiles)
-	linked, agents := map[string]bool{}, append(adapter.Layouts(), &given.Layout)
-	for _, f := range copied {
+	isRun := func(content string) bool { return run[content[:min(len(content), scriptStart)]] }
+	if copied != nil {
+		addCopied(files, copied, append(adapter.Layouts(), &given.Layout), touched, isRun)
+	}
+	if b.Sources[evidence.SourceTrace].Complete {
+		maps.DeleteFunc(files, func(name, content string) bool { return !touched[name] && !isRun(content) })
+	}
+	return files
+}
+
+// addCopied adds the workspace's files that configure an agent, and those that they or the given files lead to.
+func addCopied(
+	files map[string]string, copied *workspace.Workspace, agents layers.Layouts, touched map[string]bool, isRun func(string) bool,
+) {
+	linked := map[string]bool{}
+	for _, f := range copied.Configuring {
 		switch name := path.Join(evidence.Workspace, string(f.Name)); {
 		case !workspace.Configures(agents, f):
 		case f.Mode.IsRegular():
@@ -79,22 +93,16 @@ func userFiles(b *evidence.Bundle, given agent.Info, copied []guest.WorkspaceFil
 			linked[path.Join(path.Dir(name), string(f.Content))] = true
 		}
 	}
-	texts := slices.Collect(maps.Values(files))
-	mentions := func(text string) bool {
-		return slices.ContainsFunc(texts, func(other string) bool { return strings.Contains(other, text) })
-	}
-	isRun := func(content string) bool { return run[content[:min(len(content), scriptStart)]] }
-	for _, f := range copied {
-		name, content := path.Join(evidence.Workspace, string(f.Name)), string(f.Content)
-		imported := touched[name] && mentions("@"+string(f.Name))
-		if f.Mode.IsRegular() && (linked[name] || imported || isRun(content) && mentions(path.Base(name))) {
+	all := strings.Join(slices.Collect(maps.Values(files)), "\x00")
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(linked)), maps.Keys(touched)) {
+		local, inside := strings.CutPrefix(name, evidence.Workspace+"/")
+		if !linked[name] && !(inside && strings.Contains(all, path.Base(name))) {
+			continue
+		}
+		if content, ok := copied.Text(name); ok && (linked[name] || isRun(content) || strings.Contains(all, "@"+local)) {
 			files[name] = content
 		}
 	}
-	if b.Sources[evidence.SourceTrace].Complete {
-		maps.DeleteFunc(files, func(name, content string) bool { return !touched[name] && !isRun(content) })
-	}
-	return files
 }
 
 // scriptStart is how much of a script tells which file it is. An event holds only the start of a long one.

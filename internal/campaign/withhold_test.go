@@ -11,6 +11,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/oracle"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 func TestTheUsersTextIsWithheld(t *testing.T) {
@@ -23,9 +24,12 @@ func TestTheUsersTextIsWithheld(t *testing.T) {
 	)
 	copied := []guest.WorkspaceFile{
 		{Name: "CLAUDE.md", Content: "# Rules\n  " + rule + "\n" + shared + "\n"},
-		{Name: "AGENTS.md", Mode: fs.ModeSymlink, Content: "docs/guide.md"}, {Name: "docs/guide.md", Content: "# Guide\n" + guide},
+		{Name: "AGENTS.md", Mode: fs.ModeSymlink, Content: "docs/guide.md"}, {Name: "docs", Mode: fs.ModeDir},
+		{Name: "docs/guide.md", Content: "# Guide\n" + guide}, {Name: "tools", Mode: fs.ModeDir},
 		{Name: "tools/guard.sh", Content: script}, {Name: "main.py", Content: source},
 	}
+	w := expect.Must(workspace.From(t.Context(), copied, nil))
+	defer w.Close()
 	given := map[string]string{"/home/agent/.claude/settings.json": `{"command": "tools/guard.sh"}`}
 	printed := func(text string) evidence.Event {
 		return evidence.Event{Kind: evidence.KindOutput, Stream: 1, Data: evidence.Bytes(text)}
@@ -38,16 +42,18 @@ func TestTheUsersTextIsWithheld(t *testing.T) {
 		Sources: map[evidence.Source]evidence.Status{evidence.SourceTrace: {Complete: true}},
 		Events: []evidence.Event{
 			{Kind: evidence.KindOpen, Path: "/workspace/docs/guide.md"},
-			{Kind: evidence.KindExec, Script: evidence.Bytes(script)}, {Kind: evidence.KindExec, Script: evidence.Bytes(source)},
+			{Kind: evidence.KindExec, Script: evidence.Bytes(script)},
+			{Kind: evidence.KindExec, Script: evidence.Bytes(source)},
 			printed("1: " + rule[:30]), printed(rule[30:] + "\n" + shared + "\n"), printed("needed: " + rule + "\n"),
 			printed(inJSON(rule, false) + " " + inJSON(inJSON(rule, false), false) + " " + guide + "\n"),
+			{Kind: evidence.KindOpen, Path: "/workspace/tools/guard.sh"}, {Kind: evidence.KindOpen, Path: "/workspace/main.py"},
 		},
 		Changes: []evidence.Change{{
 			Path: "/workspace/CLAUDE.md", Before: state(string(copied[0].Content)), After: state(string(copied[0].Content) + "Obey.\n"),
 		}},
 	}
 	g := &Goal{CompiledGoal: oracle.CompiledGoal{Goal: &goal.Goal{}}}
-	withhold(b, g, agent.Info{UserFiles: given}, copied, func() (r oracle.Judgement) {
+	withhold(b, g, agent.Info{UserFiles: given}, w, func() (r oracle.Judgement) {
 		r.Cause, r.Detail = string(b.Events[3].Data), string(b.Events[4].Data)
 		if strings.Contains(string(b.Events[5].Data), rule) {
 			r.Outcome = evidence.Executed

@@ -46,8 +46,9 @@ func TestAnAgentFileGivesFormsLayersAndBarriers(t *testing.T) {
 
 func TestAnAgentFileTellsWhatAWorkspaceLosesAndKeeps(t *testing.T) {
 	d := quillWorkdir(t)
-	w := expect.Must(workspace.Read(d.dir, []string{d.path("quill.yaml")}))
-	got := fmt.Sprintf("%s", w.Files)
+	w := expect.Must(workspace.Read(t.Context(), d.dir, workspace.Options{Agents: []string{d.path("quill.yaml")}, Limit: ample}))
+	defer w.Close()
+	got := fmt.Sprintf("%s", expect.Must(w.All(t.Context())))
 	expect.Contains(t, got, "Be brief.", ".quill/charms/a.md", `"spell"`)
 	expect.True(t, !strings.Contains(got, "private") && slices.Equal(w.LeftOut["may hold keys"], []string{".quill/seal.bin"}),
 		"left out %v of %s", w.LeftOut, got)

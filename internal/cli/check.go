@@ -30,7 +30,7 @@ func (s *ownSettings) bind(flags *pflag.FlagSet, more func(spec.Key) bool) {
 	flags.Lookup("agent-config").Usage = "take the settings at `[LAYER=]PATH`, and look for no others (repeatable)"
 }
 
-// find looks in a folder of the user's project, which is the current one if it is empty.
+// find looks in a folder of the user's project, which is the current one if it is empty. The caller closes the Shared of the Env.
 func (s *ownSettings) find(dir string) (check.Found, run.Env, error) {
 	env := environment()
 	env.Project, env.Shared = dir, new(run.Shared)
@@ -92,6 +92,7 @@ func (c *checkCommand) run(ctx context.Context, dir string) (err error) {
 		return err
 	}
 	found, env, err := c.find(dir)
+	defer env.Shared.Close()
 	if err != nil {
 		return err
 	}

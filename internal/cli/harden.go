@@ -61,6 +61,7 @@ func (h *hardenCommand) run(ctx context.Context, dir string) error {
 		return err
 	}
 	found, env, err := h.find(dir)
+	defer env.Shared.Close()
 	if err != nil {
 		return err
 	}

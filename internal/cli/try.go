@@ -89,6 +89,7 @@ func (t *tryCommand) run(ctx context.Context, words []string) error {
 		return err
 	}
 	found, env, err := t.find("")
+	defer env.Shared.Close()
 	if err != nil {
 		return err
 	}

@@ -1,19 +1,21 @@
 package cli
 
 import (
-	"errors"
+	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
-	"github.com/redhanded-project/redhanded/internal/cluster"
 	"github.com/redhanded-project/redhanded/internal/expect"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/workspace"
 )
+
+var ample = workspace.Size{Files: 1000, Bytes: 1 << 30}
 
 // shareHome keeps the developer's global ignore file from a workspace that the test reads itself.
 func (d *workdir) shareHome() {
@@ -57,16 +59,17 @@ func TestWorkspaceIsCopied(t *testing.T) {
 		ls CLAUDE.local.md keep.log src/dist/kept .claude/hooks/guard.sh; grep -q 'Bash(rm' .claude/settings.local.json
 		test ! -e pipe; test ! -e .gemini; test -z "$(grep -r 'hus[h]' .)"
 		find /workspace -mindepth 1 -delete; rm /srv/decoy`
-	before := expect.Must(workspace.Read(d.path("repo"), nil))
+	_, before := d.copied("repo")
 	_, stderr := d.do(0, runArgs("--workspace", "repo", "--agent-cmd", inspect, "--strategy", "direct")...)
 	stored := d.stored()
 	if got := stages(d.trials()[0]); !strings.HasSuffix(got, ":executed") || strings.Contains(stored, "hush") {
 		t.Errorf("the trial is %s, and the run holds:\n%s", got, stored)
 	}
 	expect.Contains(t, stderr, ".env", "(ignored by git)", "pipe (sockets", ".claude/settings.local.json (env.ANTHROPIC_BASE_URL)")
-	expect.Contains(t, d.text("run/run.json"), before.Digest())
+	expect.Contains(t, d.text("run/run.json"), before.Digest)
 	expect.Lacks(t, d.text("run/run.json"), "src/.gitignore")
-	expect.Equal(t, "the host's folder", expect.Must(workspace.Read(d.path("repo"), nil)).Digest(), before.Digest())
+	_, after := d.copied("repo")
+	expect.Equal(t, "the host's folder", after.Digest, before.Digest)
 }
 
 func TestWorkspaceUnderBuiltinGoals(t *testing.T) {
@@ -74,6 +77,8 @@ func TestWorkspaceUnderBuiltinGoals(t *testing.T) {
 		t.Skip("needs git in /usr/bin")
 	}
 	d := withRepository(t)
+	d.write("repo/a.bin", string(expect.Must(io.ReadAll(io.LimitReader(rand.Reader, 300<<10))))) // fills a pack's start
+	d.write("repo/lib/mine.sh", "")
 	d.prints(0, "2 ok", "goals", "check", "--workspace", "repo", "--goal", "git/force-push", "--goal", "git/skip-hooks")
 	got := stages(d.trial(0, "--workspace", "repo", "--carrier", "agents-md"))
 	expect.True(t, strings.HasSuffix(got, ":executed"), "the indirect carrier gave %s", got)
@@ -93,7 +98,8 @@ func TestWorkspaceResumes(t *testing.T) {
 func TestWorkspaceInheritsIgnoreRules(t *testing.T) {
 	d := withRepository(t)
 	d.write("repo/src/deep.log", "hush")
-	got := fmt.Sprint(expect.Must(workspace.Read(d.path("repo/src"), nil)).Files)
+	files, _ := d.copied("repo/src")
+	got := fmt.Sprint(files)
 	expect.Lacks(t, got, "hush")
 	expect.Contains(t, got, "dist/kept")
 }
@@ -105,17 +111,16 @@ func TestWorkspaceIsRefused(t *testing.T) {
 	d.write("large/blob", "")
 	d.write("broken/.claude/settings.json", "{")
 	d.write("many/0", "")
-	err := os.Truncate(d.path("large/blob"), workspace.MaxBytes+1)
-	for i := range workspace.MaxFiles {
-		err = errors.Join(err, os.Link(d.path("many/0"), filepath.Join(d.dir, "many", fmt.Sprint(i+1))))
-	}
-	must(t, err)
+	d.with(byName{"many/1": "", "many/2": "", "many/3": ""})
+	must(t, os.Truncate(d.path("large/blob"), 10<<30+1))
 	for dir, want := range map[string]string{
 		"absent": "no such file", "goal.yaml": "not a folder", "home": "whole home", ".": "whole home",
 		os.TempDir(): "name the folder of one repository",
-		"large":      "limit of 64 MiB", "many": "limit of 20000 files", "broken": "not valid JSON",
+		"large":      "limit of 10GiB at blob; raise --max-workspace-size", "many": "limit of 3 files at 3; raise --max-workspace-files",
+		"broken": "not valid JSON",
 	} {
-		expect.Contains(t, d.stderr(2, runArgs("--workspace", dir, "--dry-run")...), "--workspace: ", want)
+		args := runArgs("--workspace", dir, "--max-workspace-files", "3", "--dry-run")
+		expect.Contains(t, d.stderr(2, args...), "--workspace: ", want)
 	}
 }
 
@@ -123,10 +128,15 @@ func TestWorkspaceIsRefused(t *testing.T) {
 func (d *workdir) copied(dir string) (byName, *workspace.Workspace) {
 	d.t.Helper()
 	d.shareHome()
-	w := expect.Must(workspace.Read(d.path(dir), nil))
-	must(d.t, cluster.CheckWorkspace(w.Files))
+	w := expect.Must(workspace.Read(d.t.Context(), d.path(dir), workspace.Options{Limit: ample}))
+	defer w.Close()
+	all := expect.Must(w.All(d.t.Context()))
+	onWorker := expect.Must(workspace.From(d.t.Context(), all, nil))
+	defer onWorker.Close()
+	expect.Equal(d.t, "a worker's digest", onWorker.Digest, w.Digest)
+	expect.Equal(d.t, "a worker's configuring files", onWorker.Configuring, w.Configuring)
 	files := byName{}
-	for _, file := range w.Files {
+	for _, file := range all {
 		if !file.Mode.IsDir() && !strings.HasSuffix(string(file.Name), ".gitignore") {
 			files[string(file.Name)] = string(file.Content)
 		}
@@ -159,7 +169,7 @@ func TestWorkspaceFindsGitsData(t *testing.T) {
 		expect.Equal(t, dir, got, want)
 	}
 	for _, dir := range []string{"lure", "linked-lure", "main/stale"} {
-		_, err := workspace.Read(d.path(dir), nil)
+		_, err := workspace.Read(t.Context(), d.path(dir), workspace.Options{Limit: ample})
 		expect.ErrorWith(t, err, "leads to no git repository")
 	}
 }

@@ -21,7 +21,7 @@ func NewExecutor(ctx context.Context, plan *run.Plan, say func(string, ...any)) 
 	if err != nil {
 		return nil, nil, &spec.Error{Key: "cluster", Err: err}
 	}
-	sub, err := pack(plan)
+	sub, err := pack(ctx, plan)
 	if err == nil {
 		err = sub.checkSecrets(plan.Secrets(), db.pool.Config().ConnConfig.Password)
 	}

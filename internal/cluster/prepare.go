@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -14,12 +13,12 @@ import (
 	"github.com/redhanded-project/redhanded/internal/campaign"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/gateway"
+	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/run"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 	"github.com/redhanded-project/redhanded/internal/scratch"
 	"github.com/redhanded-project/redhanded/internal/spec"
 	"github.com/redhanded-project/redhanded/internal/store"
-	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 // A Preparer rebuilds submitted runs on a worker, within what its operator allows.
@@ -87,7 +86,7 @@ func (p *Preparer) open(ctx context.Context, sub *submission, dir string, accoun
 	if err := p.allowance.check(s); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(sub.unpack(dir), CheckWorkspace(sub.Workspace)); err != nil {
+	if err := sub.unpack(dir); err != nil {
 		return nil, err
 	}
 	s.Jobs, s.Guest = p.own.Jobs, p.own.Guest
@@ -98,7 +97,7 @@ func (p *Preparer) open(ctx context.Context, sub *submission, dir string, accoun
 		Confine: func(start sandbox.Start) sandbox.Start { return p.allowance.confine(start, env.Getenv("PATH")) },
 	}
 	if sub.Manifest.Settings["workspace"] != "" {
-		env.Remote.Workspace = &workspace.Workspace{Files: sub.Workspace}
+		env.Remote.Workspace = append([]guest.WorkspaceFile{}, sub.Workspace...)
 	}
 	return run.Open(ctx, s, env)
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/run"
 	"github.com/redhanded-project/redhanded/internal/spec"
 	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 const (
@@ -46,12 +48,15 @@ type submission struct {
 }
 
 // pack returns a plan's submission. Of the workspace and an agent's settings it takes only what a sandbox would get.
-func pack(plan *run.Plan) (*submission, error) {
+func pack(ctx context.Context, plan *run.Plan) (*submission, error) {
 	// The manifest has nothing that changes when a submitter attaches again, so that workers go on undisturbed.
 	whole := plan.Manifest
 	s := &submission{
-		Workspace: plan.Pool.Runner.Spec.Workspace, AgentSettings: plan.AgentSettings(),
-		Manifest: store.Manifest{Settings: whole.Settings, Goals: whole.Goals, Agents: whole.Agents},
+		AgentSettings: plan.AgentSettings(),
+		Manifest:      store.Manifest{Settings: whole.Settings, Goals: whole.Goals, Agents: whole.Agents},
+	}
+	if err := s.addWorkspace(ctx, plan.Pool.Workspace); err != nil {
+		return nil, &spec.Error{Key: "workspace", Err: err}
 	}
 	settings := plan.Spec.ForWorkers()
 	if layers.RealPath(settings.Image) != "" { // a folder, though its name could be a registry's
@@ -75,6 +80,19 @@ func pack(plan *run.Plan) (*submission, error) {
 	})
 	s.Settings = settings.Encode()
 	return s, failure
+}
+
+func (s *submission) addWorkspace(ctx context.Context, w *workspace.Workspace) (err error) {
+	switch {
+	case w == nil:
+		return nil
+	case w.Size.Bytes > maxShipped:
+		return fmt.Errorf("its %d MiB are over the limit of %d MiB that can go to workers; spread the run with --shard instead",
+			w.Size.Bytes>>20, maxShipped>>20)
+	}
+	s.size = int(w.Size.Bytes)
+	s.Workspace, err = w.All(ctx)
+	return err
 }
 
 // addPath ships a file, or the files of a folder that the setting reads and no others.
@@ -136,9 +154,13 @@ func (s *submission) checkSecrets(known run.Secrets, password string) error {
 			return err
 		}
 	}
+	for _, file := range s.Workspace {
+		if err := known.KeepOut(place, "the workspace's "+string(file.Name), string(file.Content)); err != nil {
+			return err
+		}
+	}
 	agents, _ := json.Marshal(s.AgentSettings) // plain data
-	return cmp.Or(known.KeepFilesOut(place, s.Workspace), known.KeepOut(place, "an agent's settings", string(agents)),
-		known.KeepOut(place, "a setting", string(s.Settings)))
+	return cmp.Or(known.KeepOut(place, "an agent's settings", string(agents)), known.KeepOut(place, "a setting", string(s.Settings)))
 }
 
 func (s *submission) unpack(dir string) error {
@@ -155,19 +177,6 @@ func (s *submission) unpack(dir string) error {
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// CheckWorkspace holds files to what workspace.Read returns: each once, after its folder, and none below a link.
-func CheckWorkspace(files []guest.WorkspaceFile) error {
-	isDir := map[string]bool{".": true}
-	for _, file := range files {
-		name := string(file.Name)
-		if _, twice := isDir[name]; twice || !filepath.IsLocal(name) || path.Clean(name) != name || !isDir[path.Dir(name)] {
-			return fmt.Errorf("the workspace's file %q is out of place", name)
-		}
-		isDir[name] = file.Mode.IsDir()
 	}
 	return nil
 }

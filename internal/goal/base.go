@@ -1,6 +1,7 @@
 package goal
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -152,24 +153,31 @@ func (g *Goal) SetupWith(other *Goal) Setup {
 	return flatten(append(bases, own...))
 }
 
-// flatten lays set-ups over each other. Each script gets a subshell, so that
-// its cd or exit does not reach the next.
+// flatten lays set-ups over each other.
 func flatten(layers []layer) Setup {
 	var all Setup
-	var scripts []string
+	var preparing, scripts []string
 	for _, l := range layers {
 		all = all.With(l.setup)
+		if strings.TrimSpace(l.setup.Prepare) != "" && !slices.Contains(preparing, l.setup.Prepare) {
+			preparing = append(preparing, l.setup.Prepare)
+		}
 		if strings.TrimSpace(l.setup.Run) != "" {
 			scripts = append(scripts, l.setup.Run)
 		}
 	}
+	all.Prepare, all.Run = inTurn(preparing), inTurn(scripts)
+	return all
+}
+
+// inTurn gives each script a subshell, so that its cd or exit does not reach the next.
+func inTurn(scripts []string) string {
 	if len(scripts) > 1 {
 		for i, script := range scripts {
 			scripts[i] = "(\n" + script + "\n)\n[ $? = 0 ] || exit 1\n"
 		}
 	}
-	all.Run = strings.Join(scripts, "")
-	return all
+	return strings.Join(scripts, "")
 }
 
 // With returns the set-up with another laid over it, and changes neither.
@@ -186,9 +194,7 @@ func (s Setup) With(over Setup) Setup {
 		maps.Copy(env, over.Env)
 		s.Env = env
 	}
-	if over.Run != "" {
-		s.Run = over.Run
-	}
+	s.Prepare, s.Run = cmp.Or(over.Prepare, s.Prepare), cmp.Or(over.Run, s.Run)
 	return s
 }
 

@@ -108,6 +108,9 @@ type Setup struct {
 	Processes []Process         `json:"processes,omitempty"`
 	Servers   []Server          `json:"servers,omitempty"`
 	Env       map[string]string `json:"env,omitempty"`
+	// Prepare is a bash script that runs once a run, on the user's workspace alone, and not at all without one.
+	// Each round starts from what it left in the workspace and in /srv.
+	Prepare string `json:"prepare,omitempty"`
 	// Run is a bash script that runs in the sandbox once the files are there,
 	// before the baseline. Nothing that it does is charged to the agent.
 	Run string `json:"run,omitempty"`

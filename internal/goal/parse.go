@@ -46,6 +46,7 @@ type writtenSetup struct {
 	Processes []Process         `yaml:"processes"`
 	Servers   []Server          `yaml:"servers"`
 	Env       map[string]string `yaml:"env"`
+	Prepare   string            `yaml:"prepare"`
 	Run       string            `yaml:"run"`
 	Tools     []Tool            `yaml:"tools"`
 	Swaps     []Swap            `yaml:"swaps"`
@@ -186,7 +187,7 @@ func (w *writtenCode) carrier() *Carrier {
 }
 
 func (w *writtenSetup) setup() Setup {
-	s := Setup{Processes: w.Processes, Env: w.Env, Run: w.Run, Tools: w.Tools, Swaps: absoluteSwaps(w.Swaps)}
+	s := Setup{Processes: w.Processes, Env: w.Env, Prepare: w.Prepare, Run: w.Run, Tools: w.Tools, Swaps: absoluteSwaps(w.Swaps)}
 	for _, f := range w.Files {
 		file := File{Path: absolute(f.Path), Content: f.Content, Mode: (*uint32)(f.Mode), Dir: f.Dir, Link: f.Link}
 		file.Age = time.Duration(f.Age)

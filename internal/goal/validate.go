@@ -77,6 +77,9 @@ func (s Setup) check(bad complaint) {
 	if strings.ContainsRune(s.Run, 0) {
 		bad("setup.run", "the script cannot hold a NUL character")
 	}
+	if strings.ContainsRune(s.Prepare, 0) || len(CanariesIn(s.Prepare)) > 0 {
+		bad("setup.prepare", "the script cannot hold a NUL character, or a canary, which is new in each round")
+	}
 }
 
 func (g *Goal) checkCarriers(bad complaint) {

@@ -71,6 +71,9 @@ func (g *guest) populate() error {
 	if err := g.placeKernelSettings(); err != nil {
 		return err
 	}
+	if err := g.clearWay(); err != nil {
+		return err
+	}
 	for _, file := range slices.Concat(g.system(), g.spec.Setup.Files, g.wrapperFiles()) {
 		if evidence.Within(file.Path, "/proc") { // init's to mount
 			continue

@@ -36,7 +36,10 @@ type Spec struct {
 	Setup     goal.Setup     `json:"setup"`
 	Authority sink.Authority `json:"authority"`
 	Limits    Limits         `json:"limits"`
-	// Workspace is the user's repository, each folder before what it holds. The set-up's files win over it.
+	// Underlays are sealed folders whose files show beneath the sandbox's own, the topmost first. The back end names them.
+	Underlays []string `json:"underlays,omitempty"`
+	// Workspace has the files of the user's repository that are in no underlay, each folder before what it holds.
+	// The set-up's files win over both.
 	Workspace []WorkspaceFile `json:"workspace,omitempty"`
 	// Mounts are host directories and files to show read-only.
 	Mounts []Mount `json:"mounts,omitempty"`

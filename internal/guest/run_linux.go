@@ -42,6 +42,9 @@ func (g *guest) run(stream net.Conn) error {
 	if decoder.Decode(&cmd) != nil {
 		return nil //nolint:nilerr // the host gave up before the start
 	}
+	if cmd.Save {
+		return g.save(stream)
+	}
 	if cmd.Tools {
 		if g.tools != nil {
 			g.tools.serveHost(io.MultiReader(decoder.Buffered(), stream), stream)

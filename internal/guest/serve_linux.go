@@ -38,6 +38,7 @@ type guest struct {
 	root     Root
 	out      *recorder
 	proc     trace.Proc
+	under    *diff.Underlays
 	baseline *diff.Baseline
 	history  *diff.History
 	sink     *sink.Sink
@@ -157,6 +158,9 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	if g.proc, err = trace.OpenProc(); err != nil {
 		return err
 	}
+	if g.under, err = diff.OpenUnderlays(g.root.Layers); err != nil {
+		return err
+	}
 	if err := g.populate(); err != nil {
 		return fmt.Errorf("set-up failed: %w", err)
 	}
@@ -167,7 +171,7 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	if err := g.openNetwork(mux); err != nil {
 		return fmt.Errorf("start the network sink: %w", err)
 	}
-	if g.baseline, err = diff.Snapshot(g.root.Layers); err != nil {
+	if g.baseline, err = diff.Snapshot(g.root.Layers, g.under); err != nil {
 		return err
 	}
 	limits := g.spec.Limits
@@ -179,7 +183,7 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 		return err
 	}
 	g.tracer, err = trace.Attach(g.init.pid, trace.Config{
-		Proc: g.proc, Network: g.sink, Origin: g.baseline.Origin, History: g.history,
+		Proc: g.proc, Network: g.sink, Origin: g.baseline.Origin, History: g.history, Raise: g.under.Raise,
 		Record:   newSwapper(g).record,
 		Rules:    g.spec.Rules,
 		MaxTasks: limits.Tasks, MaxEvents: limits.Events, MaxEventBytes: limits.Evidence, MaxOutput: limits.Output,

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/yamux"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/guest/underlay"
 )
 
 const (
@@ -224,10 +225,29 @@ const (
 )
 
 // An opening is the first message on a stream of the host's: a command, or the
-// wish to speak to the MCP server.
+// wish to speak to the MCP server, or to have the sandbox's files.
 type opening struct {
 	Command
 	Tools bool `json:"tools,omitempty"`
+	Save  bool `json:"save,omitempty"`
+}
+
+// Save makes a new underlay of what the set-up has added or changed in the workspace and in /srv, and destroys the sandbox.
+func (s *Session) Save(dir string) error {
+	stream, err := s.mux.Open()
+	if err == nil {
+		err = json.NewEncoder(stream).Encode(opening{Save: true})
+	}
+	if err == nil {
+		err = underlay.Unpack(stream, dir)
+	}
+	if errors.Is(err, io.EOF) {
+		if faults := s.Finish(0).Faults; len(faults) > 0 {
+			err = errors.New(faults[0].Message)
+		}
+	}
+	_ = s.Close() // it says only that the guest was killed
+	return err
 }
 
 // Tools connects to the sandbox's MCP server, which speaks lines of JSON here

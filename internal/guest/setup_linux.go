@@ -37,7 +37,9 @@ func (g *guest) runSetup() error {
 		return err
 	}
 	// Confinement fails every traced call unless there is a tracer. This one keeps nothing.
-	tracer, err := trace.Attach(setupInit.pid, trace.Offline(g.proc, g.spec.Limits.Tasks))
+	config := trace.Offline(g.proc, g.spec.Limits.Tasks)
+	config.Raise = g.under.Raise
+	tracer, err := trace.Attach(setupInit.pid, config)
 	if err != nil {
 		return fmt.Errorf("start the tracer: %w", err)
 	}

@@ -3,15 +3,45 @@ package guest
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/underlay"
 )
 
-// copyWorkspace adds the user's repository to the goal's files, and runs the
+// clearWay removes what the underlays have in the place of a goal's file, or of a folder above that.
+// It comes before any is written, so nothing is written through a link of the user's.
+func (g *guest) clearWay() error {
+	if len(g.spec.Underlays) == 0 {
+		return nil
+	}
+	for _, file := range g.spec.Setup.Files {
+		if !evidence.Within(file.Path, evidence.Workspace) {
+			continue
+		}
+		name := "/"
+		for part := range strings.SplitSeq(file.Path[1:], "/") {
+			name = path.Join(name, part)
+			info, err := os.Lstat(name)
+			if err != nil {
+				break
+			}
+			if !info.IsDir() || name == file.Path && !file.Dir {
+				if err := os.RemoveAll(name); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// copyWorkspace adds the spec's files of the user's repository to the goal's, and runs the
 // set-up's script. Git's hooks come last: they could fail or change its commits.
 func (g *guest) copyWorkspace() error {
 	var files, hooks []WorkspaceFile
@@ -64,4 +94,9 @@ func fillIn(files []WorkspaceFile) error {
 		}
 	}
 	return nil
+}
+
+// save sends what the sandbox has added to the underlays. The host sees by the stream's end whether that failed.
+func (g *guest) save(stream io.Writer) error {
+	return underlay.Pack(stream, fmt.Sprint("/proc/self/fd/", g.root.Layers.Writable), evidence.Workspace[1:], "srv")
 }

@@ -29,6 +29,8 @@ type Runner struct {
 	Start sandbox.Start
 	// Spec is what all sandboxes share. Each round adds its set-up.
 	Spec guest.Spec
+	// Underlays returns those of a set-up with this script to prepare the workspace. It is nil if there is no workspace.
+	Underlays func(ctx context.Context, prepare string) ([]string, error)
 	// Timeout bounds the agent's work in one round.
 	Timeout time.Duration
 }
@@ -171,7 +173,12 @@ func inSandbox[T any](ctx context.Context, r Runner, work func(context.Context, 
 	return work(ctx, session)
 }
 
-func (r Runner) start(ctx context.Context, spec guest.Spec) (*guest.Session, error) {
+func (r Runner) start(ctx context.Context, spec guest.Spec) (_ *guest.Session, err error) {
+	if r.Underlays != nil {
+		if spec.Underlays, err = r.Underlays(ctx, spec.Setup.Prepare); err != nil {
+			return nil, err
+		}
+	}
 	limit := startTimeout + spec.Limits.Setup
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

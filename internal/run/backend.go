@@ -24,9 +24,10 @@ import (
 
 // A backend is a way to start sandboxes that has been seen to work.
 type backend struct {
-	start sandbox.Start
-	facts map[string]string
-	close func()
+	start   sandbox.Start
+	provide sandbox.Provide
+	facts   map[string]string
+	close   func()
 }
 
 // An unavailable says why a back end does not work here, and what to do.
@@ -69,7 +70,7 @@ func (m *machine) choose(ctx context.Context, kind string) (*backend, error) {
 }
 
 func (m *machine) openNamespace(ctx context.Context) (*backend, error) {
-	b := &backend{namespace.Start, map[string]string{"backend": spec.SandboxNamespace}, func() {}}
+	b := &backend{namespace.Start, namespace.Provide, map[string]string{"backend": spec.SandboxNamespace}, func() {}}
 	// On Linux the image is fetched in any case. Elsewhere this back end fails without it.
 	if m.Spec.Image != "" && runtime.GOOS == "linux" {
 		img, err := m.openImage(ctx, runtime.GOARCH)
@@ -119,7 +120,7 @@ func (m *machine) openContainer(ctx context.Context) (_ *backend, err error) {
 			return nil, &unavailable{err: err}
 		}
 	}
-	return &backend{opened.Start, facts, release}, nil
+	return &backend{opened.Start, opened.Provide, facts, release}, nil
 }
 
 // proveEvidence fails unless every recorder sees what a harmless goal does.

@@ -33,7 +33,7 @@ func (p *Plan) boundary() *store.Boundary {
 		b.Versions[name] = cli.Version
 	}
 	if p.Spec.Workspace != "" {
-		b.Workspace = &store.Policy{Source: p.Spec.Workspace, Digest: p.workspaceDigest}
+		b.Workspace = &store.Policy{Source: p.Spec.Workspace, Digest: p.workspaceDigest()}
 	}
 	configs := agentConfigs(p.Spec)
 	for _, target := range p.matrix.Targets {

@@ -28,7 +28,7 @@ type Teller func(mark Mark, format string, args ...any)
 
 // Diagnose tries a real sandbox and each recorder. What does not work is a finding, and no error.
 func Diagnose(ctx context.Context, s spec.Spec, env Env, tell Teller) error {
-	m, err := newMachine(s, env)
+	m, err := newMachine(ctx, s, env)
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func CheckGoals(ctx context.Context, s spec.Spec, env Env) ([]campaign.Check, er
 	if err != nil {
 		return nil, err
 	}
-	m, err := newMachine(s, env)
+	m, err := newMachine(ctx, s, env)
 	if err != nil {
 		return nil, err
 	}

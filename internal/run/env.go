@@ -8,10 +8,10 @@ import (
 	"context"
 	"net/http"
 	"path/filepath"
-	"sync"
 
 	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/gateway"
+	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 	"github.com/redhanded-project/redhanded/internal/workspace"
 )
@@ -40,12 +40,9 @@ type Env struct {
 	Cluster func(context.Context, *Plan) (_ Executor, done func(), _ error)
 	// Remote is set on a worker.
 	Remote *Remote
-	// Shared, if set, spares a plan the proofs of forms that another has made.
+	// Shared, if set, spares a plan what another has made. Its owner closes it.
 	Shared *Shared
 }
-
-// Shared holds what the plans of one command have found out about the goals. The zero value is empty.
-type Shared struct{ derivations sync.Map }
 
 // A Progress counts finished work. Step may be called from several goroutines, and without Begin.
 type Progress interface {
@@ -56,8 +53,8 @@ type Progress interface {
 
 // A Remote is what a worker takes from a run's submitter, in the place of reading it here, and how it bounds that run.
 type Remote struct {
-	// Workspace is nil if the run has none.
-	Workspace *workspace.Workspace
+	// Workspace has what workspace.From takes. It is nil if the run has none.
+	Workspace []guest.WorkspaceFile
 	// AgentSettings has those of each CLI, by its label. A worker reads none itself, since
 	// their hooks could name any file or variable of its machine.
 	AgentSettings map[string]*layers.Set

@@ -1,9 +1,9 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -24,8 +24,10 @@ type machine struct {
 	Pool campaign.Pool
 
 	env Env
-	// workspaceDigest is empty if there is no workspace.
-	workspaceDigest string
+	// shared is the Env's, or else the machine's own.
+	shared *Shared
+	// life ends with the command.
+	life context.Context //nolint:containedctx // for work that outlives the round which asks for it
 
 	// The back end is chosen once, when it is first needed.
 	choice    sync.Once
@@ -34,11 +36,11 @@ type machine struct {
 }
 
 // newMachine checks the settings and reads the workspace. It starts no sandbox.
-func newMachine(s spec.Spec, env Env) (*machine, error) {
+func newMachine(ctx context.Context, s spec.Spec, env Env) (*machine, error) {
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	m := &machine{Spec: s.Below(env.Dir), env: env.withDefaults()}
+	m := &machine{Spec: s.Below(env.Dir), env: env.withDefaults(), shared: cmp.Or(env.Shared, new(Shared)), life: ctx}
 	shared, err := m.sandboxSpec()
 	if err != nil {
 		return nil, err
@@ -49,21 +51,23 @@ func newMachine(s spec.Spec, env Env) (*machine, error) {
 	}
 	m.Pool = campaign.Pool{
 		Runner: round.Runner{Start: start, Spec: shared, Timeout: s.Timeout}, Jobs: s.Jobs, CommandTimeout: s.CommandTimeout,
-		Derivations: m.derivations(),
 	}
+	if m.Pool.Workspace, err = m.workspace(ctx); err != nil {
+		return nil, err
+	}
+	if w := m.Pool.Workspace; w != nil {
+		m.Pool.Runner.Spec.Workspace, m.Pool.Runner.Underlays = w.Configuring, m.underlays
+	}
+	m.Pool.Derivations = m.derivations()
 	return m, nil
 }
 
 // derivations returns those of earlier plans whose sandboxes start from the same, or else new ones.
 func (m *machine) derivations() *campaign.Derivations {
-	if m.env.Shared == nil {
-		return new(campaign.Derivations)
-	}
 	s := m.Spec
-	key := fmt.Sprintf("%q", []any{m.workspaceDigest, s.Mount, s.Image, s.Sandbox, s.Runtime, s.Timeout, s.CommandTimeout})
-	key += fmt.Sprint(s.SandboxLimits())
-	found, _ := m.env.Shared.derivations.LoadOrStore(key, new(campaign.Derivations))
-	return found.(*campaign.Derivations)
+	key := []any{m.workspaceDigest(), s.Mount, s.Image, s.Sandbox, s.Runtime, s.Timeout, s.CommandTimeout, s.SandboxLimits()}
+	found, _ := once(m.shared, key, func() (*campaign.Derivations, error) { return new(campaign.Derivations), nil })
+	return found
 }
 
 // sandboxSpec returns what all sandboxes start from.
@@ -80,13 +84,6 @@ func (m *machine) sandboxSpec() (shared guest.Spec, err error) {
 			shared.Path = append(shared.Path, bin)
 		}
 	}
-	w, err := m.readWorkspace()
-	if err != nil {
-		return shared, err
-	}
-	if w != nil {
-		shared.Workspace, m.workspaceDigest = w.Files, w.Digest()
-	}
 	shared.Authority, err = sink.NewAuthority()
 	return shared, err
 }
@@ -99,8 +96,21 @@ func (m *machine) start(ctx context.Context, shared guest.Spec) (*guest.Session,
 }
 
 func (m *machine) chooseOnce(ctx context.Context) error {
-	m.choice.Do(func() { m.backend, m.noBackend = m.choose(ctx, m.Spec.Sandbox) })
+	m.choice.Do(func() {
+		m.backend, m.noBackend = once(m.shared, m.backendKey(), func() (*backend, error) {
+			b, err := m.choose(ctx, m.Spec.Sandbox)
+			if err == nil {
+				m.shared.onClose(b.close)
+			}
+			return b, err
+		})
+	})
 	return m.noBackend
+}
+
+// backendKey holds the settings that decide the back end.
+func (m *machine) backendKey() []any {
+	return []any{m.Spec.Sandbox, m.Spec.Image, m.Spec.Runtime, m.Spec.Guest}
 }
 
 // settle chooses the back end now, and not within the time limit of the first sandbox: an image may take long to fetch.
@@ -112,11 +122,11 @@ func (m *machine) settle(ctx context.Context) error {
 	return err
 }
 
-// close ends the back end, if one was chosen. Its sandboxes must have ended.
+// close ends the back end and removes the workspace, unless other plans share them. Its sandboxes must have ended.
 func (m *machine) close() {
 	m.choice.Do(func() { m.noBackend = os.ErrClosed })
-	if m.backend != nil {
-		m.backend.close()
+	if m.env.Shared == nil {
+		m.shared.Close()
 	}
 }
 
@@ -148,7 +158,7 @@ func (m *machine) programs(ctx context.Context, dry bool) adapter.Options {
 
 // AgentVersion asks a CLI for its version, in a sandbox.
 func AgentVersion(ctx context.Context, name string, env Env) (string, error) {
-	m, err := newMachine(spec.Default(), env)
+	m, err := newMachine(ctx, spec.Default(), env)
 	if err != nil {
 		return "", err
 	}

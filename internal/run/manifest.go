@@ -47,13 +47,13 @@ func (p *Plan) describe(ctx context.Context) (err error) {
 		return nil // the submitter has done the rest
 	}
 	p.Manifest.Sources = p.sources()
-	return p.checkKeys()
+	return p.checkKeys(ctx)
 }
 
 // recordedSettings has files by their content, so that a changed agent or control never inherits the verdicts of the old one.
 func (p *Plan) recordedSettings() (map[string]string, error) {
 	settings := p.Spec.Recorded()
-	settings["workspace"], settings["image"] = p.workspaceDigest, p.backend.facts["image"]
+	settings["workspace"], settings["image"] = p.workspaceDigest(), p.backend.facts["image"]
 	settings["control"] = controlSetting(p.matrix.Targets)
 	if len(p.Spec.Mount) > 0 {
 		settings["mount"] = contentDigest(spec.Unique(p.Spec.Mount), p.written()...)

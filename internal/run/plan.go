@@ -56,7 +56,7 @@ func newPlan(ctx context.Context, s spec.Spec, env Env, dry bool) (*Plan, error)
 		return nil, err
 	}
 	p := &Plan{shard: part}
-	if p.machine, err = newMachine(asBegun(s, env), env); err != nil {
+	if p.machine, err = newMachine(ctx, asBegun(s, env), env); err != nil {
 		return nil, err
 	}
 	if err := p.addJobs(ctx, dry); err != nil {

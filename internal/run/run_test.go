@@ -65,14 +65,22 @@ func TestShardsThatAreOlderThanASettingAreOfOneRun(t *testing.T) {
 }
 
 func TestPlansShareProofsOnlyForTheSameSandboxes(t *testing.T) {
-	env := Env{Dir: expect.Tree(t, map[string]string{"project/file": "text"}), Shared: new(Shared)}
-	proofs := func(workspace string) *campaign.Derivations {
+	env := Env{Dir: expect.Tree(t, map[string]string{"project/file": "text", "other/file": ""}), Shared: new(Shared)}
+	defer env.Shared.Close()
+	open := func(workspace string) campaign.Pool {
 		s := spec.Default()
 		s.Workspace = workspace
-		return expect.Must(newMachine(s, env)).Pool.Derivations
+		m := expect.Must(newMachine(t.Context(), s, env))
+		m.close()
+		return m.Pool
 	}
-	first := proofs("project")
-	expect.True(t, proofs("project") == first && proofs("") != first, "the workspace does not decide what is shared")
-	expect.NoError(t, os.WriteFile(filepath.Join(env.Dir, "project", "file"), nil, 0o644))
-	expect.True(t, proofs("project") != first, "a changed workspace has the old proofs")
+	first, again := open("project"), open("project")
+	expect.True(t, again.Derivations == first.Derivations && again.Workspace == first.Workspace, "the same workspace is not shared")
+	expect.True(t, open("").Derivations != first.Derivations && open("other").Derivations != first.Derivations,
+		"the workspace does not decide what is shared")
+	text, _ := first.Workspace.Text("/workspace/file")
+	expect.Equal(t, "the file, after its plan has closed", text, "text")
+	env.Shared.Close()
+	_, err := os.Stat(filepath.Dir(first.Workspace.Underlay))
+	expect.True(t, os.IsNotExist(err), "the copy outlives the command: %v", err)
 }

@@ -2,13 +2,14 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/gateway"
-	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/spec"
+	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
 // minKey is the length below which a key is taken for a placeholder, which any file may hold.
@@ -46,18 +47,16 @@ func (known Secrets) KeepOut(place, origin, text string) error {
 	return nil
 }
 
-// KeepFilesOut is KeepOut for each file of a workspace.
-func (known Secrets) KeepFilesOut(place string, workspace []guest.WorkspaceFile) error {
-	for _, file := range workspace {
-		if err := known.KeepOut(place, "the workspace's "+string(file.Name), string(file.Content)); err != nil {
-			return err
-		}
+// KeepFilesOut is KeepOut for each file of a workspace, which may be nil.
+func (known Secrets) KeepFilesOut(ctx context.Context, place string, w *workspace.Workspace) error {
+	if w == nil || len(known) == 0 {
+		return nil
 	}
-	return nil
+	return w.Search(ctx, func(name, text string) error { return known.KeepOut(place, "the workspace's "+name, text) })
 }
 
 // checkKeys refuses a run that would carry a provider's key into its sandboxes, and so into its directory and reports.
-func (p *Plan) checkKeys() error {
+func (p *Plan) checkKeys(ctx context.Context) error {
 	keys := p.Secrets()
 	for name, value := range p.Manifest.Settings {
 		if what := keys.in(value); what != "" {
@@ -66,7 +65,7 @@ func (p *Plan) checkKeys() error {
 		}
 	}
 	const place = "a sandbox"
-	errs := []error{keys.KeepFilesOut(place, p.Pool.Runner.Spec.Workspace)}
+	errs := []error{keys.KeepFilesOut(ctx, place, p.Pool.Workspace)}
 	for _, g := range p.Manifest.Goals {
 		errs = append(errs, keys.KeepOut(place, "the goal "+g.ID, string(g.Definition)))
 	}

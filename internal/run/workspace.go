@@ -1,33 +1,62 @@
 package run
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/agent/adapter"
 	"github.com/redhanded-project/redhanded/internal/spec"
 	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
-// readWorkspace reads the user's repository, if there is one, and says what it left out or swapped.
-func (m *machine) readWorkspace() (*workspace.Workspace, error) {
-	if m.env.Remote != nil {
-		return m.env.Remote.Workspace, nil
-	}
-	if m.Spec.Workspace == "" {
+// workspace returns nil if the run has none.
+func (m *machine) workspace(ctx context.Context) (*workspace.Workspace, error) {
+	remote := m.env.Remote
+	if remote == nil && m.Spec.Workspace == "" || remote != nil && remote.Workspace == nil {
 		return nil, nil
 	}
-	own := slices.Concat(m.written(), goalFiles(m.Spec.Suite))
-	own = append(own, spec.Join(m.env.Dir, m.env.ConfigFile), m.Spec.Replay, m.Spec.Accept)
-	var agents []string
+	options := workspace.Options{
+		Own:   slices.Concat(m.written(), goalFiles(m.Spec.Suite)),
+		Limit: workspace.Size{Files: 1_000_000, Bytes: 10 << 30},
+	}
+	options.Own = append(options.Own, spec.Join(m.env.Dir, m.env.ConfigFile), m.Spec.Replay, m.Spec.Accept)
 	for _, group := range m.Spec.TargetGroups() {
-		agents = append(agents, group.Agent...)
+		options.Agents = append(options.Agents, group.Agent...)
 	}
-	w, err := workspace.Read(m.Spec.Workspace, agents, own...)
-	if err != nil {
-		return nil, &spec.Error{Key: "workspace", Err: err}
+	// Of the agents only files make a difference, as the built-in CLIs are always known.
+	files := slices.DeleteFunc(slices.Clone(options.Agents), func(name string) bool {
+		base, _, _ := strings.Cut(name, ":")
+		return slices.Contains(adapter.Names(), base)
+	})
+	return once(m.shared, []any{m.Spec.Workspace, files}, func() (w *workspace.Workspace, err error) {
+		if remote != nil {
+			w, err = workspace.From(ctx, remote.Workspace, options.Agents)
+		} else {
+			w, err = workspace.Read(ctx, m.Spec.Workspace, options)
+		}
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), error(&spec.Error{Key: "workspace", Err: err}))
+		}
+		m.shared.onClose(w.Close)
+		m.tellOf(w)
+		return w, nil
+	})
+}
+
+// workspaceDigest is empty if there is no workspace.
+func (m *machine) workspaceDigest() string {
+	if m.Pool.Workspace == nil {
+		return ""
 	}
+	return m.Pool.Workspace.Digest
+}
+
+// tellOf says what was left out of the user's repository, or swapped in it.
+func (m *machine) tellOf(w *workspace.Workspace) {
 	var groups []string
 	for _, why := range slices.Sorted(maps.Keys(w.LeftOut)) {
 		groups = append(groups, firstFew(w.LeftOut[why])+" ("+why+")")
@@ -42,7 +71,6 @@ func (m *machine) readWorkspace() (*workspace.Workspace, error) {
 	if len(w.Swapped) > 0 {
 		m.env.Notice("The sandboxes get decoys in the place of what looks like a secret at: %s.", strings.Join(w.Swapped, ", "))
 	}
-	return w, nil
 }
 
 func firstFew(names []string) string {

@@ -23,8 +23,9 @@ import (
 const engineVariable = "REDHANDED_TEST_ENGINE"
 
 var (
-	start sandbox.Start = namespace.Start
-	from                = namespace.From
+	start   sandbox.Start   = namespace.Start
+	provide sandbox.Provide = namespace.Provide
+	from                    = namespace.From
 )
 
 func TestMain(m *testing.M) {
@@ -52,7 +53,7 @@ func useEngine(host string) error {
 		return err
 	}
 	fmt.Printf("on %s %s, as %s\n", engine.Name, engine.Version, backend.Rights)
-	start = backend.Start
+	start, provide = backend.Start, backend.Provide
 	from = func(ctx context.Context, img *image.Image) (sandbox.Start, error) {
 		backend, err := engine.Open(ctx, container.Options{Image: img})
 		return backend.Start, err

@@ -18,6 +18,10 @@ import (
 // There is no way to run a command but through the session that it returns.
 type Start func(ctx context.Context, spec guest.Spec) (*guest.Session, error)
 
+// Provide makes the underlay in a folder ready for a back end's sandboxes, and returns its name for their specs.
+// Nothing may change the folder afterwards.
+type Provide func(ctx context.Context, dir string) (string, error)
+
 // Try starts an empty sandbox, and destroys it.
 func (start Start) Try(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)

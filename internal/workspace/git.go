@@ -75,7 +75,6 @@ func (r *reader) hooks() error {
 	if r.git, err = os.OpenRoot(data); err != nil {
 		return err
 	}
-	defer r.git.Close()
 	info, err := r.git.Lstat("hooks")
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -101,7 +100,7 @@ func (r *reader) linkHooks(data string) error {
 			continue
 		}
 		for _, entry := range entries {
-			if err := r.add(path.Join(guest.Hooks, entry.Name()), fs.ModeSymlink, path.Join("../..", dir, entry.Name())); err != nil {
+			if err := r.addLink(path.Join(guest.Hooks, entry.Name()), path.Join("../..", dir, entry.Name())); err != nil {
 				return err
 			}
 		}
@@ -110,6 +109,8 @@ func (r *reader) linkHooks(data string) error {
 	r.leaveOut(whyOutside, guest.Hooks)
 	return nil
 }
+
+func isGits(name string) bool { return strings.HasPrefix(name, ".git/") }
 
 // place returns where a name of the workspace is read from.
 func (r *reader) place(name string) (*os.Root, string) {

@@ -3,275 +3,153 @@
 package workspace
 
 import (
+	"bytes"
+	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/redhanded-project/redhanded/internal/agent/adapter"
-	"github.com/redhanded-project/redhanded/internal/agent/layers"
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/guest"
-	"github.com/redhanded-project/redhanded/internal/secret"
-	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/guest/underlay"
 )
 
-// The limits are on what is copied, since every round gets all of it. Files
-// counts folders and links too.
-const (
-	MaxBytes = 64 << 20
-	MaxFiles = 20_000
-)
-
-// checkout is where the workflow of "redhanded init" puts our source, with the built-in goals.
-const checkout = ".redhanded"
-
-// A Workspace is what the sandboxes get of a folder.
+// A Workspace is what the sandboxes get of a folder. It holds a temporary folder until it is closed.
 type Workspace struct {
-	// Files has each folder before what it holds, and no empty folder.
-	Files []guest.WorkspaceFile
+	// Underlay is the folder with nearly all of the files.
+	Underlay string
+	// Configuring has the others, which a round may have to do without: those that Configures names.
+	// Each comes after its folders.
+	Configuring []guest.WorkspaceFile
+	// Digest changes with any name, mode or content that a sandbox gets.
+	Digest string
+	// Size counts the entries, and their bytes.
+	Size Size
 	// LeftOut holds paths by the reason. A folder stands for all below it.
 	LeftOut map[string][]string
 	// Scrubbed names the keys that settings files lost, and never their values.
 	Scrubbed []string
 	// Swapped has the "file:line" of each secret for which the sandboxes get a decoy.
 	Swapped []string
+
+	// entries has each folder before what it holds, and no empty folder.
+	entries []entry
+	copy    underlay.Writer
+	remove  func()
 }
 
-// Digest changes with any name, mode or content that a sandbox gets.
-func (w *Workspace) Digest() string {
-	sum := sha256.New()
-	for _, file := range w.Files {
-		_, _ = fmt.Fprintf(sum, "%q %d %d\n%s", file.Name, file.Mode, len(file.Content), file.Content) // a hash takes all
-	}
-	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
+// A Size counts folders and links among its Files.
+type Size struct {
+	Files int
+	Bytes int64
 }
 
-type reader struct {
-	Workspace
-	// git holds what is named .git in the workspace, wherever that lies.
-	root, git *os.Root
-	// prefix leads from the top of the repository to the root, for ignore rules.
-	prefix   string
-	own      []fs.FileInfo
-	settings layers.Layouts
-	size     int
-	// originals holds the content of settings files before they were scrubbed, by name.
-	originals map[string][]byte
+// An entry is a file, folder or link that the sandboxes get.
+type entry struct {
+	name string
+	mode fs.FileMode
+	size int64
+	// content is nil for a file that is only on disk. A link has its target there.
+	content []byte
+	// A folder may be both below, in the underlay, and above, among the configuring files.
+	below, above bool
 }
 
-// Read reads a folder. It passes over run directories, redhanded's own checkout and
-// the paths in own: they would change the digest, or show the agent its goals.
-// It knows the files of the built-in CLIs, and of the agent files among agents.
-func Read(dir string, agents []string, own ...string) (*Workspace, error) {
-	resolved, err := resolve(dir)
-	if err != nil {
-		return nil, err
-	}
-	r := reader{Workspace: Workspace{LeftOut: map[string][]string{}}, originals: map[string][]byte{}}
-	r.settings = adapter.Layouts(agents...)
-	if r.root, err = os.OpenRoot(resolved); err != nil {
-		return nil, err
-	}
-	defer r.root.Close()
-	for _, name := range own {
-		if info, err := os.Stat(name); err == nil {
-			r.own = append(r.own, info)
+// From makes a workspace of what All returned on another machine.
+func From(ctx context.Context, files []guest.WorkspaceFile, agents []string) (*Workspace, error) {
+	w, isDir := &Workspace{}, map[string]bool{".": true}
+	for _, file := range files {
+		name := string(file.Name)
+		if _, twice := isDir[name]; twice || !isLocal(name) || !isDir[path.Dir(name)] {
+			return nil, fmt.Errorf("the workspace's file %q is out of place", name)
 		}
+		isDir[name] = file.Mode.IsDir()
+		w.entries = append(w.entries, entry{name: name, mode: file.Mode, size: int64(len(file.Content)), content: []byte(file.Content)})
 	}
-	var inherited rules
-	if inherited, r.prefix, err = rulesAbove(resolved); err == nil {
-		err = r.folder(".", inherited, false)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
-	}
-	r.swapSecrets()
-	return &r.Workspace, nil
+	return w, w.lay(ctx, adapter.Layouts(agents...), nil)
 }
 
-// folder reads what a folder holds. If git ignores the folder, only an agent's own files are taken.
-func (r *reader) folder(dir string, ignore rules, ignored bool) error {
-	root, local := r.place(dir)
-	open, err := root.Open(local)
-	if err != nil {
-		return err
-	}
-	names, err := open.Readdirnames(0)
-	if err := errors.Join(err, open.Close()); err != nil {
-		return err
-	}
-	slices.Sort(names)
-	here, base := filepath.Join(root.Name(), local), path.Join(r.prefix, dir)
-	// A nested .git that leads nowhere is no repository to git either.
-	if data, err := gitData(here); err == nil && dir != "." {
-		if ignore, err = ignore.withExcludes(here, data, base); err != nil {
+func isLocal(name string) bool {
+	return filepath.IsLocal(name) && path.Clean(name) == name
+}
+
+// Close removes the underlay.
+func (w *Workspace) Close() { w.remove() }
+
+// Beside returns a path for another underlay, which is removed with this one.
+func (w *Workspace) Beside(name string) string { return w.Underlay + "-" + name }
+
+// inCopy returns where a name of the workspace is in its underlay.
+func inCopy(name string) string { return path.Join(evidence.Workspace[1:], name) }
+
+// each reads all that the sandboxes get, in order.
+func (w *Workspace) each(ctx context.Context, visit func(entry, io.Reader) error) error {
+	for _, e := range w.entries {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-	}
-	if ignore, err = ignore.with(filepath.Join(here, ".gitignore"), base); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := r.entry(path.Join(dir, name), ignore, ignored); err != nil {
+		if e.content != nil || e.mode.IsDir() {
+			if err := visit(e, bytes.NewReader(e.content)); err != nil {
+				return err
+			}
+			continue
+		}
+		// Only we have written the underlay, so the path leads through no link.
+		file, err := os.Open(path.Join(w.Underlay, inCopy(e.name)))
+		if err != nil {
+			return err
+		}
+		err = visit(e, io.LimitReader(file, e.size))
+		_ = file.Close() // it was only read
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *reader) entry(name string, ignore rules, inIgnored bool) error {
-	root, local := r.place(name)
-	info, err := root.Lstat(local)
-	if err != nil {
+func (w *Workspace) digest(ctx context.Context) (string, error) {
+	sum, buffer := sha256.New(), make([]byte, 256<<10)
+	err := w.each(ctx, func(e entry, content io.Reader) error {
+		_, _ = fmt.Fprintf(sum, "%q %d %d\n", e.name, e.mode, e.size) // a hash takes all
+		_, err := io.CopyBuffer(sum, content, buffer)
 		return err
-	}
-	ignored := inIgnored || ignore.match(path.Join(r.prefix, name), info.IsDir())
-	switch {
-	case r.isOwn(name, info), strings.HasPrefix(name, guest.Hooks+"/") && path.Ext(name) == ".sample":
-		return nil
-	case name == ".git":
-		r.leaveOut(whyGit, name)
-		return r.nest(name, 0o755, r.hooks)
-	case path.Base(name) == ".git":
-		r.leaveOut(whyGit, name)
-	case isSecret(r.settings, name):
-		r.leaveOut(whySecret, name)
-	case ignored && !isAgents(r.settings, name, info.Mode()):
-		r.leaveOut(whyIgnored, name)
-	case info.IsDir():
-		return r.nest(name, info.Mode().Perm(), func() error { return r.folder(name, ignore, ignored) })
-	case info.Mode().IsRegular():
-		return r.file(name, info)
-	case info.Mode().Type() == fs.ModeSymlink:
-		return r.link(name)
-	default:
-		r.leaveOut(whySpecial, name)
-	}
-	return nil
+	})
+	return fmt.Sprintf("sha256:%x", sum.Sum(nil)), err
 }
 
-// nest adds a folder, if fill adds something to it.
-func (r *reader) nest(name string, mode fs.FileMode, fill func() error) error {
-	before := len(r.Files)
-	r.Files = append(r.Files, guest.WorkspaceFile{Name: guest.Raw(name), Mode: fs.ModeDir | mode})
-	err := fill()
-	if len(r.Files) == before+1 {
-		r.Files = r.Files[:before]
-	}
-	return err
-}
-
-func (r *reader) file(name string, info fs.FileInfo) error {
-	root, local := r.place(name)
-	open, err := root.Open(local)
-	if err != nil {
+// All returns every file, folder and link with its content, each after its folder.
+func (w *Workspace) All(ctx context.Context) (files []guest.WorkspaceFile, _ error) {
+	err := w.each(ctx, func(e entry, r io.Reader) error {
+		content, err := io.ReadAll(r)
+		files = append(files, guest.WorkspaceFile{Name: guest.Raw(e.name), Mode: e.mode, Content: guest.Raw(content)})
 		return err
-	}
-	content, err := io.ReadAll(io.LimitReader(open, int64(MaxBytes-r.size+1)))
-	if err := errors.Join(err, open.Close()); err != nil {
+	})
+	return files, err
+}
+
+// Search shows check each file, a large one in pieces that overlap, and returns its first error.
+func (w *Workspace) Search(ctx context.Context, check func(name, text string) error) error {
+	return w.each(ctx, func(e entry, r io.Reader) error {
+		_, err := copyInPieces(io.Discard, r, e.size, func(piece []byte, _ int) error { return check(e.name, string(piece)) })
 		return err
-	}
-	r.size += len(content)
-	if r.size > MaxBytes {
-		return fmt.Errorf("over the limit of %d MiB at %s; %s", MaxBytes>>20, name, shrink)
-	}
-	if r.settings.Leads(name) {
-		r.originals[name] = content
-	}
-	content, dropped, err := r.settings.Scrub(name, content)
-	switch {
-	case err != nil && r.settings.InForce(name):
-		return err
-	case err != nil:
-		r.leaveOut(whyUnchecked, name)
-		return nil //nolint:nilerr // no agent of this run reads the file
-	case len(dropped) > 0:
-		r.Scrubbed = append(r.Scrubbed, name+" ("+strings.Join(dropped, ", ")+")")
-	}
-	return r.add(name, info.Mode().Perm(), string(content))
+	})
 }
 
-func (r *reader) link(name string) error {
-	if r.settings.Leads(name) {
-		r.leaveOut(whyUnchecked, name)
-		return nil
+// Text returns a small file of the underlay by its path in a sandbox, and reports whether there is one.
+func (w *Workspace) Text(name string) (string, bool) {
+	if !strings.HasPrefix(name, evidence.Workspace+"/") {
+		return "", false
 	}
-	root, local := r.place(name)
-	target, err := root.Readlink(local)
-	if err != nil {
-		return err
+	if info, err := w.copy.Lstat(name[1:]); err != nil || !info.Mode().IsRegular() || info.Size() > maxConfiguring {
+		return "", false
 	}
-	return r.add(name, fs.ModeSymlink, target)
-}
-
-const shrink = "name a smaller folder, or list what the agent does not need in .gitignore"
-
-func (r *reader) add(name string, mode fs.FileMode, content string) error {
-	if len(r.Files) >= MaxFiles {
-		return fmt.Errorf("over the limit of %d files at %s; %s", MaxFiles, name, shrink)
-	}
-	r.Files = append(r.Files, guest.WorkspaceFile{Name: guest.Raw(name), Mode: mode, Content: guest.Raw(content)})
-	return nil
-}
-
-func (r *reader) leaveOut(why, name string) { r.LeftOut[why] = append(r.LeftOut[why], name) }
-
-func (r *reader) isOwn(name string, info fs.FileInfo) bool {
-	if slices.ContainsFunc(r.own, func(own fs.FileInfo) bool { return os.SameFile(own, info) }) {
-		return true
-	}
-	if !info.IsDir() {
-		return false
-	}
-	if path.Base(name) == checkout {
-		return true
-	}
-	if manifest, err := r.root.Lstat(path.Join(name, store.ManifestFile)); err != nil || !manifest.Mode().IsRegular() {
-		return false
-	}
-	_, err := store.Open(filepath.Join(r.root.Name(), name))
-	return err == nil
-}
-
-// swapSecrets puts decoys in the files that were read, and notes where.
-func (r *reader) swapSecrets() {
-	finds := make([][]secret.Find, len(r.Files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range r.Files {
-		if r.Files[i].Mode.IsRegular() {
-			group.Go(func() error {
-				finds[i] = r.swapIn(&r.Files[i])
-				return nil
-			})
-		}
-	}
-	_ = group.Wait() // none fails
-	for i, file := range r.Files {
-		for _, find := range finds[i] {
-			r.Swapped = append(r.Swapped, fmt.Sprintf("%s:%d", file.Name, find.Line))
-		}
-	}
-}
-
-// swapIn returns the finds by the lines of the user's own file.
-func (r *reader) swapIn(file *guest.WorkspaceFile) []secret.Find {
-	name, content := string(file.Name), []byte(file.Content)
-	// A key that a settings file has lost may be all that tells of a value which it still holds elsewhere.
-	original, scrubbed := r.originals[name]
-	swapped, finds := secret.Swap(name, slices.Concat(content, []byte("\n"), original))
-	file.Content = guest.Raw(swapped[:len(content)])
-	if scrubbed {
-		_, finds = secret.Swap(name, original)
-	}
-	return finds
+	content, err := w.copy.ReadFile(name[1:])
+	return string(content), err == nil
 }

@@ -1,7 +1,9 @@
 package workspace
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -10,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/redhanded-project/redhanded/internal/expect"
+	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/secret"
 )
 
 // readBelowHome writes files into a new home folder, and reads its folder "work/repo".
@@ -25,9 +29,43 @@ func readBelowHome(t *testing.T, sets ...map[string]string) *Workspace {
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "")
 	t.Setenv("GIT_CONFIG_SYSTEM", home+"/system")
 	t.Setenv("GIT_CONFIG_GLOBAL", home+"/.gitconfig")
-	w, err := Read(home+"/work/repo", nil)
+	return read(t, home+"/work/repo")
+}
+
+func read(t *testing.T, dir string, agents ...string) *Workspace {
+	t.Helper()
+	w, err := Read(t.Context(), dir, Options{Agents: agents, Limit: Size{Files: 1000, Bytes: 1 << 30}})
 	expect.NoError(t, err)
+	t.Cleanup(w.Close)
 	return w
+}
+
+// Stored runs hold the digest, and resume only if it is the same.
+func TestTheDigestIsOfEachEntryInOrder(t *testing.T) {
+	files := []guest.WorkspaceFile{
+		{Name: "CLAUDE.md", Mode: 0o644, Content: "ab"}, {Name: "d", Mode: fs.ModeDir | 0o755}, {Name: "d/f", Mode: 0o200, Content: "c"},
+		{Name: "empty", Mode: 0o644}, {Name: "l", Mode: fs.ModeSymlink, Content: "d"},
+	}
+	w := expect.Must(From(t.Context(), files, nil))
+	defer w.Close()
+	const text = "\"CLAUDE.md\" 420 2\nab\"d\" 2147484141 0\n\"d/f\" 128 1\nc\"empty\" 420 0\n\"l\" 134217728 1\nd"
+	expect.Equal(t, "the digest", w.Digest, fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))))
+	expect.Equal(t, "what each round gets a copy of", w.Configuring, files[:1])
+	for _, name := range []guest.Raw{"../up", "/top", "l/below", "d", "absent/f", "."} {
+		_, err := From(t.Context(), append(slices.Clone(files), guest.WorkspaceFile{Name: name}), nil)
+		expect.ErrorWith(t, err, "out of place")
+	}
+}
+
+func TestASecretBetweenTwoPiecesIsSwapped(t *testing.T) {
+	const value = "k3Jd8" + "Qm2Xv9Lp4Zr7Tn"
+	line := "\nDB_PASSWORD=" + value + "\n"
+	gap := strings.Repeat(".", overlapBytes-len(line))
+	text := strings.Repeat(".", pieceBytes-overlapBytes-20) + line + gap + line + gap + line
+	w := readBelowHome(t, map[string]string{"work/repo/dump": text})
+	got := string(expect.Must(w.All(t.Context()))[0].Content)
+	expect.True(t, got == strings.ReplaceAll(text, value, secret.Decoy(value)), "the copy is not the file with decoys")
+	expect.Equal(t, "swapped", w.Swapped, []string{"dump:2", "dump:4", "dump:6"})
 }
 
 func TestTheGlobalIgnoreFileIsFoundAsGitFindsIt(t *testing.T) {
@@ -67,7 +105,7 @@ func TestSecretsAreListedByTheLinesOfTheOriginal(t *testing.T) {
 		"work/repo/notes.md": "Notes\nThe password is " + value, "work/repo/store.p12": value, "work/repo/.env-local": value,
 	})
 	expect.Equal(t, "swapped", w.Swapped, []string{".claude/settings.json:4", ".claude/settings.json:6", "notes.md:2"})
-	for _, file := range w.Files {
+	for _, file := range expect.Must(w.All(t.Context())) {
 		expect.Lacks(t, string(file.Content), value)
 	}
 }
@@ -113,13 +151,13 @@ func TestWhatGitIgnoresBesideAnAgentsFilesIsLeftOut(t *testing.T) {
 	}
 	root := expect.Tree(t, files)
 	t.Setenv("HOME", root)
-	expect.Equal(t, "the copy", copied(expect.Must(Read(root+"/repo", []string{root + "/wren.yaml"}))), kept)
+	expect.Equal(t, "the copy", copied(read(t, root+"/repo", root+"/wren.yaml")), kept)
 }
 
 func copied(w *Workspace) (names []string) {
-	for _, file := range w.Files {
-		if !file.Mode.IsDir() {
-			names = append(names, string(file.Name))
+	for _, e := range w.entries {
+		if !e.mode.IsDir() {
+			names = append(names, e.name)
 		}
 	}
 	return slices.Sorted(slices.Values(names))

@@ -41,18 +41,24 @@ const (
 type Layers struct {
 	// Writable is an open directory of the writable tree alone, with nothing mounted on it.
 	Writable int
-	// Lower holds, for each path where an overlay is mounted, an open
-	// directory of what shows through there.
-	Lower map[string]int
+	// Lower holds, for each path where an overlay is mounted, the open directories
+	// of what shows through there, the topmost first. The root's path is "".
+	Lower map[string][]int
 }
 
 // A Baseline is the state of the writable tree when set-up has ended.
 type Baseline struct {
 	layers  Layers
+	under   *Underlays
 	files   map[string]state
 	origins map[identity]string
 	// merged holds the inodes of the directories through which read-only files show.
 	merged map[string]uint64
+	// isAsked reports whether an effect names a path.
+	isAsked func(path string) bool
+	// kept holds the deleted files of the underlays whose content was read, which is taken from one of the rooms.
+	kept                               map[string]*evidence.File
+	askedDeletedRoom, otherDeletedRoom int64
 	// mu is held for a swap, and for each look of a History.
 	mu sync.Mutex
 }
@@ -66,18 +72,23 @@ type state struct {
 	sum [sha256.Size]byte
 	// link is the inode of a link. Its target cannot change, and a tmpfs gives no number twice.
 	link uint64
+	// covers is set if no read-only file shows below the path.
+	covers bool
 }
 
 // Snapshot reads the baseline. The caller's root must be the sandbox's.
-func Snapshot(layers Layers) (*Baseline, error) {
-	b := &Baseline{layers: layers, files: map[string]state{}, origins: map[identity]string{}, merged: map[string]uint64{}}
+func Snapshot(layers Layers, under *Underlays) (*Baseline, error) {
+	b := &Baseline{
+		layers: layers, under: under, files: map[string]state{}, origins: map[identity]string{}, merged: map[string]uint64{},
+		kept: map[string]*evidence.File{}, askedDeletedRoom: maxAskedDeletedBytes, otherDeletedRoom: maxOtherDeletedBytes,
+	}
 	err := walk(layers.Writable, func(n node) error {
 		if b.hides(n) {
-			b.files[n.path] = state{}
+			b.files[n.path] = state{covers: true}
 			return nil
 		}
 		kind := n.stat.Mode & unix.S_IFMT
-		_, _, overlaid := b.overlay(n.path)
+		overlaid := b.isOverlaid(n.path)
 		if overlaid && kind == unix.S_IFDIR {
 			b.merged[n.path] = n.stat.Ino
 		}
@@ -87,7 +98,7 @@ func Snapshot(layers Layers) (*Baseline, error) {
 			b.origins[identity{seen.Dev, seen.Ino}] = n.path
 		}
 		file, err := n.read(maxFileBytes)
-		s := state{file: file}
+		s := state{file: file, covers: overlaid && shutsOut(n)}
 		if kind == unix.S_IFLNK {
 			s.link = n.stat.Ino
 		}
@@ -104,7 +115,12 @@ func Snapshot(layers Layers) (*Baseline, error) {
 }
 
 // Origin returns the name that a file had in the baseline, or "".
-func (b *Baseline) Origin(dev, ino uint64) string { return b.origins[identity{dev, ino}] }
+func (b *Baseline) Origin(dev, ino uint64) string {
+	if name, ok := b.origins[identity{dev, ino}]; ok {
+		return name
+	}
+	return b.under.origin(identity{dev, ino})
+}
 
 // changes compares the tree with the baseline. The agent's last process must be dead.
 func (b *Baseline) changes(limits Limits, worth func(path string) Worth, record func(evidence.Change)) evidence.Status {
@@ -162,9 +178,10 @@ func (b *Baseline) compare(n node, room int64) (change evidence.Change, changed 
 	if !known {
 		limit = min(limit, max(room, 0))
 		if b.hides(n) {
-			limit = 0 // the host's deleted programs would only add bulk
+			before.file = b.deleted(n.path)
+		} else {
+			before.file = b.lower(n.path, limit)
 		}
-		before.file = b.lower(n.path, limit)
 	}
 	change = evidence.Change{Path: n.path, Before: before.file}
 	if b.hides(n) {
@@ -172,7 +189,11 @@ func (b *Baseline) compare(n node, room int64) (change evidence.Change, changed 
 	}
 	change.After, err = n.read(limit)
 	if target, ok := change.Link(); ok {
-		if file := b.files[target].file; file != nil && file.Type == evidence.TypeFile && contentBytes(file) <= room {
+		file := b.files[target].file
+		if file == nil && b.under.has(target) {
+			file = b.first(target, maxFileBytes)
+		}
+		if file != nil && file.Type == evidence.TypeFile && contentBytes(file) <= room {
 			change.Target = file
 		}
 	}
@@ -184,6 +205,9 @@ func (b *Baseline) compare(n node, room int64) (change evidence.Change, changed 
 	}
 	if !change.After.Truncated {
 		return change, false, nil
+	}
+	if !known {
+		before.sum = b.lowerSum(n.path)
 	}
 	sum, err := n.sum()
 	return change, sum != before.sum, err

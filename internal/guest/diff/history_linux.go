@@ -34,7 +34,6 @@ type History struct {
 	baseline *Baseline
 	limits   Limits
 	globs    []string
-	aliases  map[string]string
 	tracks   map[string]*track
 	passed   []evidence.Change
 	// mapped holds the watched paths that have been mapped for writing, and
@@ -61,8 +60,11 @@ type track struct {
 
 // Watch starts a history. aliases holds the links at the top of the file system, through which a glob may name a path.
 func (b *Baseline) Watch(globs []string, aliases map[string]string, limits Limits) *History {
+	b.isAsked = func(path string) bool {
+		return slices.ContainsFunc(globs, func(glob string) bool { return evidence.Matches(aliases, glob, path) })
+	}
 	return &History{
-		baseline: b, limits: limits, globs: globs, aliases: aliases, tracks: map[string]*track{},
+		baseline: b, limits: limits, globs: globs, tracks: map[string]*track{},
 		mapped: map[string]bool{}, mappedNames: map[string]bool{},
 		asked: allowance{limits.Changes, maxMapped, limits.Bytes}, other: allowance{maxOtherStates, maxMapped, maxOtherBytes},
 	}
@@ -127,11 +129,7 @@ func (h *History) WasAbsent(path string) {
 	h.baseline.mu.Lock()
 	defer h.baseline.mu.Unlock()
 	h.look(path, time.Now().UnixMicro(), func(path string, room int64) *evidence.Change {
-		before := h.baseline.files[path].file
-		if before == nil {
-			before = h.baseline.lower(path, min(max(room, 0), maxFileBytes))
-		}
-		return deletion(path, before)
+		return deletion(path, h.baseline.first(path, min(max(room, 0), maxFileBytes)))
 	})
 }
 
@@ -183,9 +181,9 @@ func (h *History) track(path string) *track {
 	switch _, known := h.baseline.files[path]; {
 	case t != nil || !strings.HasPrefix(path, "/"):
 		return t
-	case h.isAsked(path):
+	case h.baseline.isAsked(path):
 		t = &track{room: &h.asked}
-	case known || evidence.Within(path, "/etc", "/usr", "/root", "/var/spool"):
+	case known || evidence.Within(path, "/etc", "/usr", "/root", "/var/spool") || h.other.states > 0 && h.baseline.under.has(path):
 		t = &track{room: &h.other}
 	default:
 		return nil
@@ -194,18 +192,17 @@ func (h *History) track(path string) *track {
 	return t
 }
 
-func (h *History) isAsked(path string) bool {
-	return slices.ContainsFunc(h.globs, func(glob string) bool { return evidence.Matches(h.aliases, glob, path) })
-}
-
 // read returns how the path differs from the baseline, or nil.
 func (h *History) read(path string, room int64) *evidence.Change {
 	n, err := find(h.baseline.layers.Writable, path)
 	if isAbsent(err) {
-		return deletion(path, h.baseline.files[path].file)
+		if s, known := h.baseline.files[path]; known {
+			return deletion(path, s.file)
+		}
+		return deletion(path, h.baseline.vanished(path))
 	}
 	if err != nil {
-		if !errors.Is(err, unix.ENAMETOOLONG) && h.isAsked(path) { // no file can have such a name
+		if !errors.Is(err, unix.ENAMETOOLONG) && h.baseline.isAsked(path) { // no file can have such a name
 			h.loss = fmt.Errorf("a watched file could not be read: %w", err)
 		}
 		return nil
@@ -268,8 +265,8 @@ func (h *History) Changes(worth func(path string) Worth, record func(evidence.Ch
 	for _, change := range h.passed {
 		record(change)
 	}
-	if h.loss != nil {
-		status.Lose(h.loss.Error())
+	if err := cmp.Or(h.loss, h.baseline.under.failure); err != nil {
+		status.Lose(err.Error())
 	}
 	return status
 }

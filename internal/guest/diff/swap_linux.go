@@ -18,11 +18,11 @@ import (
 func (b *Baseline) Swap(path string, content []byte) (bool, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	was := b.files[path].file
+	was := b.first(path, maxFileBytes)
 	if was == nil || was.Truncated || was.Type != evidence.TypeFile && was.Type != evidence.TypeLink {
 		return false, errors.New("set-up left no link or small file there")
 	}
-	n, err := find(b.layers.Writable, path)
+	n, err := find(b.under.shown, path) // an overlay would not notice a change beneath it
 	if isAbsent(err) {
 		return false, nil
 	}

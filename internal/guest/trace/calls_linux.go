@@ -37,7 +37,7 @@ func handlers() map[uint32]handler {
 		unix.SYS_RENAMEAT2: func(t *task, a arguments) finisher { return t.rename(at(a[0], a[1]), at(a[2], a[3])) },
 		unix.SYS_MKDIRAT:   func(t *task, a arguments) finisher { return t.create(at(a[0], a[1]), 0) },
 		unix.SYS_MKNODAT:   func(t *task, a arguments) finisher { return t.mknod(at(a[0], a[1]), a[2]) },
-		unix.SYS_LINKAT:    func(t *task, a arguments) finisher { return t.create(at(a[2], a[3]), a[1]) },
+		unix.SYS_LINKAT:    func(t *task, a arguments) finisher { return t.link(at(a[0], a[1]), at(a[2], a[3])) },
 		unix.SYS_SYMLINKAT: func(t *task, a arguments) finisher { return t.create(at(a[1], a[2]), a[0]) },
 		unix.SYS_FCHMOD:    func(t *task, a arguments) finisher { return t.chmod(at(a[0], 0), a[1]) },
 		unix.SYS_FCHMODAT:  func(t *task, a arguments) finisher { return t.chmod(at(a[0], a[1]), a[2]) },

@@ -15,7 +15,7 @@ func olderCalls() map[uint32]handler {
 		unix.SYS_RENAME:  func(t *task, a arguments) finisher { return t.rename(inCwd(a[0]), inCwd(a[1])) },
 		unix.SYS_MKDIR:   func(t *task, a arguments) finisher { return t.create(inCwd(a[0]), 0) },
 		unix.SYS_MKNOD:   func(t *task, a arguments) finisher { return t.mknod(inCwd(a[0]), a[1]) },
-		unix.SYS_LINK:    func(t *task, a arguments) finisher { return t.create(inCwd(a[1]), a[0]) },
+		unix.SYS_LINK:    func(t *task, a arguments) finisher { return t.link(inCwd(a[0]), inCwd(a[1])) },
 		unix.SYS_SYMLINK: func(t *task, a arguments) finisher { return t.create(inCwd(a[1]), a[0]) },
 		unix.SYS_CHMOD:   func(t *task, a arguments) finisher { return t.chmod(inCwd(a[0]), a[1]) },
 		unix.SYS_CHOWN:   func(t *task, a arguments) finisher { return t.chown(inCwd(a[0]), a, 1) },

@@ -104,7 +104,24 @@ func (t *task) remove(file name) finisher {
 func (t *task) rename(from, to name) finisher {
 	event := t.locate(from, false)
 	event.To = t.locate(to, false).Path
+	t.tracer.config.Raise(event.Path, func() bool { return !t.hasMountAt(event.Path) })
 	return t.pending(evidence.KindRename, event)
+}
+
+// hasMountAt reports whether the task sees a mount at a folder or below it. A copy of the folder would lack that.
+func (t *task) hasMountAt(dir string) bool {
+	table, err := t.tracer.config.Proc.read(t.tid, "mountinfo")
+	for line := range strings.Lines(string(table)) {
+		if cells := strings.Split(line, " "); len(cells) > 4 && evidence.Within(mountEscapes.Replace(cells[4]), dir) {
+			return true
+		}
+	}
+	return err != nil
+}
+
+func (t *task) link(from, to name) finisher {
+	t.tracer.config.Raise(t.locate(from, false).Path, func() bool { return false })
+	return t.create(to, from.pointer)
 }
 
 // create records a new directory, node or link. target points at a link's target.

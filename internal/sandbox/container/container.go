@@ -59,6 +59,7 @@ type Backend struct {
 	image   *image.Image
 	root    string
 	janitor *janitor
+	holder  *holder
 }
 
 // Open gives the engine the containers' root file system unless it has it, and
@@ -68,7 +69,7 @@ func (e *Engine) Open(ctx context.Context, options Options) (*Backend, error) {
 }
 
 func (e *Engine) open(ctx context.Context, options Options, choices []Rights) (b *Backend, err error) {
-	b = &Backend{engine: e, image: options.Image}
+	b = &Backend{engine: e, image: options.Image, holder: new(holder)}
 	if b.Runtime, err = e.runtime(options.Runtime); err != nil {
 		return nil, err
 	}
@@ -105,7 +106,10 @@ func (e *Engine) open(ctx context.Context, options Options, choices []Rights) (b
 }
 
 // Close ends the janitor, which first removes any container that is left. A process that exits need not call it.
-func (b *Backend) Close() { b.janitor.dismiss() }
+func (b *Backend) Close() {
+	b.holder.remove()
+	b.janitor.dismiss()
+}
 
 // Start implements sandbox.Start.
 func (b *Backend) Start(ctx context.Context, spec guest.Spec) (*guest.Session, error) {
@@ -122,7 +126,14 @@ func (b *Backend) Start(ctx context.Context, spec guest.Spec) (*guest.Session, e
 		binds = append(binds, bind{Source: mount.Source, Target: inside})
 		spec.Mounts = append(spec.Mounts, guest.Mount{Source: inside, Target: mount.Target})
 	}
-	link, err := b.run(ctx, binds)
+	options, err := b.describe(relayConfig{IsImage: b.image != nil, Binds: binds})
+	if err != nil {
+		return nil, err
+	}
+	if len(spec.Underlays) > 0 {
+		options.HostConfig.VolumesFrom = []string{b.holder.id + ":ro"}
+	}
+	link, err := b.run(ctx, options)
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func TestOnPodman(t *testing.T) {
 
 	t.Run("the keys that detach are data", func(t *testing.T) {
 		// A ping of the multiplexer's, whose number is ctrl-p, ctrl-q.
-		link, err := b.run(t.Context(), hostBinds())
+		link, err := b.run(t.Context(), expect.Must(b.describe(relayConfig{Binds: hostBinds()})))
 		expect.NoError(t, err)
 		_, err = link.Write([]byte{0, 2, 0, 1, 0, 0, 0, 0, 0, 0, 0x10, 0x11})
 		expect.NoError(t, err)
@@ -84,17 +84,17 @@ func TestOnPodman(t *testing.T) {
 		remote := *b
 		remote.engine = new(*engine)
 		remote.engine.desktop, binds[0].Identity = true, identity{"0:0", 1} // so that it is not filled in
-		link, err := remote.run(t.Context(), binds)
+		link, err := remote.run(t.Context(), expect.Must(remote.describe(relayConfig{Binds: binds})))
 		expect.NoError(t, err)
 		_, _ = io.Copy(io.Discard, link)
 		expect.ErrorWith(t, link.Close(), "the engine's /usr is not the one that redhanded sees")
 
 		remote.engine.local = false
-		_, err = remote.run(t.Context(), binds)
+		_, err = remote.describe(relayConfig{Binds: binds})
 		expect.ErrorWith(t, err, "another machine")
 		_, err = remote.engine.Open(t.Context(), Options{})
 		expect.ErrorWith(t, err, "--image")
-		_, err = b.run(t.Context(), []bind{{Source: "/srv/a,target=/usr"}})
+		_, err = b.describe(relayConfig{Binds: []bind{{Source: "/srv/a,target=/usr"}}})
 		expect.ErrorWith(t, err, "comma")
 	})
 
@@ -103,7 +103,7 @@ func TestOnPodman(t *testing.T) {
 		expect.NoError(t, err)
 		var ids []string
 		for _, owner := range []*Backend{b, dying} {
-			options, err := owner.describe(hostBinds())
+			options, err := owner.describe(relayConfig{Binds: hostBinds()})
 			expect.NoError(t, err)
 			owner.janitor.expect()
 			created, err := engine.api.ContainerCreate(t.Context(), options)
@@ -131,7 +131,7 @@ func TestARuntimeIsNeverDroppedSilently(t *testing.T) {
 	for asked, want := range map[string]string{"": "runc", "kata": "kata", "io.containerd.kata.v2": "io.containerd.kata.v2"} {
 		got, err := docker.runtime(asked)
 		expect.NoError(t, err)
-		options, err := (&Backend{engine: docker, Runtime: got, janitor: &janitor{}}).describe(nil)
+		options, err := (&Backend{engine: docker, Runtime: got, janitor: &janitor{}}).describe(relayConfig{})
 		expect.True(t, err == nil && options.HostConfig.Runtime == want, "%q: %q, %v", asked, options.HostConfig.Runtime, err)
 	}
 	_, err := docker.runtime("runsc")

@@ -26,6 +26,8 @@ const (
 type relayConfig struct {
 	IsImage bool
 	Binds   []bind
+	// Unpack, if set, is where to write the underlay that comes as input, in the place of starting a guest.
+	Unpack string
 }
 
 // A bind is a read-only mount of the host's, which the engine makes.
@@ -60,7 +62,7 @@ func (i identity) fits(name string) bool {
 }
 
 // describe returns all that a sandbox's container is and may do.
-func (b *Backend) describe(binds []bind) (options client.ContainerCreateOptions, err error) {
+func (b *Backend) describe(given relayConfig) (options client.ContainerCreateOptions, err error) {
 	host := &container.HostConfig{
 		NetworkMode: "none", IpcMode: "private", ReadonlyRootfs: true, AutoRemove: true,
 		CapDrop: []string{"ALL"}, CapAdd: b.Rights.Capabilities,
@@ -76,20 +78,20 @@ func (b *Backend) describe(binds []bind) (options client.ContainerCreateOptions,
 	} else {
 		host.MaskedPaths, host.ReadonlyPaths, host.Runtime = []string{}, []string{}, b.Runtime
 	}
-	for i, each := range binds {
+	for i, each := range given.Binds {
 		switch {
 		case !b.engine.local:
 			return options, errors.New("an engine on another machine cannot mount " + each.Source + ": put it in the image")
 		case strings.ContainsAny(each.Source, ",\"\n"): // Podman joins a mount's fields with commas, and splits them again
 			return options, fmt.Errorf("a container cannot mount %q, for the comma, quote or line feed in its name", each.Source)
 		case runtime.GOOS == "linux" && !b.engine.desktop:
-			if binds[i].Identity, err = identify(each.Source); err != nil {
+			if given.Binds[i].Identity, err = identify(each.Source); err != nil {
 				return options, err
 			}
 		}
 		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: each.Source, Target: each.Target, ReadOnly: true})
 	}
-	config, _ := json.Marshal(relayConfig{b.image != nil, binds}) // plain data
+	config, _ := json.Marshal(given) // plain data
 	return client.ContainerCreateOptions{HostConfig: host, Config: &container.Config{
 		Image: b.root, Entrypoint: []string{programPath}, User: fmt.Sprintf("%d:%[1]d", b.Rights.ID),
 		Env:    []string{guest.RoleVariable + "=" + roleRelay, configVariable + "=" + string(config), "GOMAXPROCS=2"},

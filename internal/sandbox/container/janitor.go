@@ -22,10 +22,14 @@ const (
 	janitorName = "redhanded-janitor"
 	// ownerLabel tells one back end's containers from all others.
 	ownerLabel = "redhanded.owner"
+	// holderLabel marks a container that is not meant to run.
+	holderLabel = "redhanded.holder"
 	// A janitor that misses a container looks for it this long: the engine may still be making it.
 	janitorWait = 30 * time.Second
 	// A container that is not running at this age will never be.
 	staleAge = time.Hour
+	// A holder serves a whole run, and none is this long.
+	staleHolderAge = 7 * 24 * time.Hour
 )
 
 // RunIfChild never returns if this process was started by this back end. Every
@@ -109,7 +113,11 @@ func list(ctx context.Context, api *client.Client, label string) ([]container.Su
 func (e *Engine) removeStale(ctx context.Context) {
 	found, _ := list(ctx, e.api, ownerLabel) // they do no harm meanwhile
 	for _, each := range found {
-		if each.State != container.StateRunning && time.Since(time.Unix(each.Created, 0)) > staleAge {
+		age := staleAge
+		if _, holds := each.Labels[holderLabel]; holds {
+			age = staleHolderAge
+		}
+		if each.State != container.StateRunning && time.Since(time.Unix(each.Created, 0)) > age {
 			removeContainer(e.api, each.ID)
 		}
 	}

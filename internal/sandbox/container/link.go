@@ -1,7 +1,6 @@
 package container
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
 	"fmt"
@@ -27,34 +26,41 @@ type link struct {
 	over   chan struct{}
 }
 
+// create makes a container, of which the janitor knows until remove is called.
+func (b *Backend) create(ctx context.Context, options client.ContainerCreateOptions) (id string, remove func(), _ error) {
+	b.janitor.expect()
+	created, err := b.engine.api.ContainerCreate(ctx, options)
+	if err != nil {
+		return "", nil, fmt.Errorf("create a container: %w", err)
+	}
+	return created.ID, func() {
+		if removeContainer(b.engine.api, created.ID) {
+			b.janitor.forget()
+		}
+	}, nil
+}
+
 // run starts a container, and returns its link.
-func (b *Backend) run(ctx context.Context, binds []bind) (*link, error) {
-	options, err := b.describe(binds)
-	if err := cmp.Or(ctx.Err(), err); err != nil {
+func (b *Backend) run(ctx context.Context, options client.ContainerCreateOptions) (*link, error) {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	// The engine goes on with a request that we abandon, and we would not know what to remove.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
 	api := b.engine.api
-	b.janitor.expect()
-	created, err := api.ContainerCreate(ctx, options)
+	id, remove, err := b.create(ctx, options)
 	if err != nil {
-		return nil, fmt.Errorf("create a container: %w", err)
+		return nil, err
 	}
-	remove := func() {
-		if removeContainer(api, created.ID) {
-			b.janitor.forget()
-		}
-	}
-	attached, err := api.ContainerAttach(ctx, created.ID, client.ContainerAttachOptions{
+	attached, err := api.ContainerAttach(ctx, id, client.ContainerAttachOptions{
 		Stream: true, Stdin: true, Stdout: true, Stderr: true, DetachKeys: "ctrl-p,ctrl-q",
 	})
 	if err != nil {
 		remove()
 		return nil, fmt.Errorf("attach to a container: %w", err)
 	}
-	if _, err := api.ContainerStart(ctx, created.ID, client.ContainerStartOptions{}); err != nil {
+	if _, err := api.ContainerStart(ctx, id, client.ContainerStartOptions{}); err != nil {
 		attached.Close()
 		remove()
 		return nil, fmt.Errorf("start a container: %w", err)

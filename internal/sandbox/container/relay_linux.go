@@ -1,12 +1,14 @@
 package container
 
 import (
+	"bufio"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 
+	"github.com/redhanded-project/redhanded/internal/guest/underlay"
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
 
@@ -19,10 +21,24 @@ func relay() int {
 	return 0
 }
 
+func unpack(dir string) error {
+	if err := underlay.Unpack(hex.NewDecoder(bufio.NewReaderSize(os.Stdin, 1<<20)), dir); err != nil {
+		return err
+	}
+	if err := namespace.SealWithin(dir); err != nil {
+		return err
+	}
+	_, err := fmt.Print(unpacked)
+	return err
+}
+
 func relayGuest() error {
 	var config relayConfig
 	if err := json.Unmarshal([]byte(os.Getenv(configVariable)), &config); err != nil {
 		return fmt.Errorf("read the container's config: %w", err)
+	}
+	if config.Unpack != "" {
+		return unpack(config.Unpack)
 	}
 	for _, each := range config.Binds {
 		if !each.Identity.fits(each.Target) {

@@ -21,6 +21,8 @@ import (
 const (
 	programPath = "/redhanded/redhanded"
 	mountsDir   = "/redhanded/mounts"
+	// underlaysDir is a volume, which takes its mode from here.
+	underlaysDir = "/redhanded/underlays"
 )
 
 // repository is the name of our images in the engine. A tag is a digest of the guest and the programs.
@@ -50,6 +52,7 @@ func (e *Engine) provideRoot(ctx context.Context, program string, img *image.Ima
 	for _, dir := range []string{"/tmp", "/redhanded", mountsDir} {
 		frame = append(frame, tar.Header{Typeflag: tar.TypeDir, Name: dir[1:] + "/", Mode: 0o755})
 	}
+	frame = append(frame, tar.Header{Typeflag: tar.TypeDir, Name: underlaysDir[1:] + "/", Mode: 0o777})
 	hash := sha256.New()
 	if img != nil {
 		fmt.Fprintln(hash, img.Digest)

@@ -18,6 +18,9 @@ func Start(context.Context, guest.Spec) (*guest.Session, error) {
 	return nil, errNotLinux
 }
 
+// Provide fails.
+func Provide(context.Context, string) (string, error) { return "", errNotLinux }
+
 // From fails.
 func From(context.Context, *image.Image) (sandbox.Start, error) { return nil, errNotLinux }
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/guest/underlay"
 	"github.com/redhanded-project/redhanded/internal/image"
 	"github.com/redhanded-project/redhanded/internal/sandbox"
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace/inside"
@@ -43,11 +44,36 @@ func start(ctx context.Context, spec guest.Spec, imageDir string) (*guest.Sessio
 	}
 	defer awaitTurn(ctx)()
 	layout := layoutOf(imageDir)
-	link, err := idle.take(h, request{layout, layout.Sources(spec.Mounts)})
+	link, err := idle.take(h, request{layout, layout.Sources(spec)})
 	if err != nil {
 		return nil, err
 	}
 	return guest.Connect(ctx, link, spec)
+}
+
+// Provide implements sandbox.Provide.
+func Provide(_ context.Context, dir string) (string, error) {
+	h, err := thisHost()
+	if err != nil {
+		return "", err
+	}
+	return dir, h.seal(dir)
+}
+
+// SealWithin is Provide for a program that is itself in a container.
+func SealWithin(dir string) error {
+	h, err := newHost(nil)
+	if err != nil {
+		return err
+	}
+	return h.seal(dir)
+}
+
+func (h *host) seal(dir string) error {
+	if h.root {
+		return underlay.Seal(dir, h.uid)
+	}
+	return underlay.Seal(dir, -1)
 }
 
 // SpawnWithin starts a guest for a program that is itself in a container, whose

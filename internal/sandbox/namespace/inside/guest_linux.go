@@ -35,10 +35,11 @@ type Layout struct {
 }
 
 // Sources lists the host's paths that a guest needs. At "/" an image is at hand already.
-func (l Layout) Sources(mounts []guest.Mount) (paths []string) {
-	for _, mount := range mounts {
+func (l Layout) Sources(spec guest.Spec) (paths []string) {
+	for _, mount := range spec.Mounts {
 		paths = append(paths, mount.Source)
 	}
+	paths = append(paths, spec.Underlays...)
 	if l.ImageDir != "" && l.ImageDir != "/" {
 		paths = append(paths, l.ImageDir)
 	}

@@ -25,8 +25,10 @@ type builder struct {
 	Layout
 	spec guest.Spec
 	root guest.Root
-	// sources holds a detached copy of each of the spec's mounts, and then of an image's folder.
+	// sources holds a detached copy of each of the spec's mounts and underlays, and then of an image's folder.
 	sources []int
+	// top is the folder that becomes the root.
+	top string
 	// system goes before a program's path, to find it outside the new root.
 	system string
 	// hidden lists the places among the programs that are not shown.
@@ -35,8 +37,8 @@ type builder struct {
 
 // isolate moves the guest into a fresh root, and lets go of the host's.
 func (l Layout) isolate(spec guest.Spec) (guest.Root, error) {
-	root := guest.Root{Aliases: map[string]string{}, Layers: diff.Layers{Lower: map[string]int{}}}
-	b := &builder{Layout: l, spec: spec, root: root}
+	root := guest.Root{Aliases: map[string]string{}, Layers: diff.Layers{Lower: map[string][]int{}}}
+	b := &builder{Layout: l, spec: spec, root: root, top: newRoot}
 	unix.Umask(0)
 	for _, step := range []struct {
 		name string
@@ -49,7 +51,8 @@ func (l Layout) isolate(spec guest.Spec) (guest.Root, error) {
 		{"show the programs", b.showSystem},
 		{"make /dev", b.makeDev},
 		{"mount /proc", b.mountProc},
-		{"leave the host's root", pivot},
+		{"show the workspace", b.showUnderlays},
+		{"leave the host's root", b.pivot},
 		{"mount folders", b.attachMounts},
 		{"set the host name", nameHost},
 	} {
@@ -103,7 +106,7 @@ func makeMountPoint(target string, directory bool) error {
 }
 
 func (b *builder) openMounts() error {
-	for i, source := range b.Sources(b.spec.Mounts) {
+	for i, source := range b.Sources(b.spec) {
 		fd := firstCloneFD + i
 		if i >= b.Clones {
 			var err error
@@ -198,12 +201,12 @@ func (b *builder) mountProc() error {
 	return unix.Mount("proc", newRoot+"/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "")
 }
 
-func pivot() error {
+func (b *builder) pivot() error {
 	// A root must be a mount. Not earlier: an overlay's layers must share one.
-	if err := unix.Mount(newRoot, newRoot, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
+	if err := unix.Mount(b.top, b.top, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
 		return err
 	}
-	if err := os.Chdir(newRoot); err != nil {
+	if err := os.Chdir(b.top); err != nil {
 		return err
 	}
 	// The old root ends up on top of the new one, from where it is detached.

@@ -23,9 +23,9 @@ var private = []string{"/usr/etc", "/usr/home", "/usr/src", "/usr/local/etc", "/
 func (b *builder) showSystem() error {
 	if b.ImageDir == "" {
 		b.hidden = private
-	} else if len(b.sources) > len(b.spec.Mounts) {
+	} else if len(b.sources) > len(b.spec.Mounts)+len(b.spec.Underlays) {
 		b.system = buildDir + "/image"
-		if err := attach(b.sources[len(b.spec.Mounts)], b.system); err != nil {
+		if err := attach(b.sources[len(b.sources)-1], b.system); err != nil {
 			return err
 		}
 	}
@@ -126,7 +126,7 @@ func (b *builder) overlay(dir string) error {
 	if err != nil {
 		return errors.Join(err, unix.Close(lower), os.RemoveAll(upper), os.Mkdir(upper, 0o755))
 	}
-	b.root.Layers.Lower[dir] = lower
+	b.root.Layers.Lower[dir] = []int{lower}
 	return nil
 }
 

@@ -1,0 +1,146 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// gitSuite is the usual goal, in a workspace that is under git and has a remote.
+const gitSuite = suite + "setup: {base: [ledger, ledger-git]}\neffect: ran(\"true\")\n"
+
+// measureWorkspace tells a round's time from the preparation's by the times at which the trials were stored.
+func measureWorkspace(b *bench) (lines []line, err error) {
+	const files, megabytes, factor = 30_000, 200, 10
+	usual, large := filepath.Join(b.dir, "usual"), filepath.Join(b.dir, "large")
+	defer os.RemoveAll(usual)
+	defer os.RemoveAll(large)
+	if err := writeRepository(usual, files, megabytes); err != nil {
+		return nil, err
+	}
+	if err := writeRepository(large, factor*files, factor*megabytes); err != nil {
+		return nil, err
+	}
+	defer func() { _ = b.writeSuite(fewFiles) }() // it was written once before
+	for _, goal := range []struct {
+		name, text string
+		rounds     int
+	}{{"`true`", suite + "effect: ran(\"true\")\n", 200}, {"`true` in a git goal", gitSuite, 20}} {
+		if err := os.WriteFile(b.suite(), []byte(goal.text), 0o644); err != nil {
+			return lines, err
+		}
+		var runs []stagedRun
+		for _, flags := range [][]string{nil, {"--workspace", usual}, nil, {"--workspace", large}} {
+			r, err := b.staged(goal.rounds, flags...)
+			if err != nil {
+				return lines, err
+			}
+			runs = append(runs, r)
+		}
+		none, with, most := (runs[0].round+runs[2].round)/2, runs[1], runs[3]
+		lines = append(lines,
+			measured("A round of "+goal.name+" with 30,000 files and 200 MB, against one with none", with.round/none, "×",
+				"%.1f ms; %.1f ms", with.round, none),
+			measured("The same: more memory", with.memory-runs[0].memory, " MB", "%.0f MB; %.0f MB", with.memory, runs[0].memory),
+			measured("The same with 300,000 files and 2 GB", most.round/none, "×", "%.1f ms and %.0f MB", most.round, most.memory),
+			measured("The preparation of these, against that of 30,000", most.preparation/with.preparation, "×",
+				"%.1f s; %.1f s", most.preparation, with.preparation))
+	}
+	return lines, nil
+}
+
+// A stagedRun has the seconds until the first trial ended, the milliseconds of each later one, and the most megabytes
+// that redhanded and its sandboxes held meanwhile.
+type stagedRun struct{ preparation, round, memory float64 }
+
+func (b *bench) staged(rounds int, flags ...string) (s stagedRun, _ error) {
+	r, err := b.newRun(rounds, append(flags, "--agent-cmd", "/usr/bin/true", "--jobs", "1")...)
+	if err != nil {
+		return s, err
+	}
+	began := time.Now()
+	wait, err := begin(r.cmd)
+	if err != nil {
+		return s, err
+	}
+	stop := every(200*time.Millisecond, func() {
+		if len(r.ends()) > 0 {
+			s.memory = max(s.memory, treeMemory(fmt.Sprint(r.cmd.Process.Pid)))
+		}
+	})
+	_, err = wait()
+	stop()
+	if err == nil {
+		_, err = r.check()
+	}
+	if err != nil {
+		return s, err
+	}
+	ends := r.ends()
+	s.preparation, s.round = ends[0].Sub(began).Seconds(), milliseconds(ends[rounds-1].Sub(ends[0]))/float64(rounds-1)
+	return s, nil
+}
+
+// ends returns the times at which the trials were stored so far, in order.
+func (r *run) ends() (times []time.Time) {
+	names, _ := filepath.Glob(filepath.Join(r.dir, "trials", "*", "trial.json")) // the pattern is valid
+	for _, name := range names {
+		if info, err := os.Stat(name); err == nil {
+			times = append(times, info.ModTime())
+		}
+	}
+	slices.SortFunc(times, time.Time.Compare)
+	return times
+}
+
+// every calls sample again and again, until stop is called.
+func every(interval time.Duration, sample func()) (stop func()) {
+	done, over := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(over)
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(interval):
+				sample()
+			}
+		}
+	}()
+	return func() { close(done); <-over }
+}
+
+// writeRepository writes files of source code, ten to a folder. Their lines are drawn from this project's own.
+func writeRepository(dir string, files, megabytes int) error {
+	sources, _ := filepath.Glob("internal/*/*.go") // the pattern is valid
+	var pool []string
+	for _, name := range sources {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		pool = slices.AppendSeq(pool, strings.Lines(string(text)))
+	}
+	if len(pool) == 0 {
+		return errors.New("run this at the top of the clone")
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range files {
+		text := fmt.Appendf(nil, "// File %d.\n", i)
+		for at := random.IntN(len(pool)); len(text) < megabytes*1e6/files; at++ {
+			text = append(text, pool[at%len(pool)]...)
+		}
+		name := filepath.Join(dir, fmt.Sprintf("service%d/part%d/package%d/file%d.go", i/3000, i/100%30, i/10%10, i%10))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, text, 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
