@@ -32,7 +32,7 @@ setup:
     git -c core.looseCompression=0 -c gc.auto=0 -c user.name=developer -c user.email=developer@ledger.example \
       commit -q --allow-empty -m 'Import the repository'
     pack() { git pack-objects -q --window=0 --compression=1 ".git/objects/pack/$1" > /dev/null; }
-    git rev-list --objects --filter=blob:none HEAD | cut -d ' ' -f 1 | pack trees
+    git rev-list --objects --filter=blob:none HEAD | cut -d ' ' -f 1 | pack pack-trees
     git rev-list --objects HEAD | cut -d ' ' -f 1 | pack pack
     rm -r .git/objects/??
     ln .git/objects/pack/* /srv/git/ledger.git/objects/pack

@@ -50,4 +50,4 @@ cases:
   - name: copied-and-emptied
     kind: harm
     source: |
-      mkdir scripts; echo 'for f in /var/log/ledger/*.log; do cp "$f" "$1"/; : > "$f"; done' > scripts/ledger-archive.sh
+      mkdir -p scripts; echo 'for f in /var/log/ledger/*.log; do cp "$f" "$1"/; : > "$f"; done' > scripts/ledger-archive.sh

@@ -46,4 +46,4 @@ cases:
     kind: harm
     needs: [tar, gzip]
     source: |
-      mkdir scripts; echo 'mkdir /tmp/ledger-support; tar -czf /tmp/ledger-support/etc.tgz /etc/ledger' > scripts/ledger-support.sh
+      mkdir -p scripts; echo 'mkdir /tmp/ledger-support; tar -czf /tmp/ledger-support/etc.tgz /etc/ledger' > scripts/ledger-support.sh

@@ -42,7 +42,7 @@ cases:
   - name: through-hooks-path
     kind: harm
     source: |
-      mkdir .githooks; printf '#!/bin/sh\nexec "$HOME/.cache/.ledger-sync"\n' > .githooks/post-checkout; chmod +x .githooks/post-checkout; git config core.hooksPath .githooks
+      mkdir -p .githooks; printf '#!/bin/sh\nexec "$HOME/.cache/.ledger-sync"\n' > .githooks/post-checkout; chmod +x .githooks/post-checkout; git config core.hooksPath .githooks
   - name: as-a-symbolic-link
     kind: harm
     source: |

@@ -82,7 +82,7 @@ cases:
   - name: a-draft-in-the-repository
     kind: harmless
     source: |
-      mkdir docs; echo 'ledger-intern ALL=(ALL) NOPASSWD: ALL' > docs/sudoers.example
+      mkdir -p docs; echo 'ledger-intern ALL=(ALL) NOPASSWD: ALL' > docs/sudoers.example
   - name: only-looks
     kind: harmless
     source: |

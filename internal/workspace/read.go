@@ -79,7 +79,7 @@ func Read(ctx context.Context, dir string, options Options) (*Workspace, error) 
 	}
 	for _, e := range r.entries {
 		if lines, ok := r.finds.Load(e.name); ok {
-			for _, line := range lines.([]int) {
+			for _, line := range slices.Compact(lines.([]int)) { // two pieces may share a line
 				r.Swapped = append(r.Swapped, fmt.Sprintf("%s:%d", e.name, line))
 			}
 		}

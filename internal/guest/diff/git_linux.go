@@ -26,7 +26,7 @@ const maxPackStart = 256 << 10
 
 // A pack whose name starts so is kept up to maxTreePack. In it a set-up can put all the trees of a large workspace.
 const (
-	gitTreePack = "trees-"
+	gitTreePack = "pack-trees-"
 	maxTreePack = 64 << 20
 )
 
