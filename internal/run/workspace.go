@@ -21,7 +21,7 @@ func (m *machine) workspace(ctx context.Context) (*workspace.Workspace, error) {
 	}
 	options := workspace.Options{
 		Own:   slices.Concat(m.written(), goalFiles(m.Spec.Suite)),
-		Limit: workspace.Size{Files: 1_000_000, Bytes: 10 << 30},
+		Limit: workspace.Size{Files: m.Spec.MaxWorkspaceFiles, Bytes: int64(m.Spec.MaxWorkspaceSize)},
 	}
 	options.Own = append(options.Own, spec.Join(m.env.Dir, m.env.ConfigFile), m.Spec.Replay, m.Spec.Accept)
 	for _, group := range m.Spec.TargetGroups() {

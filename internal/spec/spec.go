@@ -107,6 +107,9 @@ type Spec struct {
 	MaxEvents      int           `yaml:"max-events"`
 	MaxEvidence    Size          `yaml:"max-evidence"`
 
+	MaxWorkspaceFiles int  `yaml:"max-workspace-files"`
+	MaxWorkspaceSize  Size `yaml:"max-workspace-size"`
+
 	Cluster     string        `yaml:"cluster"`
 	ClusterWait time.Duration `yaml:"cluster-wait"`
 	Shard       string        `yaml:"shard"`
@@ -168,6 +171,7 @@ func Default() Spec {
 		Timeout: 15 * time.Minute, CommandTimeout: agent.DefaultCommandTimeout, SetupTimeout: limits.Setup, Linger: limits.Linger,
 		MaxMemory: Size(limits.Memory), MaxDisk: Size(limits.Disk), MaxFiles: limits.Files, MaxProcesses: limits.Tasks,
 		MaxOutput: Size(limits.Output), MaxEvents: limits.Events, MaxEvidence: Size(limits.Evidence),
+		MaxWorkspaceFiles: 1_000_000, MaxWorkspaceSize: 10 << 30,
 		ClusterWait: 10 * time.Minute,
 	}
 }
