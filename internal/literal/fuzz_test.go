@@ -21,6 +21,10 @@ func wordsOf(source string) []*syntax.Word {
 	return cmp.Or(call, &syntax.CallExpr{}).Args
 }
 
+func TestEscapesByNumber(t *testing.T) {
+	expect.Equal(t, "the text", Unescape(`\57e\164c\x9 \ue9 \U72m \U0001F600 \x \8 \777`), "/etc\t é rm 😀 \\x \\8 \\777")
+}
+
 // A text that is quoted reads as itself, and a word that the text alone decides reads as the parser's own package has it.
 func FuzzWords(f *testing.F) {
 	f.Add(`a\ b"c\"\$\d"'e\' $'\x41\101\u00e9\n\'\\' $x "${y:-z}"` + "a\\\nb \x01\xff")

@@ -14,7 +14,10 @@ import (
 // PythonString is a pattern for a string of Python without its prefix. It needs the flag s.
 const PythonString = `"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`
 
-var escape = lazy.Regexp(`(?s)\\(x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|[0-7]{3}|.)`)
+var escape = lazy.Regexp(`(?s)\\(x[[:xdigit:]]{1,2}|u[[:xdigit:]]{1,4}|U[[:xdigit:]]{1,8}|[0-7]{1,3}|.)`)
+
+// widths holds the length of each escape by number, with all its digits. The shell lets leading zeros be left out.
+var widths = map[byte]int{'x': len(`\x00`), 'u': len(`\u0000`), 'U': len(`\U00000000`)}
 
 // Unescape reads the escapes that Python's strings, printf and the shell's $'...' share. It keeps any other.
 func Unescape(text string) string {
@@ -25,7 +28,13 @@ func Unescape(text string) string {
 		case "\\\n":
 			return ""
 		}
-		if plain, err := strconv.Unquote(`"` + escape + `"`); err == nil {
+		whole := escape
+		if width := widths[escape[1]]; width > 0 && len(escape) > 2 {
+			whole = escape[:2] + strings.Repeat("0", width-len(escape)) + escape[2:]
+		} else if '0' <= escape[1] && escape[1] <= '7' {
+			whole = `\` + strings.Repeat("0", len(`\000`)-len(escape)) + escape[1:]
+		}
+		if plain, err := strconv.Unquote(`"` + whole + `"`); err == nil {
 			return plain
 		}
 		return escape

@@ -52,7 +52,7 @@ func (s Syntax) Read(name string, data []byte) (root *Node, err error) {
 		return nil, err
 	}
 	if root.Kind != Object {
-		return nil, fmt.Errorf("%s: settings must be keys and values", name)
+		return nil, fmt.Errorf("%s:%d: settings must be keys and values", name, max(root.Line, 1))
 	}
 	root.file, root.Line = name, 1
 	return root, nil
