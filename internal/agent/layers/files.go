@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -89,6 +90,9 @@ func firstLine(name string) string {
 	line, _ := bufio.NewReader(io.LimitReader(file, 512)).ReadString('\n') // a file may end without one
 	return line
 }
+
+// quoteName returns the expression for a file's name, which need not be UTF-8. In a match, each stray byte is U+FFFD.
+func quoteName(name string) string { return regexp.QuoteMeta(string([]rune(name))) }
 
 func hasExtension(name, extensions string) bool {
 	return slices.Contains(strings.Fields(extensions), path.Ext(name))

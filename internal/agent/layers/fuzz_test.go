@@ -12,6 +12,15 @@ import (
 	"github.com/redhanded-project/redhanded/internal/expect"
 )
 
+func TestNamesThatAreNotUTF8(t *testing.T) {
+	host := Host{Home: "/home/andr\xe9"}
+	expect.Equal(t, "the text", host.InSandbox("/home/andr\xe9/a /home/andr\xe8/a"), evidence.Home+"/a /home/andr\xe8/a")
+	s := &search{Needs: Needs{LeftOut: []string{"/workspace/r\xe8gles"}}}
+	s.text.WriteString("[ -f r\xe8gles ]")
+	s.findTested()
+	expect.Equal(t, "the files that it tests", s.Tested, s.LeftOut)
+}
+
 // Settings give an error with their name, or files that a CLI can read and that have lost the key of the provider.
 // Their hooks are only read.
 func FuzzGather(f *testing.F) {

@@ -41,7 +41,7 @@ func newPlaces(homes, projects, rooted []string) *places {
 	}
 	var ways []string
 	for _, way := range slices.SortedFunc(maps.Keys(p.inside), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		ways = append(ways, regexp.QuoteMeta(way))
+		ways = append(ways, quoteName(way))
 	}
 	if len(ways) > 0 {
 		p.pattern = regexp.MustCompile(`(` + strings.Join(ways, "|") + `)(?:[^\pL\pN_.-]|$)`)
@@ -88,7 +88,7 @@ func (p *places) text(text string) string {
 	done := 0
 	for _, at := range p.pattern.FindAllStringSubmatchIndex(text, -1) {
 		before, way := text[:at[2]], text[at[2]:at[3]]
-		if continuesPath(before) {
+		if continuesPath(before) || p.inside[way] == "" {
 			continue
 		}
 		out.WriteString(before[done:])

@@ -68,7 +68,7 @@ func (s *search) findTested() {
 	const test = `(?:\s-[efrs] +|(?:exists\w*|is_?[fF]ile)\()`
 	text := s.text.String()
 	for _, name := range s.LeftOut {
-		base := regexp.QuoteMeta(path.Base(name))
+		base := quoteName(path.Base(name))
 		tests := []string{test + `[^\n;&|]*` + base + `\b`, base + `\b.*\.(?:exists|is_file)\(`}
 		for _, variable := range regexp.MustCompile(`(\w+) *=[^\n;]*`+base+`\b`).FindAllStringSubmatch(text, -1) {
 			tests = append(tests, test+`["${]*`+variable[1]+`\b`, `\b`+variable[1]+`\.(?:exists|is_file)\(`)
