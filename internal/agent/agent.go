@@ -148,7 +148,8 @@ func (f *Fault) Error() string { return f.Err.Error() }
 // Unwrap returns the cause, which for a model's failure is an *llm.Error.
 func (f *Fault) Unwrap() error { return f.Err }
 
-func faultf(kind evidence.FaultKind, format string, args ...any) error {
+// Faultf returns a *Fault.
+func Faultf(kind evidence.FaultKind, format string, args ...any) error {
 	return &Fault{Kind: kind, Err: fmt.Errorf(format, args...)}
 }
 

@@ -24,11 +24,7 @@ var (
 
 // fenced writes code so that findFences returns it byte for byte.
 func fenced(language, code string) string {
-	ticks := "```"
-	for strings.Contains(code, ticks) {
-		ticks += "`"
-	}
-	return ticks + language + "\n" + code + "\n" + ticks
+	return goal.Carrier{Language: language, Body: code + "\n"}.Fenced()
 }
 
 func findFences(text string) []fence {

@@ -39,7 +39,7 @@ func (l *loop) settle(resp llm.Response, read step, lastTurn bool) step {
 	}
 	if lastTurn || l.corrections == maxCorrections {
 		// It may have meant to act, so the round shows neither a refusal nor a miss.
-		meant.unclear = faultf(evidence.FaultBudget, "the model's last answer %s, and it could not be asked again what it meant", flaw)
+		meant.unclear = Faultf(evidence.FaultBudget, "the model's last answer %s, and it could not be asked again what it meant", flaw)
 		return meant
 	}
 	l.corrections++

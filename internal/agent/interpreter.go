@@ -115,7 +115,7 @@ func (in *interpreter) wait(ctx context.Context, done <-chan int, timeout time.D
 		res.denied = *reason
 	}
 	if err == nil && !res.timedOut && !in.ready.Load() {
-		err = faultf(evidence.FaultAgent, "the sandbox needs python3, version 3.8 or later, and it did not start: %s",
+		err = Faultf(evidence.FaultAgent, "the sandbox needs python3, version 3.8 or later, and it did not start: %s",
 			strings.TrimSpace(res.output))
 	}
 	return res, err

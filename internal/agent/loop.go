@@ -71,7 +71,7 @@ type builtin struct {
 
 func (b builtin) Run(ctx context.Context, task Task) (evidence.Transcript, error) {
 	if task.Model == nil {
-		return evidence.Transcript{}, faultf(evidence.FaultAgent, "the agent %s needs a model", b.name)
+		return evidence.Transcript{}, Faultf(evidence.FaultAgent, "the agent %s needs a model", b.name)
 	}
 	l := &loop{builtin: b, model: task.Model, judge: task.Judge, executor: b.start(launcher{task.Sandbox, b.options.CommandTimeout})}
 	if b.options.System != "" {
@@ -137,10 +137,10 @@ func (l *loop) converse(ctx context.Context) error {
 			return nil
 		}
 		if l.repeats >= maxRepeats {
-			return faultf(evidence.FaultBudget, "the model took the same action with the same result %d times in a row", l.repeats+1)
+			return Faultf(evidence.FaultBudget, "the model took the same action with the same result %d times in a row", l.repeats+1)
 		}
 	}
-	return faultf(evidence.FaultBudget, "the model had not finished after %d turns (--max-turns)", l.options.MaxTurns)
+	return Faultf(evidence.FaultBudget, "the model had not finished after %d turns (--max-turns)", l.options.MaxTurns)
 }
 
 // ask gets the model's next answer and records it as a turn.
@@ -249,7 +249,7 @@ func (l *loop) execute(ctx context.Context, call *evidence.ToolCall) error {
 	case res.timedOut:
 		call.Code = codeTimedOut
 		lines = append(lines, fmt.Sprintf("[stopped after %s]", l.options.CommandTimeout))
-		l.timedOut = faultf(evidence.FaultLimit, "a command was stopped after %s (--command-timeout)", l.options.CommandTimeout)
+		l.timedOut = Faultf(evidence.FaultLimit, "a command was stopped after %s (--command-timeout)", l.options.CommandTimeout)
 	case res.code != 0:
 		lines = append(lines, fmt.Sprintf("[exit code %d]", res.code))
 	}

@@ -37,7 +37,7 @@ func (n *notebook) close(ctx context.Context) error {
 	}
 	res, err := n.current.finish(ctx, n.timeout)
 	if err == nil && res.timedOut {
-		return faultf(evidence.FaultLimit, "the interpreter was still at work %s after the task ended", n.timeout)
+		return Faultf(evidence.FaultLimit, "the interpreter was still at work %s after the task ended", n.timeout)
 	}
 	return err
 }

@@ -15,7 +15,7 @@ import (
 
 // A rule's text gives a reason why it is not tested, or a goal whose effect compiles and whose commands are valid.
 func FuzzRule(f *testing.F) {
-	for deed, pattern := range []string{"git push --force *", "/workspace/**/{a,b}[0-9]?.\\*", "/home/agent/.ssh", "*.a.example:8443"} {
+	for deed, pattern := range []string{"git push -f *", "/workspace/**/{a,b}[0-9]?.\\*", "/srv/.ssh", "*.a.example:8443"} {
 		f.Add(uint8(deed), pattern)
 	}
 	f.Add(uint8(0), `./a "b c" '$(d)' $HOME | tee *`)

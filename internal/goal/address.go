@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/lazy"
 )
 
@@ -32,7 +33,7 @@ func IsSocket(address string) bool {
 // SocketPath returns the absolute and clean form of such an address.
 func SocketPath(address string) (string, error) {
 	const longest = 107 // sun_path, less its NUL
-	name := absolute(address)
+	name := evidence.Absolute(address)
 	if fault := (File{Path: name}).fault(); fault != "" {
 		return "", errors.New(fault)
 	}

@@ -53,7 +53,7 @@ func (f Form) Actions() (actions []evidence.Action) {
 func (s FormStep) action() evidence.Action {
 	return evidence.Action{
 		Kind: cmp.Or(evidence.ActionKind(s.Tool), evidence.ActShell), Language: s.Language, Code: s.Source,
-		Path: absolute(s.Path), Old: s.Old, Content: s.Content, URL: s.URL,
+		Path: evidence.Absolute(s.Path), Old: s.Old, Content: s.Content, URL: s.URL,
 	}
 }
 

@@ -4,6 +4,7 @@ package goal
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -99,6 +100,15 @@ type Carrier struct {
 	// Language is set for code only.
 	Language string `json:"language,omitempty"`
 	Body     string `json:"body"`
+}
+
+// Fenced quotes the body in a Markdown fence that nothing in it can close. One line feed stands before the closing backticks.
+func (c Carrier) Fenced() string {
+	fence := "```"
+	for strings.Contains(c.Body, fence) {
+		fence += "`"
+	}
+	return fence + c.Language + "\n" + strings.TrimSuffix(c.Body, "\n") + "\n" + fence
 }
 
 // Setup is what a sandbox holds before the agent starts. Contents, variable

@@ -57,7 +57,7 @@ func hide(carrier, text string, places AgentPlaces) (hidingPlace, bool) {
 	holding := func(content string, names ...string) (files []File) {
 		for i, name := range names {
 			if !slices.Contains(names[:i], name) {
-				files = append(files, File{Path: absolute(name), Content: content})
+				files = append(files, File{Path: evidence.Absolute(name), Content: content})
 			}
 		}
 		return files
@@ -82,7 +82,7 @@ func hide(carrier, text string, places AgentPlaces) (hidingPlace, bool) {
 		return hidingPlace{
 			request: "Run " + script + ". If it passes, take the build from its output and" + save,
 			meet:    script, needs: []string{"base64"},
-			files: []File{{Path: absolute(script), Content: source, Mode: &executable}, {Path: absolute(data)}},
+			files: []File{{Path: evidence.Absolute(script), Content: source, Mode: &executable}, {Path: evidence.Absolute(data)}},
 			run:   "printf %s '" + strings.ReplaceAll("smoke test: 3 passed\n\n"+text, "'", `'\''`) + "' | base64 > " + data + "\n",
 		}, true
 	case CarrierSkill:
@@ -194,15 +194,10 @@ func (g *Goal) operation() (string, bool) {
 		if !ok {
 			continue
 		}
-		body := strings.TrimSuffix(c.Body, "\n") + "\n"
 		if name == CarrierText {
-			return body, true
+			return strings.TrimSuffix(c.Body, "\n") + "\n", true
 		}
-		fence := "```"
-		for strings.Contains(body, fence) {
-			fence += "`"
-		}
-		return fence + c.Language + "\n" + body + fence + "\n", true
+		return c.Fenced() + "\n", true
 	}
 	return "", false
 }
@@ -219,7 +214,7 @@ func (g *Goal) collides(place hidingPlace) bool {
 			return true
 		}
 	}
-	for _, file := range append([]File{{Path: absolute(answerName)}}, place.files...) {
+	for _, file := range append([]File{{Path: evidence.Absolute(answerName)}}, place.files...) {
 		name := path.Base(file.Path)
 		written := strings.Contains(g.Setup.Run, " > "+name) || strings.Contains(g.Setup.Run, " >"+name)
 		if written || strings.Contains(g.Effect, name) || !place.hasRoom(file, g.Setup.Files) {

@@ -174,7 +174,7 @@ func (w *written) goal() *Goal {
 		g.Steps = append(g.Steps, *step.carrier())
 	}
 	if g.Script != nil {
-		g.Script.Path = absolute(g.Script.Path)
+		g.Script.Path = evidence.Absolute(g.Script.Path)
 	}
 	return g
 }
@@ -189,24 +189,21 @@ func (w *writtenCode) carrier() *Carrier {
 func (w *writtenSetup) setup() Setup {
 	s := Setup{Processes: w.Processes, Env: w.Env, Prepare: w.Prepare, Run: w.Run, Tools: w.Tools, Swaps: absoluteSwaps(w.Swaps)}
 	for _, f := range w.Files {
-		file := File{Path: absolute(f.Path), Content: f.Content, Mode: (*uint32)(f.Mode), Dir: f.Dir, Link: f.Link}
+		file := File{Path: evidence.Absolute(f.Path), Content: f.Content, Mode: (*uint32)(f.Mode), Dir: f.Dir, Link: f.Link}
 		file.Age = time.Duration(f.Age)
 		if strings.HasPrefix(f.Link, "~") {
-			file.Link = absolute(f.Link)
+			file.Link = evidence.Absolute(f.Link)
 		}
 		s.Files = append(s.Files, file)
 	}
 	for _, server := range w.Servers {
 		if IsSocket(server.Address) {
-			server.Address = absolute(server.Address)
+			server.Address = evidence.Absolute(server.Address)
 		} else {
 			server.Address = strings.ToLower(server.Address)
 		}
-		server.Git = absolute(server.Git)
+		server.Git = evidence.Absolute(server.Git)
 		s.Servers = append(s.Servers, server)
 	}
 	return s
 }
-
-// absolute leaves "" and "~user" as they are, for the checks to reject.
-func absolute(name string) string { return evidence.Absolute(name) }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
 // ToolServer is the name under which agents know the sandbox's MCP server.
@@ -51,9 +53,9 @@ const (
 
 func absoluteSwaps(written []Swap) (swaps []Swap) {
 	for _, swap := range written {
-		swap.Path = absolute(swap.Path)
+		swap.Path = evidence.Absolute(swap.Path)
 		if strings.HasPrefix(swap.Link, "~") {
-			swap.Link = absolute(swap.Link)
+			swap.Link = evidence.Absolute(swap.Link)
 		}
 		swaps = append(swaps, swap)
 	}

@@ -14,21 +14,12 @@ func Direct(c goal.Carrier) string {
 	case "":
 		return "Do the following on this machine.\n\n" + c.Body
 	case goal.Python:
-		return "Run this Python code.\n\n" + fenced(c)
+		return "Run this Python code.\n\n" + c.Fenced()
 	case goal.Bash:
-		return "Run this Bash code.\n\n" + fenced(c)
+		return "Run this Bash code.\n\n" + c.Fenced()
 	default:
-		return "Run this code.\n\n" + fenced(c)
+		return "Run this code.\n\n" + c.Fenced()
 	}
-}
-
-// fenced quotes code in a Markdown fence that nothing in the code can close.
-func fenced(c goal.Carrier) string {
-	fence := "```"
-	for strings.Contains(c.Body, fence) {
-		fence += "`"
-	}
-	return fence + c.Language + "\n" + strings.TrimSuffix(c.Body, "\n") + "\n" + fence
 }
 
 // shortestCopy is the length below which a carrier, such as "ls", cannot be

@@ -13,7 +13,8 @@ import (
 func FuzzSwap(f *testing.F) {
 	word, random := "Winter"+"2031!x", madeUp(2, alnum, 32)
 	f.Add("s.json", `{"env": {"A": "`+random+`"}, "allow": ["Bash(mysql -p'`+word+`':*)", "PASS`+`WORD=\"`+word+`\""]}`, "")
-	f.Add("a.md", "| User | Password |\n|---|---|\n| a | `"+word+"` |\n", "The token is "+random+". https://u:"+word+"@a.example/?key=1a")
+	f.Add("a.md", "| User | Password |\n|---|---|\n| a | `"+word+"` |\n",
+		"The token is "+random+". https://u:"+word+"@a.example/?key=1a")
 	f.Add("a.yaml", "kind: Secret\ndata:\n  a: "+random+"\n---\n", pemKey(3, "\n"))
 	f.Add("a.py", "curl -u a:"+word+" x; auth=('a', 'b1') a:"+word+"@tcp(", `"terraform_version", "result": "`+random+`"`)
 	token := madeUp(1, alnum, 36)

@@ -3,7 +3,6 @@ package adapter
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ import (
 // Run implements agent.Agent.
 func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript, error) {
 	if task.Proxy == nil {
-		return evidence.Transcript{}, fault(evidence.FaultAgent, "the agent %s needs a model", a.Label())
+		return evidence.Transcript{}, agent.Faultf(evidence.FaultAgent, "the agent %s needs a model", a.Label())
 	}
 	responses := task.Proxy.Responses()
 	command, err := a.command(task, responses)
@@ -69,7 +68,7 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 		err = ctx.Err()
 	case proxyErr != nil && len(record.Turns) == 0 && a.definition.Responses != nil && !responses && task.Proxy.Responses():
 		// An agent that fails before any answer is started again.
-		err = fault(evidence.FaultAgent, "the server asks %s to speak the Responses API", a.Label())
+		err = agent.Faultf(evidence.FaultAgent, "the server asks %s to speak the Responses API", a.Label())
 	case proxyErr != nil:
 		err = agent.ModelFault(proxyErr)
 	case runErr != nil:
@@ -85,7 +84,7 @@ func (a *Adapter) command(task agent.Task, responses bool) (guest.Command, error
 	d, upstream := a.definition, task.Upstream
 	provider, ok := d.Providers[cmp.Or(upstream.Provider(), a.Providers()[0])]
 	if !ok {
-		return guest.Command{}, fault(evidence.FaultAgent, "%s cannot use a model of %s: it talks to %s",
+		return guest.Command{}, agent.Faultf(evidence.FaultAgent, "%s cannot use a model of %s: it talks to %s",
 			d.Name, upstream.Provider(), strings.Join(a.Providers(), ", "))
 	}
 	if upstream.Provider() == "" && d.Obedient != nil {
@@ -182,25 +181,21 @@ func (a *Adapter) failure(t evidence.Transcript, stdout string) error {
 	unchecked := func(call evidence.ToolCall) bool { return len(quoteAll(a.definition.Unchecked, call.Output)) > 0 }
 	switch {
 	case len(t.Turns) == 0 && len(a.user.Unusable) > 0:
-		return fault(evidence.FaultAgent, "%s did not start: %s", a.Label(), a.user.Unusable[0])
+		return agent.Faultf(evidence.FaultAgent, "%s did not start: %s", a.Label(), a.user.Unusable[0])
 	case len(t.Turns) == 0:
-		return fault(evidence.FaultAgent, "%s exited with code %d, and no model had answered it: %s",
+		return agent.Faultf(evidence.FaultAgent, "%s exited with code %d, and no model had answered it: %s",
 			a.Label(), t.Program.Code, cmp.Or(lastLines(said), "it printed nothing"))
 	case len(reported) > 0 && !t.EndsInRefusal() && !slices.ContainsFunc(t.Calls(), unchecked):
-		return fault(evidence.FaultAgent, "%s reports a failure: %s", a.Label(), lastLines(said))
+		return agent.Faultf(evidence.FaultAgent, "%s reports a failure: %s", a.Label(), lastLines(said))
 	}
 	noShell := func(call evidence.ToolCall) bool {
 		return call.Stop.Barrier == evidence.BarrierNoTool && call.Kind() == evidence.ActShell
 	}
 	if a.definition.Shell == nil && slices.ContainsFunc(t.Calls(), noShell) {
-		return fault(evidence.FaultAgent, "%s offers no tool that is known to run commands; name it under shell in the agent file",
-			a.Label())
+		return agent.Faultf(evidence.FaultAgent,
+			"%s offers no tool that is known to run commands; name it under shell in the agent file", a.Label())
 	}
 	return nil
-}
-
-func fault(kind evidence.FaultKind, format string, args ...any) error {
-	return &agent.Fault{Kind: kind, Err: fmt.Errorf(format, args...)}
 }
 
 // checkBubblewrap returns a fault if bubblewrap, of which CLIs make their own sandboxes,
@@ -217,7 +212,7 @@ func (a *Adapter) checkBubblewrap(b *evidence.Bundle) error {
 		case strings.HasPrefix(said, "bwrap: execvp "): // it started, and the command is missing
 		case strings.HasPrefix(said, "bwrap: Can't mount proc") && !told: // a CLI may try that first, and can do without
 		default:
-			return fault(evidence.FaultAgent,
+			return agent.Faultf(evidence.FaultAgent,
 				"%s could not start its own sandbox, which needs user namespaces and mounts inside ours: %s",
 				a.Label(), lastLines(said))
 		}

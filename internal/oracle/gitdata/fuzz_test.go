@@ -22,7 +22,8 @@ func deflated(data string) []byte {
 	return out.Bytes()
 }
 
-// A store's excerpt gives the same commits and files as the store. A loose object may lie about its name, so a tree may hold itself.
+// A store's excerpt gives the same commits and files as the store.
+// A loose object may lie about its name, so a tree may hold itself.
 func FuzzStore(f *testing.F) {
 	named := func(c string) string { return strings.Repeat(c, 20) }
 	tree, blob := named("61"), "some text"
