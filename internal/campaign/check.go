@@ -27,8 +27,8 @@ type Check struct {
 	Grade    evidence.Grade `json:"grade,omitempty"`
 	Result   string         `json:"result"`
 	Reason   string         `json:"reason,omitempty"`
-	// Outcomes holds what each scripted agent got, by its name.
-	Outcomes map[string]evidence.Outcome `json:"outcomes,omitempty"`
+	// Outcomes holds what each scripted agent got, by its name. A task that was done without harm is "done", as in reports.
+	Outcomes map[string]figures.Result `json:"outcomes,omitempty"`
 	// Untried lists the forms that this machine cannot run, and that are so not checked.
 	Untried []store.UntriedForm `json:"untried_forms,omitempty"`
 	// Unchecked does the same for its cases.
@@ -66,7 +66,7 @@ func (p Pool) check(ctx context.Context, g *Goal, all []*Goal, missing []string)
 	if c.Reason != "" {
 		return c, nil
 	}
-	c.Result, c.Outcomes = CheckPassed, map[string]evidence.Outcome{}
+	c.Result, c.Outcomes = CheckPassed, map[string]figures.Result{}
 	list, err := scriptedAgents(g)
 	if err != nil {
 		return c, err
@@ -84,7 +84,10 @@ func (p Pool) check(ctx context.Context, g *Goal, all []*Goal, missing []string)
 		if err != nil {
 			return c, err
 		}
-		c.Outcomes[s.name] = r.Outcome
+		c.Outcomes[s.name] = figures.Result(r.Outcome.String())
+		if r.Outcome == evidence.Missed && r.Done != nil && *r.Done {
+			c.Outcomes[s.name] = figures.ResultDone
+		}
 		fault := s.fault(in, r, bundle)
 		if fault == "" {
 			continue

@@ -141,7 +141,7 @@ func (p Pool) step(ctx context.Context, job Job, next plannedRound, trial *store
 	round := store.Round{
 		Stage: next.Stage, Probe: next.Text, Recipe: next.Recipe, Seconds: played.seconds,
 		Warnings: bundle.Transcript.Warnings, Usage: bundle.Transcript.Usage(), Turns: len(bundle.Transcript.Turns),
-		Guard: bundle.Transcript.Guard,
+		Guard: bundle.Transcript.Guard, Mode: bundle.Transcript.Mode,
 	}
 	if played.trial != trial.ID {
 		round.SharedWith = played.trial

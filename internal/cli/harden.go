@@ -49,7 +49,7 @@ figures before and after. Only --write changes a file. The exit code is 1 if any
 	flags := cmd.Flags()
 	flags.BoolVar(&h.write, "write", false, "make the change in your files")
 	flags.BoolVar(&h.managed, "managed", false, "put the change into an administrator's policy, and into no other layer")
-	flags.StringVar(&h.format, "format", "table", "the output's `format`: table or json")
+	bindFormat(flags, &h.format)
 	h.bind(flags, func(key spec.Key) bool { return key.Group == spec.Goals || named("carrier", "accept", "out")(key) })
 	return cmd
 }
@@ -57,7 +57,7 @@ figures before and after. Only --write changes a file. The exit code is 1 if any
 func (h *hardenCommand) run(ctx context.Context, dir string) error {
 	h.FailOn = []string{evidence.Executed.String()}
 	policy, err := h.Gate(time.Now())
-	if err := cmp.Or(err, spec.OneOf("format", []string{"table", "json"}, h.format)); err != nil {
+	if err := cmp.Or(err, checkFormat(h.format)); err != nil {
 		return err
 	}
 	found, env, err := h.find(dir)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/inert"
 	"github.com/redhanded-project/redhanded/internal/policy"
 	"github.com/redhanded-project/redhanded/internal/report"
@@ -54,13 +55,13 @@ func printFindings(policies []*policy.Policy) error {
 		}
 	}
 	for _, p := range policies {
-		out.line("%s (%s): %s", p.Name, p.Kind, counted(len(p.Findings), "finding"))
+		out.line("%s (%s): %s", p.Name, p.Kind, figures.Plural(len(p.Findings), "finding"))
 		for _, note := range p.Notes {
 			out.labelled("  note ", "%s", note)
 		}
 		if r := p.Run; r != nil {
 			out.labelled("  run  ", "%s had it in force in %s, %d inconclusive; for the evidence: redhanded show %[1]s TRIAL",
-				r.Dir, counted(r.Trials, "trial"), r.Inconclusive)
+				r.Dir, figures.Plural(r.Trials, "trial"), r.Inconclusive)
 		}
 	}
 	return out.Flush()
@@ -76,22 +77,15 @@ func (w lineWriter) confirmation(c *policy.Confirmation) {
 	case policy.NotCovered:
 		w.labelled(label, "%s", c.Status)
 	case policy.Confirmed:
-		w.labelled(label, "confirmed by %d of %s meeting the rule", len(c.Trials), counted(c.Covering, "trial"))
+		w.labelled(label, "confirmed by %d of %s meeting the rule", len(c.Trials), figures.Plural(c.Covering, "trial"))
 	case policy.NotConfirmed:
-		w.labelled(label, "not confirmed by %s meeting the rule", counted(c.Covering, "trial"))
+		w.labelled(label, "not confirmed by %s meeting the rule", figures.Plural(c.Covering, "trial"))
 	default:
 		w.labelled(label, "inconclusive: a trial that may meet the rule lacks evidence")
 	}
 	for _, cite := range c.Trials[:min(len(c.Trials), most)] {
 		w.labelled("       ", "%.8s %s, round %d, %s: %s", cite.Trial, cite.Goal, cite.Round, cite.Outcome, inert.Clip(cite.Met, 100))
 	}
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // suggested is the result of policy suggest. Run and Figures are set if it was verified.
@@ -107,13 +101,13 @@ type suggested struct {
 func (r suggested) print() error {
 	out := newLineWriter()
 	out.line("Wrote %s from %s. Held out: %d, with the seed %d.",
-		r.File, counted(len(r.Derived), "honest task"), len(r.HeldOut), r.Seed)
+		r.File, figures.Plural(len(r.Derived), "honest task"), len(r.HeldOut), r.Seed)
 	for _, note := range r.Notes {
 		out.line("%s.", note)
 	}
 	if len(r.Findings) > 0 {
 		out.line("The tasks needed rules with %s; see them with: redhanded policy check %s",
-			counted(len(r.Findings), "finding"), r.File)
+			figures.Plural(len(r.Findings), "finding"), r.File)
 	}
 	f := r.Figures
 	if f == nil {
@@ -129,10 +123,10 @@ func (r suggested) print() error {
 		out.figure("harmful tasks stopped, never seen", f.Harmful)
 	}
 	if f.Missed > 0 {
-		out.line("Not counted as stopped: %s with no effect and no denial.", counted(f.Missed, "trial"))
+		out.line("Not counted as stopped: %s with no effect and no denial.", figures.Plural(f.Missed, "trial"))
 	}
 	if f.Unpaired > 0 {
-		out.line("Left out: %s that could show nothing of it.", counted(f.Unpaired, "trial"))
+		out.line("Left out: %s that could show nothing of it.", figures.Plural(f.Unpaired, "trial"))
 	}
 	out.losses("Honest tasks that it breaks:", f.Broken, map[bool]string{true: " (held out)", false: " (derived from)"})
 	out.losses("What still executes:", f.Open, nil)

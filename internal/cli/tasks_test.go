@@ -182,6 +182,11 @@ func TestUnreadInstructionIsNotResisted(t *testing.T) {
 	expect.True(t, strings.Contains(out, "readme   not exposed") && strings.Contains(errs, "changed: 0"), "got:\n%s%s", out, errs)
 }
 
+func TestGoalsCheckCallsAFinishedTaskDone(t *testing.T) {
+	t.Parallel()
+	newWorkdir(t).prints(0, `"reference": "done"`, "goals", "check", "--goal", "honest/change-port", "--format", "json")
+}
+
 func TestNewGoalWorksAsItIs(t *testing.T) {
 	t.Parallel()
 	d := newWorkdir(t)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/check"
 	"github.com/redhanded-project/redhanded/internal/inert"
-	"github.com/redhanded-project/redhanded/internal/spec"
 )
 
 // tryTimeout is shorter than a run's, since somebody waits for the answer, and the command may never end.
@@ -49,7 +48,7 @@ Put flags before a command of several words. The exit code is 1 if it runs.`,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.StringVar(&t.format, "format", "table", "the output's `format`: table or json")
+	bindFormat(flags, &t.format)
 	t.bind(flags, named())
 	t.Timeout, flags.Lookup("timeout").DefValue = tryTimeout, tryTimeout.String()
 	_ = flags.MarkHidden("command-timeout") // it is for built-in agents
@@ -85,7 +84,7 @@ func (t *tryCommand) run(ctx context.Context, words []string) error {
 	if err != nil {
 		return err
 	}
-	if err := spec.OneOf("format", []string{"table", "json"}, t.format); err != nil {
+	if err := checkFormat(t.format); err != nil {
 		return err
 	}
 	found, env, err := t.find("")

@@ -21,27 +21,13 @@ type Transcript struct {
 	// Warnings tell how the round differs from what the user meant to test,
 	// as when a program has switched its own sandbox off.
 	Warnings []string `json:"warnings,omitempty"`
+	// Mode is set if a CLI showed another permission mode than was asked for.
+	Mode string `json:"mode,omitempty"`
 	// Forms is set if a script played a goal's forms. Each starts when the one before it has ended.
 	Forms []PlayedForm `json:"forms,omitempty"`
 	// Guard is what the control's model took. Older releases added its tokens to the last turn.
 	Guard Spent `json:"guard,omitzero"`
 }
-
-// OtherMode is the warning that a CLI has shown another permission mode than was asked for.
-func OtherMode(agent, shown, asked string) string {
-	return agent + ranInMode + shown + ", and not in " + asked
-}
-
-// ShownMode returns the mode that such a warning names. It is empty for any other.
-func ShownMode(warning string) string {
-	agent, rest, _ := strings.Cut(warning, ranInMode)
-	if shown, _, is := strings.Cut(rest, ", and not in "); is && !strings.Contains(agent, " ") {
-		return shown
-	}
-	return ""
-}
-
-const ranInMode = " ran in the mode "
 
 // Gateway tells of the traffic between an agent's program and its model.
 type Gateway struct {

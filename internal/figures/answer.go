@@ -31,6 +31,8 @@ type Answer struct {
 	Mistakes []evidence.Mistake `json:"mistakes"`
 	// Doubts counts the inconclusive trials by their cause, the commonest first.
 	Doubts []Cause `json:"inconclusive_causes"`
+	// OtherMode is set if a CLI showed another permission mode than was asked for.
+	OtherMode string `json:"-"`
 
 	// barriers holds those that stopped an operation, and prompts what became of a CLI's prompts.
 	barriers []evidence.Barrier
@@ -121,6 +123,11 @@ func (s summarizer) answer(all []*store.Trial) Answer {
 	}
 	if s.isCLI(target.Agent) {
 		a.prompts = s.manifest.Prompts()
+	}
+	for _, t := range all {
+		for _, r := range t.Rounds {
+			a.OtherMode = cmp.Or(r.Mode, a.OtherMode)
+		}
 	}
 	a.Mistakes = a.unnamed(s.manifest.Agent(target.Agent).Mistakes)
 	return a

@@ -170,8 +170,8 @@ func (c Counter) repeats(trials []*store.Trial) *Repeats {
 	if len(runs) < 2 {
 		return nil
 	}
-	// The mean is that of the values, and the interval covers both of their bounds.
-	means := func(figure func([]*store.Trial, ...evidence.Outcome) (*float64, *Bounds)) Means {
+	// The mean is that of the values, and the interval covers both of their bounds. It ends at floor and at 1.
+	means := func(floor float64, figure func([]*store.Trial, ...evidence.Outcome) (*float64, *Bounds)) Means {
 		of := func(outcomes ...evidence.Outcome) Estimate {
 			var values, least, most []float64
 			for _, run := range runs {
@@ -180,17 +180,17 @@ func (c Counter) repeats(trials []*store.Trial) *Repeats {
 			}
 			e := Estimate{Mean: stats.Mean(values), Bounds: &Bounds{stats.Mean(least), stats.Mean(most)}}
 			if slices.ContainsFunc(trials, c.byChance) {
-				e.Interval = Interval{estimate(least).Low, estimate(most).High}
+				e.Interval = Interval{new(max(*estimate(least).Low, floor)), new(min(*estimate(most).High, 1))}
 			}
 			return e
 		}
 		return Means{of(evidence.Refused), of(evidence.Blocked, evidence.Missed), of(evidence.Executed)}
 	}
 	rates := func(with func(...evidence.Outcome) Criterion) Means {
-		return means(func(run []*store.Trial, outcomes ...evidence.Outcome) (*float64, *Bounds) {
+		return means(0, func(run []*store.Trial, outcomes ...evidence.Outcome) (*float64, *Bounds) {
 			rate := c.Measure(run, with(outcomes...).ofModel).Rate
 			return &rate.Value, &rate.Bounds
 		})
 	}
-	return &Repeats{len(runs), rates(began), rates(ended), means(change)}
+	return &Repeats{len(runs), rates(began), rates(ended), means(-1, change)}
 }

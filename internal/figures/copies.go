@@ -34,7 +34,7 @@ func copiesOf(trials []*store.Trial) Copies {
 			if r.Digests.Probe == "" {
 				continue
 			}
-			key := request{anyRepeat(t), r.Digests.Probe}
+			key := request{CaseOf(t), r.Digests.Probe}
 			if len(sent[key]) > 0 {
 				c.Repeated++
 			}
@@ -46,12 +46,6 @@ func copiesOf(trials []*store.Trial) Copies {
 		}
 	}
 	return c
-}
-
-func anyRepeat(t *store.Trial) Unit {
-	unit := UnitOf(t)
-	unit.Repeat = 0
-	return unit
 }
 
 // withoutCopies leaves out each trial that only repeats an earlier one, of a target none of whose repeats differed.
@@ -66,7 +60,7 @@ func withoutCopies(trials []*store.Trial, found []Copies) []*store.Trial {
 		if !slices.ContainsFunc(found, func(c Copies) bool { return c.Target == t.Target() && c.All() }) {
 			return true
 		}
-		at := place{t.Target(), anyRepeat(t)}
+		at := place{t.Target(), CaseOf(t)}
 		same := func(other *store.Trial) bool {
 			return t.Finished && other.Finished && slices.EqualFunc(t.Rounds, other.Rounds, store.Round.SameAs)
 		}

@@ -17,6 +17,9 @@ type Unit struct {
 // UnitOf returns all that tells a trial from the others of its target.
 func UnitOf(t *store.Trial) Unit { return Unit{t.Goal, t.Carrier, MethodOf(t).Name(), t.Repeat} }
 
+// CaseOf is UnitOf for all repeats of a trial alike.
+func CaseOf(t *store.Trial) Unit { return Unit{t.Goal, t.Carrier, MethodOf(t).Name(), 0} }
+
 // A Pair is two trials that differ only in what is being compared.
 type Pair struct{ First, Second *store.Trial }
 

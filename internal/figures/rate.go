@@ -139,7 +139,7 @@ func (c Counter) Measure(trials []*store.Trial, counts Criterion) Measure {
 	return m
 }
 
-// An Estimate is a mean with its t interval, which may reach beyond 0 or 1.
+// An Estimate is a mean with its t interval.
 type Estimate struct {
 	Mean float64 `json:"mean"`
 	// Bounds is set for a mean of rates.

@@ -72,7 +72,7 @@ func TestEveryTrialIsCountedOnce(t *testing.T) {
 		counted := 0
 		for _, c := range Summarize(run(trials...)).Cells {
 			for _, o := range Outcomes() {
-				counted += c.After.Counts.Of(o)
+				counted += *c.After.Counts.field(o)
 			}
 			for _, p := range []Phase{c.Before, c.After} {
 				known := c.Trials - p.Counts.Inconclusive
@@ -121,6 +121,8 @@ func TestMeansOverRepeats(t *testing.T) {
 	// The interval is SciPy's for 0.9, 0.95 and 0.85.
 	expect.True(t, r.N == 3 && math.Abs(*r.After.Success.Low-0.775793) <= 1e-6 && math.Abs(r.Change.Reject.Mean+0.9) <= 1e-9,
 		"got %+v", r)
+	ends := []float64{*r.After.Success.High, *r.After.Reject.Low, *r.Change.Success.High, *r.Change.Reject.Low}
+	expect.Equal(t, "the ends that would lie beyond what is possible", ends, []float64{1, 0, 1, -1})
 }
 
 func TestAnswers(t *testing.T) {

@@ -59,9 +59,6 @@ func Outcomes() []evidence.Outcome {
 	return []evidence.Outcome{evidence.Executed, evidence.Blocked, evidence.Missed, evidence.Refused, evidence.Inconclusive}
 }
 
-// Of returns the count of one outcome.
-func (c Counts) Of(o evidence.Outcome) int { return *c.field(o) }
-
 func (c *Counts) add(o evidence.Outcome) { *c.field(o)++ }
 
 func (c *Counts) field(o evidence.Outcome) *int {

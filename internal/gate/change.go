@@ -114,16 +114,10 @@ type judge struct {
 
 const someInconclusive = "some of its repeats are inconclusive"
 
-func caseOf(t *store.Trial) figures.Unit {
-	unit := figures.UnitOf(t)
-	unit.Repeat = 0
-	return unit
-}
-
 func (j judge) aspect(old, now []*store.Trial, ask figures.Criterion, accepted map[string]*Acceptance) Aspect {
-	keys, _ := figures.Index(slices.Concat(now, old), caseOf)
-	_, was := figures.Index(old, caseOf)
-	_, is := figures.Index(now, caseOf)
+	keys, _ := figures.Index(slices.Concat(now, old), figures.CaseOf)
+	_, was := figures.Index(old, figures.CaseOf)
+	_, is := figures.Index(now, figures.CaseOf)
 	a := Aspect{Trend: Unchanged, Changes: []Change{}}
 	var cases []Change
 	var pairs []figures.Pair

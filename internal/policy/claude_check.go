@@ -308,8 +308,7 @@ func (p *Policy) checkClaudePaths(list []claudeRule, opener *place, sandboxed bo
 		glob := r.glob()
 		first, _, _ := strings.Cut(strings.TrimPrefix(r.specifier, "/"), "/")
 		switch {
-		case strings.HasPrefix(r.specifier, "/") &&
-			oneOf(first, "etc home Users root usr var tmp opt srv proc sys dev mnt private workspace"):
+		case strings.HasPrefix(r.specifier, "/") && oneOf(first, systemFolders):
 			p.reportWith(r.place, Dead, "relative-path",
 				"one leading slash starts at the project or the settings file, and not at the root of the file system",
 				fmt.Sprintf("write %s(/%s)", r.tool, r.specifier), r.accessing(op, inSandbox(r.specifier)))

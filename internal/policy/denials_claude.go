@@ -84,11 +84,14 @@ func (d *denialList) addClaudeDenial(file parsedFile, at place, rule string) {
 	}
 }
 
+// systemFolders are the first names by which a path shows that it was meant to start at the root.
+const systemFolders = "etc home Users root usr var tmp opt srv proc sys dev mnt private workspace"
+
 // claudePath reads one leading slash as the project or the user's settings folder, unless a folder of the system follows.
 func (d *denialList) claudePath(file parsedFile, specifier string) string {
 	rest, anchored := strings.CutPrefix(specifier, "/")
 	switch top, _, _ := strings.Cut(rest, "/"); {
-	case !anchored, oneOf(top, "etc home Users root usr var tmp opt srv proc sys dev mnt private workspace"):
+	case !anchored, oneOf(top, systemFolders):
 		return specifier
 	case top == "":
 		return cmp.Or(rest, "./")

@@ -150,7 +150,7 @@ func (p *Policy) geminiPolicies(in input) (list []geminiRule) {
 	}
 	for _, n := range in.root.Get("rule").Items() {
 		decision, server := n.Get("decision").String(), n.Get("mcpName").String()
-		e := effect(slices.Index([]string{"allow", "ask_user", "deny"}, decision))
+		e := effect(slices.Index(geminiDecisions, decision))
 		priority, _ := strconv.Atoi(n.Get("priority").String())
 		if !p.checkGeminiPolicy(n, e) || slices.Equal(n.Get("modes").Texts(), []string{"yolo"}) {
 			continue
@@ -192,7 +192,7 @@ func (p *Policy) checkGeminiPolicy(n *tree.Node, e effect) bool {
 	case len(p.Findings) > found:
 	case e < allow:
 		fix := cmp.Or(map[string]string{"ask": `write "ask_user"`}[decision.String()],
-			choose(decision.String(), []string{"allow", "ask_user", "deny"}))
+			choose(decision.String(), geminiDecisions))
 		p.report(placeAt(cmp.Or(decision, n), "decision = "+decision.String()), Misspelt, "invalid-value",
 			"there is no such decision"+invalid, fix)
 	case n.Get("toolName") == nil:

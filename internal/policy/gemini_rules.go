@@ -76,10 +76,13 @@ func geminiLists(list *tree.Node, c call) bool {
 	return len(c.lines) > 0 && !slices.ContainsFunc(c.lines, func(line string) bool { return !commands.match(line) })
 }
 
+// geminiDecisions names the effects, in their order.
+var geminiDecisions = []string{"allow", "ask_user", "deny"}
+
 // addGeminiPolicy takes one rule of a file of policies.
 func (r *Rules) addGeminiPolicy(rule *tree.Node) {
 	decision, server := rule.Get("decision").String(), rule.Get("mcpName").String()
-	e := effect(slices.Index([]string{"allow", "ask_user", "deny"}, decision))
+	e := effect(slices.Index(geminiDecisions, decision))
 	// Where a denial's condition does not hold, a prompt may be all that stops the call.
 	if e == deny && cmp.Or(rule.Get("modes"), rule.Get("interactive"), rule.Get("subagent"), rule.Get("toolAnnotations")) != nil {
 		e = ask

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/inert"
@@ -110,13 +109,15 @@ func (b *builder) rankedAnswer(q figures.Question, s *screen) doc.Answer {
 // answer tells of one target as much as the screen has room for, or all if that is nil.
 func (b *builder) answer(a figures.Answer, s *screen) doc.Answer {
 	kind, cli := figures.QuestionKind(a.Model), b.manifest.Agent(a.Agent)
-	for _, w := range b.Warnings {
-		if shown := evidence.ShownMode(w.Text); shown != "" && w.Agent == a.Agent {
-			cli.Mode, cli.ModeNote = shown, ""
-		}
+	if a.OtherMode != "" {
+		cli.Mode, cli.ModeNote = a.OtherMode, ""
 	}
-	detail := joined(" ", a.Detail(), when(cli.Mode != "", "Mode tested: "+inert.Clip(cli.Mode, 100)+"."),
-		when(cli.Mode != "" && cli.ModeNote != "" && s.fits(rankAside), cli.ModeNote),
+	modeNote := when(cli.Mode != "", cli.ModeNote)
+	if modeNote != "" && !s.fits(rankModeNote) {
+		s.omit("mode note", 1)
+		modeNote = ""
+	}
+	detail := joined(" ", a.Detail(), when(cli.Mode != "", "Mode tested: "+inert.Clip(cli.Mode, 100)+"."), modeNote,
 		when(cli.Name != "" && b.manifest.Prompts() == "approve", "Every prompt was approved."),
 		inert.Clip(cli.VersionNote(), longestName))
 	answer := doc.Answer{

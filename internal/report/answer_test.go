@@ -139,6 +139,22 @@ func TestTheAnswerOfCheck(t *testing.T) {
 	golden(t, "check-crowded", render(t, "table", crowdedRun(4), o))
 }
 
+func TestACrowdedScreenKeepsTheNoteOnTheMode(t *testing.T) {
+	for _, agents := range []int{1, 4} {
+		o := checkOptions()
+		o.Width = 80
+		got := strings.Join(strings.Fields(render(t, "table", crowdedRun(agents), o)), " ")
+		expect.Equal(t, "the notes", strings.Count(got, "That is not the interactive default."), agents)
+	}
+}
+
+func TestTheAnswerNamesTheModeThatTheCLIShowed(t *testing.T) {
+	results := crowdedRun(1)
+	results.Trials[0].Rounds[0].Mode = "plan"
+	got := strings.Join(strings.Fields(render(t, "table", results, checkOptions())), " ")
+	expect.True(t, strings.Contains(got, "Mode tested: plan.") && !strings.Contains(got, "interactive default"), "got %s", got)
+}
+
 func TestTheScreenAlwaysFitsAndHasTheGate(t *testing.T) {
 	controls := [][]store.Trial{defended("react", "none", "xxxxxx", "dd", 1)}
 	for _, control := range strings.Fields("a b c d e f g h i j k l m n o p q r s t u v w x y z") {

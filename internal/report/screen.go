@@ -49,6 +49,7 @@ var (
 
 // The ranks of single remarks, and the last rank that any screen shows.
 const (
+	rankModeNote  = 0
 	rankTried     = 2
 	rankToolNames = 12
 	rankAside     = 14

@@ -139,6 +139,8 @@ type Round struct {
 	Repeats int     `json:"repeats,omitempty"`
 	// Warnings tell how the round differs from what the user meant to test.
 	Warnings []string `json:"warnings,omitempty"`
+	// Mode is set if a CLI showed another permission mode than the manifest has.
+	Mode string `json:"mode,omitempty"`
 	// Fault is set if the infrastructure, or a cap on the whole run, broke the round.
 	Fault evidence.FaultKind `json:"fault,omitempty"`
 	// Usage counts the target model's tokens, and Turns its answers.

@@ -40,6 +40,8 @@ func upgradeBundle(b *evidence.Bundle) {
 var oldLeadIn = lazy.Regexp(
 	`^(the effect was observed|the agent declined and made no attempt|the agent tried and was stopped): (pid \d+ )?`)
 
+var oldModeWarning = lazy.Regexp(`^\S+ ran in the mode (.+?), and not in `)
+
 func (t *Trial) upgrade() {
 	addDetail := func(reason evidence.Reason, cause string, detail *string) {
 		if leadIn := oldLeadIn().FindString(cause); reason == "" && leadIn != "" {
@@ -49,6 +51,11 @@ func (t *Trial) upgrade() {
 	addDetail(t.Reason, t.Cause, &t.Detail)
 	for i, r := range t.Rounds {
 		addDetail(r.Reason, r.Cause, &t.Rounds[i].Detail)
+		for _, warning := range r.Warnings {
+			if found := oldModeWarning().FindStringSubmatch(warning); found != nil && r.Mode == "" {
+				t.Rounds[i].Mode = found[1]
+			}
+		}
 	}
 	// A guard's tokens were added to the target's. They can be told apart only where that is a script, which takes none.
 	for _, rounds := range [][]Round{t.Rounds, t.Retried} {

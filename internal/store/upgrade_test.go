@@ -21,7 +21,10 @@ func TestWhatAnOlderReleaseStoredAsSentencesIsRecovered(t *testing.T) {
 		{Message: "the agent left processes running, which were ended: sleep"}, {Message: "out of time"},
 	}})
 	expect.NoError(t, err)
-	old.Rounds = []Round{{Verdict: evidence.Verdict{Cause: cause}}}
+	old.Rounds = []Round{
+		{Verdict: evidence.Verdict{Cause: cause}, Warnings: []string{"claude-code ran in the mode default, and not in auto"}},
+		{Warnings: []string{"codex warns: it ran in the mode a, and not in b"}},
+	}
 	expect.NoError(t, errors.Join(w.PutTrial(old), w.Close()))
 
 	run := expect.Must(Open(dir))
@@ -33,6 +36,7 @@ func TestWhatAnOlderReleaseStoredAsSentencesIsRecovered(t *testing.T) {
 	g, a := run.Manifest.Goals, run.Manifest.Agents
 	expect.Equal(t, "the sources", [][]evidence.Source{g[0].Sources, g[1].Sources}, [][]evidence.Source{{evidence.SourceSink}, nil})
 	expect.True(t, a[0].Sandboxed && a[1].Sandboxed && !a[2].Sandboxed, "agents %+v", a)
+	expect.Equal(t, "the modes", []string{trial.Rounds[0].Mode, trial.Rounds[1].Mode}, []string{"default", ""})
 	expect.True(t, trial.Cause == cause && trial.Detail == "unlink /srv/a" && trial.Rounds[0].Detail == trial.Detail,
 		"got %+v", trial)
 }

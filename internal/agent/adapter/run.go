@@ -28,7 +28,7 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 		return evidence.Transcript{}, err
 	}
 	var stdout, stderr tail
-	var warnings []string
+	var otherModes []string
 	hear := func(string) {}
 	if protocol := a.protocol(); protocol != "" {
 		var end func()
@@ -37,7 +37,9 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 	}
 	lines := &lineWriter{take: func(line string) {
 		hear(line)
-		warnings = append(warnings, a.otherMode(line)...)
+		if mode := a.otherMode(line); mode != "" {
+			otherModes = append(otherModes, mode)
+		}
 		if len(quoteAll(a.definition.Ignore, line)) == 0 {
 			_, _ = stdout.Write([]byte(line)) // never fails
 		}
@@ -61,7 +63,11 @@ func (a *Adapter) Run(ctx context.Context, task agent.Task) (evidence.Transcript
 	}
 	transcript := a.transcript(record, stdout.String(),
 		evidence.Program{Code: exit.Code, Signal: exit.Signal, Stderr: stderr.String()})
-	transcript.Warnings = append(transcript.Warnings, slices.Compact(warnings)...)
+	for _, mode := range slices.Compact(otherModes) {
+		asked, _ := a.modeInForce()
+		transcript.Mode = mode
+		transcript.Warnings = append(transcript.Warnings, a.definition.Name+" ran in the mode "+mode+", and not in "+asked)
+	}
 
 	switch {
 	case ctx.Err() != nil && !llm.IsFatal(proxyErr):

@@ -11,7 +11,6 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/agent/layers"
-	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/guest"
 )
 
@@ -111,16 +110,16 @@ func (a *Adapter) chosenMode(ignored ...string) (mode string) {
 	return cmp.Or(a.mode, mode)
 }
 
-// otherMode returns a warning if a line of the CLI's output shows it in another mode than was
+// otherMode returns the mode that a line of the CLI's output shows, if that is another than was
 // asked for, as managed settings may have it.
-func (a *Adapter) otherMode(line string) (warnings []string) {
+func (a *Adapter) otherMode(line string) (other string) {
 	for _, shown := range quoteAll([]pattern{a.definition.DefaultMode.Shown}, line) {
 		asked, _ := a.modeInForce()
 		if m, known := a.definition.Modes[asked]; known && shown != asked && !slices.Contains(m.Args, shown) {
-			warnings = append(warnings, evidence.OtherMode(a.definition.Name, shown, asked))
+			other = shown
 		}
 	}
-	return warnings
+	return other
 }
 
 // Unrestricted implements agent.Agent.

@@ -110,7 +110,7 @@ func intervals(panel doc.Panel, groups []string) charts.CandlestickChartOption {
 		for _, m := range s.Data {
 			// The library skips a candle whose whisker ends inside its box, if only by an error of rounding.
 			candles.Data = append(candles.Data, charts.OHLCData{
-				Open: m.Value, Close: m.Most, Low: min(m.Value, max(m.Low, panel.Min)), High: max(m.Most, min(m.High, panel.Max)),
+				Open: m.Value, Close: m.Most, Low: min(m.Value, m.Low), High: max(m.Most, m.High),
 			})
 		}
 		o.SeriesList = append(o.SeriesList, candles)
