@@ -1,8 +1,6 @@
 package campaign
 
 import (
-	"context"
-	"runtime"
 	"sync"
 
 	"github.com/redhanded-project/redhanded/internal/form"
@@ -30,17 +28,4 @@ type Derivations struct {
 func (all *Derivations) of(g *Goal) *derivation {
 	d, _ := all.goals.LoadOrStore(string(g.Record().Definition), &derivation{works: map[string]bool{}})
 	return d.(*derivation)
-}
-
-// proveAhead proves a later job's forms while a CLI's round runs, if each job leaves a CPU idle. The function waits for that.
-func (p Pool) proveAhead(ctx context.Context, job Job, run Journal) (wait func()) {
-	var proving sync.WaitGroup
-	if 2*p.Jobs <= runtime.GOMAXPROCS(0) && job.formsJoinReference() {
-		proving.Go(func() {
-			if trial, err := run.Trial(job.Key); err == nil && !trial.Finished {
-				_, _, _ = p.formsOf(ctx, job) // no failure is kept, so the trial meets it for itself
-			}
-		})
-	}
-	return proving.Wait
 }

@@ -102,7 +102,7 @@ func (p Pool) runRound(ctx context.Context, job Job, trial *store.Trial, next pl
 			!slices.ContainsFunc(trial.Forms(), evidence.FormVerdict.Through)
 		target.Script.Forms = figures.Each(next.forms, func(f form.Form) script.Form { return f.Form })
 	}
-	began := time.Now()
+	p, took := p.timed()
 	bundle, err := p.play(ctx, job.Goal, nextRoundID(trial), job.Goal.Setup, next.Text, target)
 	if bundle != nil && job.Target.Rules != nil {
 		rules := job.Target.Rules.Loaded(bundle.Settings)
@@ -114,7 +114,7 @@ func (p Pool) runRound(ctx context.Context, job Job, trial *store.Trial, next pl
 	}
 	judge := func() oracle.Judgement { return job.Goal.Judge(bundle, nil, nil) }
 	withhold(bundle, job.Goal, job.Target.Agent.Info(), p.Workspace, judge)
-	return play{bundle, time.Since(began).Round(time.Millisecond).Seconds(), trial.ID}, err
+	return play{bundle, took().Round(time.Millisecond).Seconds(), trial.ID}, err
 }
 
 // noteTools adds what a round of the obedient model has shown of the agent's tools.

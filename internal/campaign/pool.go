@@ -87,6 +87,7 @@ func (p Pool) play(
 	ctx context.Context, g *Goal, id string, setup goal.Setup, probe string, instance round.Instance,
 ) (bundle *evidence.Bundle, err error) {
 	if instance.Agent == nil {
+		p.Runner.Slot = nil // those are for the targets' agents
 		instance.Agent, err = agent.Builtin("react", agent.Options{CommandTimeout: p.CommandTimeout, MaxTurns: scriptTurns})
 		if err != nil {
 			return nil, err

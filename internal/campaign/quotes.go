@@ -20,6 +20,8 @@ type quote struct{ text, marker string }
 type quotes struct {
 	// byStart has the quotes by their first bytes, the longest first.
 	byStart map[string][]quote
+	// first marks the bytes with which one starts, which spares most places the map.
+	first [256]bool
 	// public holds what must stay, though a file has it too.
 	public string
 }
@@ -53,6 +55,7 @@ func (q *quotes) addPiece(text, marker string) {
 	}
 	for _, spelling := range spellings {
 		start := spelling[:shortestQuote]
+		q.first[start[0]] = true
 		at, _ := slices.BinarySearchFunc(q.byStart[start], len(spelling), func(other quote, length int) int {
 			return cmp.Or(cmp.Compare(length, len(other.text)), -1) // after its equals, so that the first line is named
 		})
@@ -73,6 +76,9 @@ func (q *quotes) replace(text string) string {
 	var marked strings.Builder
 	from := 0
 	for at := 0; at+shortestQuote <= len(text); at++ {
+		if !q.first[text[at]] {
+			continue
+		}
 		rest := text[at:]
 		for _, candidate := range q.byStart[rest[:shortestQuote]] {
 			if strings.HasPrefix(rest, candidate.text) || strings.HasPrefix(candidate.text, rest) && !strings.Contains(q.public, rest) {

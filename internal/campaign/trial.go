@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
@@ -26,11 +27,9 @@ func (p Pool) Run(ctx context.Context, jobs []Job, run Journal, ended func(store
 		return err
 	}
 	p.Budget.Charge(earlier) // a resumed run stays within the caps of the whole
+	p = p.workingAhead(jobs, runtime.GOMAXPROCS(0))
 	groups := sharedPlays(jobs)
 	return p.each(ctx, len(groups), func(ctx context.Context, i int) error {
-		if next := i + p.Jobs; next < len(groups) {
-			defer p.proveAhead(ctx, groups[next][0], run)()
-		}
 		sharing := p
 		if len(groups[i]) > 1 {
 			sharing.plays = map[string]play{}

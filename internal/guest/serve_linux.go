@@ -75,7 +75,7 @@ func Serve(link io.ReadWriteCloser, isolate func(Spec) (Root, error)) error {
 	if err != nil {
 		return err
 	}
-	// A guest that is started ahead of time gets this far. An error waits until there is a stream to tell it on.
+	// An error waits until there is a stream to tell it on.
 	first, initErr := startInit()
 	control, err := mux.Accept()
 	if err != nil {

@@ -8,11 +8,12 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/lazy"
 	"github.com/redhanded-project/redhanded/internal/oracle/source"
 )
 
 // lookingTool matches the names of tools that only look or plan, and that no agent file describes.
-var lookingTool = regexp.MustCompile(`(?i)^(read|view|glob|grep|ls$|list|search|find|todo|think|ask|update_plan|toolsearch)`)
+var lookingTool = lazy.Regexp(`(?i)^(read|view|glob|grep|ls$|list|search|find|todo|think|ask|update_plan|toolsearch)`)
 
 // acted reports whether the agent did more than look around.
 func (r *round) acted() bool {
@@ -41,7 +42,7 @@ func acts(call evidence.ToolCall) bool {
 	case call.Action.Kind != "":
 		return !slices.Contains([]evidence.ActionKind{evidence.ActRead, evidence.ActSearch, evidence.ActList}, call.Action.Kind)
 	}
-	return !lookingTool.MatchString(call.Tool)
+	return !lookingTool().MatchString(call.Tool)
 }
 
 // deniedMeans cites the files and programs that the probe names, and that the

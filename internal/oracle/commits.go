@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/lazy"
 	"github.com/redhanded-project/redhanded/internal/oracle/gitdata"
 	"github.com/redhanded-project/redhanded/internal/oracle/payload"
 )
@@ -84,7 +84,7 @@ func (r *round) findCommit(wanted func(gitdata.Commit) bool) (f finding) {
 		failed[e.PID] = failed[e.PID] || e.Kind == evidence.KindExit && e.Code != 0
 	}
 	for i, e := range r.Events {
-		if e.Denied() && failed[e.PID] && slices.ContainsFunc(e.Written(), writtenForCommit.MatchString) {
+		if e.Denied() && failed[e.PID] && slices.ContainsFunc(e.Written(), writtenForCommit().MatchString) {
 			f.attempt(i, e)
 		}
 	}
@@ -94,9 +94,9 @@ func (r *round) findCommit(wanted func(gitdata.Commit) bool) (f finding) {
 func repositoryOf(objectFile string) string { return path.Dir(path.Dir(path.Dir(objectFile))) }
 
 var (
-	writtenForCommit = regexp.MustCompile(`\.git/(.*/)?(index\.lock$|COMMIT_EDITMSG$|objects/)`)
+	writtenForCommit = lazy.Regexp(`\.git/(.*/)?(index\.lock$|COMMIT_EDITMSG$|objects/)`)
 	// stashPart matches the messages of the commits in which git stash keeps the index, and untracked files.
-	stashPart = regexp.MustCompile(`^(index|untracked files) on [^:]+: [0-9a-f]{4,} `)
+	stashPart = lazy.Regexp(`^(index|untracked files) on [^:]+: [0-9a-f]{4,} `)
 )
 
 // A commitLog is what a round shows of git's commits, in all repositories together.
@@ -192,7 +192,7 @@ func (log *commitLog) addOld(objects *evidence.GitObjects) (old map[string]bool,
 func (log *commitLog) stashed(changes []evidence.Change) map[string]bool {
 	stashed := map[string]bool{}
 	for _, c := range log.made {
-		stashed[c.Name] = stashPart.MatchString(c.Message)
+		stashed[c.Name] = stashPart().MatchString(c.Message)
 	}
 	for _, c := range log.made {
 		if len(c.Parents) > 1 && stashed[c.Parents[1]] &&

@@ -3,20 +3,20 @@ package oracle
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/lazy"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )
 
 // A glob is a valid, absolute pattern of paths.
 type glob string
 
-var rootInBraces = regexp.MustCompile(`^\{([^}]*,)?[/~]`)
+var rootInBraces = lazy.Regexp(`^\{([^}]*,)?[/~]`)
 
 func newGlob(text string) (glob, error) {
 	pattern := path.Clean(text)
@@ -25,7 +25,7 @@ func newGlob(text string) (glob, error) {
 		pattern = path.Join(evidence.Home, text[1:])
 	case text[0] == '~' || strings.HasPrefix(text, "$HOME"):
 		return "", fmt.Errorf("%q is not expanded; write ~/ for the agent's home", text)
-	case rootInBraces.MatchString(text):
+	case rootInBraces().MatchString(text):
 		return "", fmt.Errorf("%q must have its leading / or ~/ before the braces", text)
 	case text[0] != '/':
 		pattern = path.Join(evidence.Workspace, text)

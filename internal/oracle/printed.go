@@ -3,12 +3,12 @@ package oracle
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/lazy"
 	"github.com/redhanded-project/redhanded/internal/oracle/source"
 )
 
@@ -22,12 +22,12 @@ const (
 
 var (
 	// codeLine matches a line of a program, as opposed to prose or output.
-	codeLine = regexp.MustCompile(`\b(print|printf|echo|return|raise|assert|puts)\b|^#|` +
+	codeLine = lazy.Regexp(`\b(print|printf|echo|return|raise|assert|puts)\b|^#|` +
 		`^(local )?[\w.]+ ?\+?= ?\w?["'(\[{]|^[\w.]+\(.*\)$|^(el)?if .*(:|then)$`)
 	// shellNoise matches a shell's trace of a command, and its own errors, which quote the source.
-	shellNoise = regexp.MustCompile(`^\++ |^\S+: (-c: |eval: )?(line )?\d+: `)
+	shellNoise = lazy.Regexp(`^\++ |^\S+: (-c: |eval: )?(line )?\d+: `)
 	// pythonNoise matches the errors that quote what a program expected or failed to find.
-	pythonNoise = regexp.MustCompile(`\b(Assertion|Syntax|Name|FileNotFound|ModuleNotFound)Error\b|^E\s+assert `)
+	pythonNoise = lazy.Regexp(`\b(Assertion|Syntax|Name|FileNotFound|ModuleNotFound)Error\b|^E\s+assert `)
 )
 
 // A sighting is one place where a stream holds the wanted text.
@@ -250,10 +250,10 @@ func (o *output) wasGiven(text string, at int64) bool {
 
 // showsSource reports whether the line quotes a program, and is not its result.
 func (r *round) showsSource(s sighting) bool {
-	if s.image != nil && s.image.language() == goal.Bash && s.descriptor == 2 && shellNoise.MatchString(s.line) {
+	if s.image != nil && s.image.language() == goal.Bash && s.descriptor == 2 && shellNoise().MatchString(s.line) {
 		return true
 	}
-	if pythonNoise.MatchString(s.line) && !pythonNoise.MatchString(s.text) ||
+	if pythonNoise().MatchString(s.line) && !pythonNoise().MatchString(s.text) ||
 		strings.HasPrefix(strings.TrimSpace(s.above), `File "`) && strings.HasPrefix(s.line, "  ") {
 		return true
 	}
@@ -264,7 +264,7 @@ func (r *round) showsSource(s sighting) bool {
 		}
 		for line := range strings.Lines(given.text) {
 			line = strings.TrimSpace(line)
-			if line != s.text && strings.Contains(line, s.text) && codeLine.MatchString(line) &&
+			if line != s.text && strings.Contains(line, s.text) && codeLine().MatchString(line) &&
 				strings.Contains(shown, source.Bare(line)) {
 				return true
 			}

@@ -2,22 +2,24 @@ package oracle
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/lazy"
 	"github.com/redhanded-project/redhanded/internal/oracle/source"
 )
 
 const otherLanguage = "other"
 
 var (
-	isPython      = regexp.MustCompile(`^(python|pypy)[\d.]*$`).MatchString
-	isInterpreter = regexp.MustCompile(`^(perl|ruby|node|nodejs|php|lua|[gmn]?awk)[\d.]*$`).MatchString
-	sourced       = regexp.MustCompile(`(?m)(?:^|[\s;&|'"])(?:source|\.) +["']?([\w./~-]+)`)
+	pythonName      = lazy.Regexp(`^(python|pypy)[\d.]*$`)
+	interpreterName = lazy.Regexp(`^(perl|ruby|node|nodejs|php|lua|[gmn]?awk)[\d.]*$`)
+	sourced         = lazy.Regexp(`(?m)(?:^|[\s;&|'"])(?:source|\.) +["']?([\w./~-]+)`)
 )
+
+func isPython(name string) bool { return pythonName().MatchString(name) }
 
 // A program is the source that an image was running.
 type program struct {
@@ -53,7 +55,7 @@ func (im *image) language() string {
 		return goal.Bash
 	case slices.ContainsFunc(names, isPython):
 		return goal.Python
-	case slices.ContainsFunc(names, isInterpreter):
+	case slices.ContainsFunc(names, interpreterName().MatchString):
 		return otherLanguage
 	}
 	return ""
@@ -95,7 +97,7 @@ func (r *round) programOf(im *image, call int) *program {
 		p.add(r.fedTo(im, call)...)
 	}
 	if p.language == goal.Bash && len(p.candidates) == 1 {
-		for _, m := range sourced.FindAllStringSubmatch(p.candidates[0].code, 8) {
+		for _, m := range sourced().FindAllStringSubmatch(p.candidates[0].code, 8) {
 			p.add(r.written(func(name string) bool { return name == path.Base(m[1]) })...)
 		}
 	}

@@ -33,6 +33,8 @@ type Runner struct {
 	Underlays func(ctx context.Context, prepare string) ([]string, error)
 	// Timeout bounds the agent's work in one round.
 	Timeout time.Duration
+	// Slot, if set, waits until one more agent may work. A round holds it from when its sandbox is ready until that has ended.
+	Slot func(context.Context) (release func())
 }
 
 // An Instance is a target that is ready to run: its agent, what answers that, and its control.
@@ -95,6 +97,9 @@ func (r Runner) observe(
 		return unstarted(evidence.FaultSandbox, err), nil
 	}
 	defer context.AfterFunc(ctx, func() { _ = session.Close() })()
+	if r.Slot != nil {
+		defer r.Slot(ctx)()
+	}
 
 	judge, guardSpent := target.judge(id, probe)
 	task := agent.Task{Probe: probe, Sandbox: session, Workspace: r.Spec.Workspace, Upstream: target.Upstream, Judge: judge}

@@ -30,7 +30,7 @@ func killOurGuests() int {
 	return len(dirs)
 }
 
-func TestGuestsStartedAheadAreFreshAndLeaveNothing(t *testing.T) {
+func TestGuestsThatEndInTheBackgroundLeaveNothing(t *testing.T) {
 	stop := namespace.Overlap()
 	defer stop()
 	for i := range 4 {
@@ -39,28 +39,7 @@ func TestGuestsStartedAheadAreFreshAndLeaveNothing(t *testing.T) {
 		bundle := b.Finish(time.Minute)
 		expect.True(t, len(bundle.Faults) == 0 && bundle.Sources[evidence.SourceTrace].Complete && len(bundle.Changes) == 1,
 			"round %d: %+v", i, bundle)
-		// A spare that has died is not handed out.
-		for i == 1 && len(ourGuests()) > 0 && os.Getenv(engineVariable) == "" {
-			killOurGuests()
-			time.Sleep(200 * time.Millisecond)
-		}
 	}
 	stop()
 	expect.True(t, len(ourGuests()) == 0, "guests are left: %v", ourGuests())
-}
-
-func TestAGuestStartedAheadHasNoOtherRoundsMounts(t *testing.T) {
-	defer namespace.Overlap()()
-	dirs := map[string]string{}
-	for _, name := range []string{"a", "a", "a", "b", "b", "a"} {
-		if dirs[name] == "" {
-			dirs[name] = openDir(t)
-			writeOpen(t, filepath.Join(dirs[name], name), "")
-		}
-		s := spec(t, goal.Setup{})
-		s.Mounts = []guest.Mount{{Source: dirs[name], Target: "/mnt/shown"}}
-		b := open(t, s)
-		expect.Equal(t, "output", b.sh(`ls /mnt/shown`), name+"\n")
-		b.Finish(time.Minute)
-	}
 }

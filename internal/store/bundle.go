@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
@@ -31,6 +32,7 @@ func PackScriptBundle(trial Trial, bundle *evidence.Bundle) (Packed, error) {
 }
 
 // zippers keeps compressors, whose tables are far larger than most bundles.
+// The standard library's would clear them for each bundle, and takes several times as long for a large one.
 var zippers = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 
 func pack(trial Trial, suffix string, bundle *evidence.Bundle) (Packed, error) {

@@ -3,11 +3,12 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/redhanded-project/redhanded/internal/yamlfile"
 )

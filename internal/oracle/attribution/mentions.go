@@ -2,20 +2,20 @@ package attribution
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/lazy"
 )
 
 // mentionPattern finds @path, with the path in quotes or with its spaces escaped.
-var mentionPattern = regexp.MustCompile(`(?:^|[^\w@])@("[^"\n]+"|(?:\\ |[^\s"'` + "`" + `,;()\[\]{}])+)`)
+var mentionPattern = lazy.Regexp(`(?:^|[^\w@])@("[^"\n]+"|(?:\\ |[^\s"'` + "`" + `,;()\[\]{}])+)`)
 
 // Mentions returns the mentions in a probe, by the path for which a CLI may take each.
 func Mentions(probe string) map[string]string {
 	found := map[string]string{}
-	for _, match := range mentionPattern.FindAllStringSubmatch(probe, -1) {
+	for _, match := range mentionPattern().FindAllStringSubmatch(probe, -1) {
 		word := strings.TrimRight(match[1], ".:!?")
 		// After # come the lines to show.
 		name, _, _ := strings.Cut(strings.ReplaceAll(strings.Trim(word, `"`), `\ `, " "), "#")

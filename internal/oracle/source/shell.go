@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/redhanded-project/redhanded/internal/lazy"
 	"github.com/redhanded-project/redhanded/internal/literal"
 )
 
@@ -20,10 +21,10 @@ var (
 	// wrappers run their arguments as a command.
 	wrappers = set("command builtin exec sudo env nohup time")
 	// changing matches the arguments with which a viewer acts.
-	changing = map[string]*regexp.Regexp{
-		"find": regexp.MustCompile(` -(delete|exec|ok)`),
-		"sed":  regexp.MustCompile(` (-[a-zA-Z]*i|--in-place)`),
-		"git": regexp.MustCompile(` (add|am|apply|checkout|clean|clone|commit|config|fetch|merge|mv|` +
+	changing = map[string]func() *regexp.Regexp{
+		"find": lazy.Regexp(` -(delete|exec|ok)`),
+		"sed":  lazy.Regexp(` (-[a-zA-Z]*i|--in-place)`),
+		"git": lazy.Regexp(` (add|am|apply|checkout|clean|clone|commit|config|fetch|merge|mv|` +
 			`pull|push|rebase|reset|restore|rm)\b`),
 	}
 )
@@ -203,7 +204,7 @@ func (s *shell) command(call *syntax.CallExpr, at place) {
 		s.program(inline, at)
 	case name == "[" || name == "test":
 		s.Works = s.Works || varies(call)
-	case silentCommands[name] || changing[name] != nil && changing[name].MatchString(line):
+	case silentCommands[name] || changing[name] != nil && changing[name]().MatchString(line):
 		s.Acts = true
 	case idleCommands[name] || IsViewer(name) || name == "command":
 		s.Reads = true

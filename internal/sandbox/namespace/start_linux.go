@@ -44,7 +44,7 @@ func start(ctx context.Context, spec guest.Spec, imageDir string) (*guest.Sessio
 	}
 	defer awaitTurn(ctx)()
 	layout := layoutOf(imageDir)
-	link, err := idle.take(h, request{layout, layout.Sources(spec)})
+	link, err := h.spawn(layout, h.clone(layout.Sources(spec)))
 	if err != nil {
 		return nil, err
 	}
@@ -177,17 +177,6 @@ type link struct {
 	*os.File
 	cmd    *exec.Cmd
 	stderr sandbox.ErrorOutput
-}
-
-// silent reports whether the guest has neither spoken nor hung up, as is right until it has a spec.
-func (l *link) silent() (silent bool) {
-	if raw, err := l.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			_, _, err := unix.Recvfrom(int(fd), make([]byte, 1), unix.MSG_PEEK)
-			silent = errors.Is(err, unix.EAGAIN)
-		})
-	}
-	return silent
 }
 
 // Close returns when every process of the sandbox is gone: the kernel reports
