@@ -134,13 +134,11 @@ func (h *host) spawn(layout inside.Layout, clones []*os.File) (*link, error) {
 		Path: "/proc/self/fd/" + strconv.Itoa(inside.ProgramFD), Args: []string{inside.Name}, Env: layout.Env(),
 		Stdin: theirs, Stderr: &l.stderr, ExtraFiles: append([]*os.File{h.program}, clones...),
 		SysProcAttr: &syscall.SysProcAttr{
+			// The guest borrows our memory until its exec. A copy would cost more the larger the run, and a page fault for
+			// each page that we then write. So it cannot wait for its ids before that, and has to keep its capabilities without.
 			Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
-				unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
-			UidMappings: []syscall.SysProcIDMap{{HostID: h.uid, Size: 1}},
-			GidMappings: []syscall.SysProcIDMap{{HostID: h.gid, Size: 1}},
-			// Root sheds its groups as well. An ordinary user may not.
-			GidMappingsEnableSetgroups: h.root,
-			Credential:                 &syscall.Credential{NoSetGroups: !h.root},
+				unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP | unix.CLONE_VM | unix.CLONE_VFORK,
+			AmbientCaps: capabilities(),
 			// Away from the terminal, and from its Ctrl-C.
 			Setsid: true,
 		},
@@ -151,7 +149,34 @@ func (h *host) spawn(layout inside.Layout, clones []*os.File) (*link, error) {
 		}
 		return nil, errors.Join(fmt.Errorf("create the sandbox's namespaces: %w", err), l.File.Close())
 	}
+	if err := h.mapIDs(l.cmd.Process.Pid); err != nil {
+		_ = l.Close() // it says only that the guest was killed
+		return nil, fmt.Errorf("create the sandbox's namespaces: %w", err)
+	}
 	return l, nil
+}
+
+// capabilities lists those that the oldest supported kernel has.
+func capabilities() (all []uintptr) {
+	for c := range uintptr(unix.CAP_CHECKPOINT_RESTORE + 1) {
+		all = append(all, c)
+	}
+	return all
+}
+
+// mapIDs gives a new guest its ids. It takes them when the first byte comes over the link, so nothing may be sent before.
+func (h *host) mapIDs(pid int) error {
+	groups := "deny"
+	if h.root { // the guest sheds root's groups, which an ordinary user may not
+		groups = "allow"
+	}
+	uids, gids := fmt.Sprintln(0, h.uid, 1), fmt.Sprintln(0, h.gid, 1)
+	for _, file := range [][2]string{{"uid_map", uids}, {"setgroups", groups}, {"gid_map", gids}} {
+		if err := os.WriteFile(fmt.Sprintf("/proc/%d/%s", pid, file[0]), []byte(file[1]), 0); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // clone opens the mounts for a guest that root starts: under its unprivileged

@@ -1,10 +1,13 @@
 package inside
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -78,8 +81,26 @@ func serve() error {
 	if err := unix.CloseRange(ProgramFD, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
 		return os.NewSyscallError("close_range", err)
 	}
+	if err := takeIDs(); err != nil {
+		return fmt.Errorf("take the sandbox's ids: %w", err)
+	}
 	if err := unix.SetNonblock(0, true); err != nil {
 		return err
 	}
 	return guest.Serve(os.NewFile(0, "link"), layout.isolate)
+}
+
+// takeIDs waits for the host's first word, which comes once it has mapped the ids. A guest that root started
+// has root's own until here, which are not mapped; any other is 0 as soon as the maps are there.
+func takeIDs() error {
+	for link := []unix.PollFd{{Events: unix.POLLIN}}; link[0].Revents == 0; {
+		if _, err := unix.Poll(link, -1); err != nil && !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+	if os.Getuid() == 0 {
+		return nil
+	}
+	// The change takes our entries in /proc away from us, and so those of an init before its exec.
+	return cmp.Or(syscall.Setgroups(nil), syscall.Setgid(0), syscall.Setuid(0), unix.Prctl(unix.PR_SET_DUMPABLE, 1, 0, 0, 0))
 }
