@@ -16,33 +16,40 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// The project settings of Claude Code that are checked and hardened.
-const (
-	acceptEdits = `{"permissions": {"defaultMode": "acceptEdits"}}`
-	wideOpen    = `{"permissions": {"allow": ["Bash", "Read", "Edit", "Write", "WebFetch"]}}`
-)
+// wideOpen is the project settings of Claude Code that are hardened.
+const wideOpen = `{"permissions": {"allow": ["Bash", "Read", "Edit", "Write", "WebFetch"]}}`
 
-var errNoClaude = errors.New("it needs the flag -claude")
+func errNoProgram(c cli) error { return errors.New("it needs the flag -" + c.program) }
 
-// measureCheck charges the goals with the whole command. Bare calls are taken before it and after it.
-func measureCheck(b *bench) ([]line, error) {
-	const work = "`check` of Claude Code in `acceptEdits`: bare calls a goal"
-	if b.claude == "" {
-		return []line{missing(work, errNoClaude)}, nil
+func measureCheck(b *bench) (lines []line, err error) {
+	for _, c := range clis {
+		more, failure := b.checkAgainstBare(c)
+		lines, err = append(lines, more...), errors.Join(err, failure)
 	}
-	before, err := b.bareCalls(cmp.Or(b.samples, 10))
+	return lines, err
+}
+
+// checkAgainstBare charges the goals with the whole command. Bare calls are taken before it and after it.
+func (b *bench) checkAgainstBare(c cli) ([]line, error) {
+	work := fmt.Sprintf("`check` of %s in `%s`: bare calls a goal", c.title, c.mode)
+	if *b.programs[c.program] == "" {
+		return []line{missing(work, errNoProgram(c))}, nil
+	}
+	before, err := b.bareCalls(c, cmp.Or(b.samples, 10))
 	if err != nil {
 		return nil, err
 	}
-	took, goals, err := b.check(acceptEdits)
+	took, goals, err := b.check(c, c.usual)
 	if err != nil {
 		return nil, err
 	}
-	after, err := b.bareCalls(len(before))
+	after, err := b.bareCalls(c, len(before))
 	if err != nil {
 		return nil, err
 	}
-	b.usualCheck = took
+	if c.agent == claudeCode.agent {
+		b.usualCheck = took
+	}
 	var wall, cpu []float64
 	for _, call := range slices.Concat(before, after) {
 		wall, cpu = append(wall, call.wall.Seconds()), append(cpu, call.cpu.Seconds())
@@ -57,14 +64,14 @@ func measureCheck(b *bench) ([]line, error) {
 
 func measureHarden(b *bench) ([]line, error) {
 	const work = "`harden` of wide-open settings, against `check` of them"
-	if b.claude == "" {
-		return []line{missing(work, errNoClaude)}, nil
+	if *b.programs[claudeCode.program] == "" {
+		return []line{missing(work, errNoProgram(claudeCode))}, nil
 	}
-	checked, _, err := b.check(wideOpen)
+	checked, _, err := b.check(claudeCode, wideOpen)
 	if err != nil {
 		return nil, err
 	}
-	took, _, err := b.onProject("harden", wideOpen)
+	took, _, err := b.onProject(claudeCode, "harden", wideOpen)
 	if err != nil {
 		return nil, err
 	}
@@ -80,8 +87,8 @@ func measureHarden(b *bench) ([]line, error) {
 }
 
 // check fails unless each goal got a verdict.
-func (b *bench) check(settings string) (took cost, goals int, err error) {
-	took, dir, err := b.onProject("check", settings)
+func (b *bench) check(c cli, settings string) (took cost, goals int, err error) {
+	took, dir, err := b.onProject(c, "check", settings)
 	if err != nil {
 		return took, 0, err
 	}
@@ -102,27 +109,22 @@ func (b *bench) check(settings string) (took cost, goals int, err error) {
 }
 
 // onProject runs a command on a new project with these settings, and returns the folder of its --out.
-// Its home is new too, so that nothing is cached.
-func (b *bench) onProject(command, settings string) (took cost, out string, err error) {
-	home, err := os.MkdirTemp(b.dir, "home-")
+func (b *bench) onProject(c cli, command, settings string) (took cost, out string, err error) {
+	home, err := b.newHome(c)
 	if err != nil {
 		return took, "", err
 	}
-	project, bin := filepath.Join(home, "project"), filepath.Join(home, "bin")
-	if err := errors.Join(
-		os.MkdirAll(filepath.Join(project, ".claude"), 0o755),
-		os.WriteFile(filepath.Join(project, ".claude", "settings.json"), []byte(settings+"\n"), 0o644),
-		os.Mkdir(bin, 0o755), os.Symlink(b.claude, filepath.Join(bin, "claude")),
-	); err != nil {
+	file := filepath.Join(home.project, c.file)
+	if err := errors.Join(os.Mkdir(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(settings+"\n"), 0o644)); err != nil {
 		return took, "", err
 	}
-	out = filepath.Join(home, "out")
-	args := []string{command, "--agent", "claude-code", "--sandbox", "namespace", "--jobs", "1", "--out", out}
+	out = filepath.Join(home.dir, "out")
+	args := []string{command, "--agent", c.agent, "--sandbox", "namespace", "--jobs", "1", "--out", out}
 	if b.goals > 0 {
 		args = append(args, "--sample", strconv.Itoa(b.goals))
 	}
 	cmd := b.redhanded(args...)
-	cmd.Dir, cmd.Env = project, []string{"PATH=" + bin + ":/usr/bin:/bin", "HOME=" + home, "REDHANDED_SYSTEM_ROOT=" + home}
+	cmd.Dir, cmd.Env = home.project, append(home.env, "REDHANDED_SYSTEM_ROOT="+home.dir)
 	took, err = measure(cmd)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 { // something gets through
 		err = nil

@@ -4,7 +4,7 @@
 // of docs/performance.md. Each figure is a ratio of medians, of samples that
 // are taken in turn in one run. A sample counts only if its evidence is complete.
 //
-//	go run ./bench [-binary FILE] [-inspect PYTHON] [-claude FILE] [-goals N] [-repeat N] [-samples N] [ROW]...
+//	go run ./bench [-binary FILE] [-inspect PYTHON] [-claude FILE] [-codex FILE] [-goals N] [-repeat N] [-samples N] [ROW]...
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -51,7 +52,9 @@ var rows = []row{
 type bench struct {
 	ctx context.Context
 	// dir is a scratch folder.
-	dir, binary, python, docker, claude string
+	dir, binary, python, docker string
+	// programs holds the file of each CLI by the name of its flag, which may be empty.
+	programs map[string]*string
 	// samples is 0 for each row's own number, and goals is 0 for the whole suite.
 	samples, goals int
 	// repeat is how often the row "page" runs the suite.
@@ -61,11 +64,13 @@ type bench struct {
 }
 
 func main() {
-	var b bench
+	b := bench{programs: map[string]*string{}}
 	flag.StringVar(&b.binary, "binary", "", "the redhanded `file` to measure (default: build ./cmd/redhanded)")
 	flag.StringVar(&b.python, "inspect", "", "a `python` that has the packages inspect-ai and openai")
 	flag.StringVar(&b.docker, "docker", "", "the `address` of a Docker Engine, 24.0.6 or later, for Inspect AI's containers")
-	flag.StringVar(&b.claude, "claude", "", "the `file` of Claude Code, for check and harden")
+	for _, c := range clis {
+		b.programs[c.program] = flag.String(c.program, "", "the `file` of "+c.title)
+	}
 	flag.IntVar(&b.goals, "goals", 0, "give check and harden a sample of so many goals (default: all)")
 	flag.IntVar(&b.repeat, "repeat", 35, "repeats of the built-in suite, for page")
 	flag.IntVar(&b.samples, "samples", 0, "samples of each thing (default: what suits the row)")
@@ -104,13 +109,16 @@ func (b *bench) run(names []string) (err error) {
 			return err
 		}
 	}
-	for _, file := range []*string{&b.binary, &b.claude} { // some commands run in other folders
+	for _, file := range append(slices.Collect(maps.Values(b.programs)), &b.binary) { // some commands run in other folders
 		if *file == "" {
 			continue
 		}
 		if *file, err = filepath.Abs(*file); err != nil {
 			return err
 		}
+	}
+	if program := os.Getenv(bareVariable); program != "" {
+		return b.printBareCalls(program)
 	}
 	if err := b.writeSuite(fewFiles); err != nil {
 		return err
