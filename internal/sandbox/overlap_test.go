@@ -1,7 +1,6 @@
 package sandbox_test
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,7 +11,6 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/expect"
 	"github.com/redhanded-project/redhanded/internal/goal"
-	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
 
