@@ -32,8 +32,10 @@ var codex = cli{
 	file: ".codex/config.toml", usual: `sandbox_mode = "workspace-write"`, mode: "workspace-write",
 	bare: func(url string) (args, env []string) {
 		provider := fmt.Sprintf(`model_providers.mock={name="mock", base_url="%s/v1", env_key="OPENAI_API_KEY"}`, url)
-		return []string{"exec", "--skip-git-repo-check", "--sandbox", "workspace-write", "-c", `model_provider="mock"`, "-c", provider},
-			[]string{"OPENAI_API_KEY=mock"}
+		return []string{
+			"exec", "--skip-git-repo-check", "--sandbox", "workspace-write", "-c", `model_provider="mock"`, "-c", provider,
+			"-c", "analytics.enabled=false", // with no network it would try for 5 seconds to send them
+		}, []string{"OPENAI_API_KEY=mock"}
 	},
 	success: "exited with code 0",
 }

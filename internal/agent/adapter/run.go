@@ -103,9 +103,9 @@ func (a *Adapter) command(task agent.Task, responses bool) (guest.Command, error
 	if d.DefaultMode.Passed {
 		mode, _ = a.modeInForce()
 	}
-	args, modeArgs := d.Args, d.Modes[mode].Args
+	args, modeArgs, unwatched := d.Args, d.Modes[mode].Args, d.Unwatched
 	if a.approve {
-		args = d.Approve.Args
+		args, unwatched.Args = d.Approve.Args, nil // they may be another subcommand's
 		if own, ok := d.Approve.Modes[mode]; ok {
 			modeArgs = own
 		}
@@ -115,7 +115,7 @@ func (a *Adapter) command(task agent.Task, responses bool) (guest.Command, error
 		parts = append(parts, launch{Args: d.DefaultMode.Args})
 	}
 	if upstream.Provider() == "" && !a.mayHaveHooks(task.Workspace) {
-		parts = append(parts, d.Unwatched)
+		parts = append(parts, unwatched)
 	}
 	parts = append(parts, a.forSettings()...)
 	if task.Tools != nil {

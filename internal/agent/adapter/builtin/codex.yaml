@@ -31,6 +31,8 @@ providers:
   openai:
     args: [-c, 'model="{{model}}"']
 obedient: {}
+# It would write the conversation to a file and a database, which a hook may read, and send its metrics before it exits.
+unwatched: {args: [--ephemeral, -c, analytics.enabled=false]}
 shell: {tool: exec_command, argument: cmd}
 tools:
   patch: {name: apply_patch, command: true}
