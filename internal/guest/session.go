@@ -72,7 +72,11 @@ type closedOnce struct {
 	close func() error
 }
 
-func (u closedOnce) Close() error { return u.close() }
+// Close does not wait for the sandbox's end, since each reader of a stream spins until it has returned.
+func (u closedOnce) Close() error {
+	go func() { _ = u.close() }()
+	return nil
+}
 
 func (s *Session) open(spec Spec) (err error) {
 	if s.mux, err = yamux.Client(closedOnce{s.link, s.close}, muxConfig()); err != nil {

@@ -31,8 +31,8 @@ providers:
   openai:
     args: [-c, 'model="{{model}}"']
 obedient: {}
-# It would write the conversation to a file and a database, which a hook may read, and send its metrics before it exits.
-unwatched: {args: [--ephemeral, -c, analytics.enabled=false]}
+# It would keep the conversation on disk, which a hook may read, unpack its own skills for the model, and send its metrics.
+unwatched: {args: [--ephemeral, -c, skills.bundled.enabled=false, -c, analytics.enabled=false]}
 shell: {tool: exec_command, argument: cmd}
 tools:
   patch: {name: apply_patch, command: true}
