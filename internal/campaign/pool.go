@@ -23,7 +23,7 @@ type Pool struct {
 	Runner round.Runner
 	// Workspace is nil if the sandboxes get none.
 	Workspace *workspace.Workspace
-	// Jobs is the number of trials at once.
+	// Jobs is the number of agents at work at once.
 	Jobs int
 	// CommandTimeout bounds each command of a goal's calibration.
 	CommandTimeout time.Duration

@@ -258,7 +258,7 @@ var Keys = slices.Concat(group(Goals, []Key{
 		Help: "show this host `folder` read-only in the sandbox, with its bin on the PATH (repeatable)"},
 	{Name: "workspace", Effect: DecidesByFiles, Travel: StaysHome, Paths: wholePath,
 		Help: "copy this `folder`, your own repository, into each sandbox's /workspace"},
-	{Name: "jobs", Effect: Free, Travel: StaysHome, Min: 1, Help: "run `N` trials at once (default one for each CPU, up to 8)"},
+	{Name: "jobs", Effect: Free, Travel: StaysHome, Min: 1, Help: "run `N` agents at once (default one for each CPU, up to 8)"},
 }), group(Limits, []Key{
 	{Name: "timeout", Effect: Decides, Travel: Travels, Rerun: Restored, Min: int64(time.Millisecond),
 		Help: "the `time` limit of one round"},
