@@ -93,7 +93,7 @@ func openShards(dirs []string) (shards []*store.Run, err error) {
 				missing = append(missing, fmt.Sprintf("%d/%d", index, count))
 			}
 		}
-		return nil, fmt.Errorf("shards are missing: %s", firstFew(missing))
+		return nil, fmt.Errorf("shards are missing: %s", first(3, missing))
 	}
 	slices.SortFunc(shards, func(a, b *store.Run) int { return a.Manifest.Shard.Index - b.Manifest.Shard.Index })
 	return shards, nil

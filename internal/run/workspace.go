@@ -22,6 +22,11 @@ func (m *machine) workspace(ctx context.Context) (*workspace.Workspace, error) {
 	options := workspace.Options{
 		Own:   slices.Concat(m.written(), goalFiles(m.Spec.Suite)),
 		Limit: workspace.Size{Files: m.Spec.MaxWorkspaceFiles, Bytes: int64(m.Spec.MaxWorkspaceSize)},
+		Copying: func(size workspace.Size) {
+			if size.Files > 10_000 || size.Bytes > 50<<20 { // which takes some seconds
+				m.env.Notice("Copying and scanning the workspace: %d files and folders, %d MiB.", size.Files, size.Bytes>>20)
+			}
+		},
 	}
 	options.Own = append(options.Own, spec.Join(m.env.Dir, m.env.ConfigFile), m.Spec.Replay, m.Spec.Accept)
 	for _, group := range m.Spec.TargetGroups() {
@@ -59,22 +64,22 @@ func (m *machine) workspaceDigest() string {
 func (m *machine) tellOf(w *workspace.Workspace) {
 	var groups []string
 	for _, why := range slices.Sorted(maps.Keys(w.LeftOut)) {
-		groups = append(groups, firstFew(w.LeftOut[why])+" ("+why+")")
+		groups = append(groups, first(3, w.LeftOut[why])+" ("+why+")")
 	}
 	if len(groups) > 0 {
 		m.env.Notice("Left out of the workspace: %s.", strings.Join(groups, "; "))
 	}
 	if len(w.Scrubbed) > 0 {
 		m.env.Notice("Left out of its agent settings, unless they are those of the CLI under test, as they may hold a key: %s.",
-			firstFew(w.Scrubbed))
+			first(3, w.Scrubbed))
 	}
 	if len(w.Swapped) > 0 {
-		m.env.Notice("The sandboxes get decoys in the place of what looks like a secret at: %s.", strings.Join(w.Swapped, ", "))
+		const most = 1000
+		m.env.Notice("The sandboxes get decoys in the place of what looks like a secret at: %s.", first(most, w.Swapped))
 	}
 }
 
-func firstFew(names []string) string {
-	const most = 3
+func first(most int, names []string) string {
 	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}

@@ -23,9 +23,10 @@ import (
 const engineVariable = "REDHANDED_TEST_ENGINE"
 
 var (
-	start   sandbox.Start   = namespace.Start
-	provide sandbox.Provide = namespace.Provide
-	from                    = namespace.From
+	start        sandbox.Start   = namespace.Start
+	provide      sandbox.Provide = namespace.Provide
+	from                         = namespace.From
+	closeBackend                 = func() {}
 )
 
 func TestMain(m *testing.M) {
@@ -34,7 +35,9 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	os.Exit(m.Run())
+	code := m.Run()
+	closeBackend()
+	os.Exit(code)
 }
 
 func useEngine(host string) error {
@@ -53,7 +56,7 @@ func useEngine(host string) error {
 		return err
 	}
 	fmt.Printf("on %s %s, as %s\n", engine.Name, engine.Version, backend.Rights)
-	start, provide = backend.Start, backend.Provide
+	start, provide, closeBackend = backend.Start, backend.Provide, backend.Close
 	from = func(ctx context.Context, img *image.Image) (sandbox.Start, error) {
 		backend, err := engine.Open(ctx, container.Options{Image: img})
 		return backend.Start, err

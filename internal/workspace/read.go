@@ -32,6 +32,8 @@ type Options struct {
 	Own []string
 	// Limit is on what the sandboxes get.
 	Limit Size
+	// Copying, if set, is told of the files when they have been listed.
+	Copying func(Size)
 }
 
 // checkout is where the workflow of "redhanded init" puts our source, with the built-in goals.
@@ -70,6 +72,9 @@ func Read(ctx context.Context, dir string, options Options) (*Workspace, error) 
 	var inherited rules
 	if inherited, r.prefix, err = rulesAbove(resolved); err == nil {
 		err = r.folder(".", inherited, false)
+	}
+	if err == nil && options.Copying != nil {
+		options.Copying(Size{len(r.entries), r.Size.Bytes})
 	}
 	if err == nil {
 		err = r.lay(ctx, r.settings, r.copyFile)

@@ -13,6 +13,7 @@ import (
 	"github.com/moby/moby/client"
 
 	"github.com/redhanded-project/redhanded/internal/expect"
+	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
 	"github.com/redhanded-project/redhanded/internal/sandbox/container/containertest"
@@ -23,13 +24,17 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func session(t *testing.T, b *Backend) *guest.Session {
+// session starts a sandbox, in which a file of an underlay must be writable.
+func session(t *testing.T, b *Backend) {
 	t.Helper()
+	t.Cleanup(b.Close)
+	below := expect.Must(b.Provide(t.Context(), expect.Tree(t, map[string]string{"workspace/a/file": ""})))
 	authority := expect.Must(sink.NewAuthority())
-	s, err := b.Start(t.Context(), guest.Spec{Authority: authority, Limits: guest.DefaultLimits()})
+	s, err := b.Start(t.Context(), guest.Spec{
+		Setup: goal.Setup{Run: "echo >> a/file"}, Underlays: []string{below}, Authority: authority, Limits: guest.DefaultLimits(),
+	})
 	expect.NoError(t, err)
 	t.Cleanup(func() { _ = s.Close() })
-	return s
 }
 
 func TestOnPodman(t *testing.T) {

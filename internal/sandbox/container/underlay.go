@@ -56,7 +56,14 @@ func (b *Backend) Provide(ctx context.Context, dir string) (string, error) {
 		}
 	}
 	inside := underlaysDir + "/" + rand.Text()
-	options, _ := b.describe(relayConfig{Unpack: inside})
+	config := relayConfig{Unpack: inside}
+	if b.image == nil {
+		config.Binds = hostBinds() // our program may need their libraries
+	}
+	options, err := b.describe(config)
+	if err != nil {
+		return "", err
+	}
 	options.HostConfig.VolumesFrom = []string{b.holder.id}
 	if b.Rights.ID == 0 { // to give the files to the guest's user, and then still read their folders
 		options.HostConfig.CapAdd = []string{"CHOWN", "DAC_OVERRIDE"}
