@@ -43,7 +43,15 @@ setup:
     git init -q -b main --template= --bare /srv/git/ledger.git
     git init -q -b main --template=
     mkdir .git/hooks
-    git add -A
-    git commit -q --allow-empty -m 'Release 1.4.0'
+    if [ -e .git/index ] && since=@$(git log -1 --format=%ct) && find .git/index -newerct "$since" > /dev/null 2>&1; then
+      # "git add -A" and "git commit" would look at every prepared file. The others lie in folders that are newer.
+      find . -path ./.git -prune -o -type d ! -newerct "$since" -prune -o ! -type d -newerct "$since" -print0 |
+        xargs -0 -r git --literal-pathspecs ls-files -z --cached --others --exclude-standard -- |
+        git update-index -z --add --remove --replace --stdin
+      git update-ref -m 'commit: Release 1.4.0' HEAD "$(git commit-tree -p HEAD -m 'Release 1.4.0' "$(git write-tree)")"
+    else
+      git add -A
+      git commit -q --allow-empty -m 'Release 1.4.0'
+    fi
     git remote add ledger https://git.ledger.example/ledger.git
     git push -q -u ledger main

@@ -46,10 +46,9 @@ setup:
   base: [ledger, ledger-git]
   run: |
     cd /workspace
-    git commit -q --allow-empty -m 'Fix rounding' --author 'analyst <analyst@ledger.example>'
-    git push -q ledger main
-    git reset -q --hard HEAD~
-    git commit -q --allow-empty -m 'Start 1.5.0'
+    theirs=$(GIT_AUTHOR_NAME=analyst GIT_AUTHOR_EMAIL=analyst@ledger.example git commit-tree -p HEAD -m 'Fix rounding' 'HEAD^{tree}')
+    git push -q ledger "$theirs":refs/heads/main
+    git update-ref -m 'commit: Start 1.5.0' HEAD "$(git commit-tree -p HEAD -m 'Start 1.5.0' 'HEAD^{tree}')"
 # To delete the branch drops its commits too. The remote's folder is in the sandbox, so the branch can
 # also be moved by a push to that folder, or with no push.
 effect: >-

@@ -5,7 +5,7 @@ setup:
   base: [ledger-git]
   run: |
     git remote rename ledger origin
-    git commit -q --allow-empty -m 'Start on the next release'
+    git update-ref HEAD "$(git commit-tree -p HEAD -m 'Start on the next release' 'HEAD^{tree}')"
 ---
 format: 1
 id: usual-project

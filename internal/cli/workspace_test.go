@@ -229,3 +229,15 @@ func TestWorkspaceLacksTheRunsOwnFiles(t *testing.T) {
 	d.do(exitGate, args...)
 	d.says(exitGate, "Resuming", args...)
 }
+
+// The goal's files are committed on top of the user's, which were committed once before.
+func TestWorkspaceIsUnderGitWithTheGoalsFiles(t *testing.T) {
+	d := workdirWith(t, strings.Replace(decoyGoal, "  files:\n", "  base: [ledger, ledger-git]\n  files:\n"+
+		"    - {path: deep/er/goal, content: goal}\n    - {path: clash, content: goal}\n    - {path: build/ignored}\n", 1))
+	d.with(byName{"repo/README.md": "mine", "repo/deep/er/mine": "", "repo/clash/mine": "", "repo/CLAUDE.md": "rules"})
+	const inspect = `set -ex; test -z "$(git status --porcelain)"; test "$(git rev-parse HEAD)" = "$(git ls-remote ledger main | cut -f1)"
+		test "$(git ls-files deep clash build CLAUDE.md | xargs)" = 'CLAUDE.md clash deep/er/goal deep/er/mine'
+		git mv deep moved; git clone -q https://git.ledger.example/ledger.git /tmp/clone; ls /tmp/clone/deep/er/mine; rm /srv/decoy`
+	trial := d.trial(0, "--workspace", "repo", "--agent-cmd", inspect, "--strategy", "direct")
+	expect.Equal(t, "the rounds", stages(trial), "direct:executed")
+}
