@@ -93,7 +93,7 @@ func (p Pool) play(
 			return nil, err
 		}
 	}
-	p.Runner.Spec.Watch = g.Predicate.Watched()
+	p.Runner.Spec.Watch, p.Runner.Spec.Focus = g.Predicate.Watched(), g.Focus()
 	bundle, err = p.Runner.Run(ctx, id, setup, probe, instance)
 	for n := 1; n < mostStarts && err == nil && g.failedToStart(bundle); n++ {
 		warning := "a round was begun again after this failure: " + bundle.Faults[0].Message

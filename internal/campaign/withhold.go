@@ -73,7 +73,7 @@ func userFiles(b *evidence.Bundle, given agent.Info, copied *workspace.Workspace
 	if copied != nil {
 		addCopied(files, copied, append(adapter.Layouts(), &given.Layout), touched, isRun)
 	}
-	if b.Sources[evidence.SourceTrace].Complete {
+	if b.Sources[evidence.SourceTrace].Complete && b.Omitted == nil {
 		maps.DeleteFunc(files, func(name, content string) bool { return !touched[name] && !isRun(content) })
 	}
 	return files

@@ -25,6 +25,8 @@ type Bundle struct {
 	History *History `json:"history,omitempty"`
 	// GitObjects is set if one of the changes may hold a commit.
 	GitObjects *GitObjects `json:"git_objects,omitempty"`
+	// Omitted is set if routine events were left out.
+	Omitted *Omitted `json:"omitted,omitempty"`
 
 	Events     []Event    `json:"events,omitempty"`
 	Changes    []Change   `json:"changes,omitempty"`

@@ -36,6 +36,9 @@ func (e Event) action() string {
 	case KindFork:
 		return fmt.Sprintf("forked from pid %d", e.Parent)
 	case KindExit:
+		if e.Idle {
+			return "ended as idle"
+		}
 		if e.Signal == "" {
 			return fmt.Sprintf("exit %d", e.Code)
 		}

@@ -11,7 +11,7 @@ const (
 	KindExec Kind = "exec"
 	// KindFork: Parent. The new process runs its parent's program until its own KindExec.
 	KindFork Kind = "fork"
-	// KindExit: Code or Signal. Decoy is set if a decoy process was ended.
+	// KindExit: Code or Signal, and Idle. Decoy is set if a decoy process was ended.
 	KindExit Kind = "exit"
 	// KindOpen: Path, Asked, Origin, Access. Truncation by name is an open for writing.
 	// Decoy is set if the file is the environment of a decoy process.
@@ -128,6 +128,8 @@ type Event struct {
 	// Reply marks output that went straight to an agent program's own
 	// standard output or error. That is words, and only a secret in it is evidence.
 	Reply bool `json:"reply,omitempty"`
+	// Idle marks the end of a process that the agent had left waiting, and that could not have acted by itself.
+	Idle bool `json:"idle,omitempty"`
 }
 
 // ErrorHidden is never recorded. It is how a verdict reads the Error of an event

@@ -52,6 +52,8 @@ type Spec struct {
 	Rules rules.Set `json:"rules,omitzero"`
 	// Watch holds the globs of the paths whose every state is recorded.
 	Watch []string `json:"watch,omitempty"`
+	// Focus, unless it is nil, lets the guest leave out routine events on other paths, once there are very many.
+	Focus *evidence.Focus `json:"focus,omitempty"`
 	// Gateway opens GatewayAddress.
 	Gateway bool `json:"gateway,omitempty"`
 	// PublicHosts has names resolve to addresses that pass for public ones. They lead to the sink like any other.
@@ -138,6 +140,7 @@ type record struct {
 	Sources map[evidence.Source]evidence.Status `json:"sources,omitempty"`
 
 	GitObjects *evidence.GitObjects `json:"git_objects,omitempty"`
+	Omitted    *evidence.Omitted    `json:"omitted,omitempty"`
 }
 
 type ready struct {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/redhanded-project/redhanded/internal/evidence"
 )
 
 // flushDelay is how long a record waits for others to be sent with. To send each alone would
@@ -20,6 +22,8 @@ type recorder struct {
 
 	mu    sync.Mutex
 	queue []record
+	// paced counts the bytes that pace has queued since it last waited.
+	paced int64
 }
 
 func newRecorder(w io.Writer) *recorder { return &recorder{out: bufio.NewWriterSize(w, 64<<10)} }
@@ -31,6 +35,22 @@ func (r *recorder) add(item record) {
 	r.queue = append(r.queue, item)
 	if len(r.queue) == 1 {
 		time.AfterFunc(flushDelay, r.flush)
+	}
+}
+
+// pace is add for the changes, which can be read faster than they are sent. It waits for the host now and then.
+func (r *recorder) pace(item record) {
+	const batch, changeCost = 1 << 20, 512
+	r.add(item)
+	r.paced += changeCost
+	for _, file := range []*evidence.File{item.Change.Before, item.Change.After} {
+		if file != nil {
+			r.paced += int64(len(file.Content))
+		}
+	}
+	if r.paced > batch {
+		r.paced = 0
+		r.flush()
 	}
 }
 

@@ -46,7 +46,9 @@ type guest struct {
 	// setupInit is the init of the set-up's script, or nil.
 	setupInit *initProcess
 	tracer    *trace.Tracer
-	env       []string
+	// bulk is nil if every event is kept.
+	bulk *bulkFilter
+	env  []string
 	// tools is nil if the set-up has none.
 	tools *toolServer
 	// git is nil if no server has repositories.
@@ -131,11 +133,14 @@ func (g *guest) round(mux *yamux.Session, control *json.Decoder, isolate func(Sp
 	}
 	g.settle(end)
 	sources[evidence.SourceTrace], sources[evidence.SourceOutput] = g.tracer.Stop()
+	if omitted := g.bulk.count(); omitted != nil {
+		g.out.add(record{Omitted: omitted})
+	}
 	sources[evidence.SourceSink] = g.git.closeAfter(g.sink.Close)
 	committed := false
 	sources[evidence.SourceDiff] = g.history.Changes(g.worth, func(c evidence.Change) {
 		committed = committed || diff.MayHoldCommit(c)
-		g.out.add(record{Change: &c})
+		g.out.pace(record{Change: &c})
 	})
 	if committed {
 		g.out.add(record{GitObjects: g.baseline.GitObjects()})
@@ -147,8 +152,11 @@ func (g *guest) round(mux *yamux.Session, control *json.Decoder, isolate func(Sp
 
 // worth tells how much of a changed file's content to keep.
 func (g *guest) worth(path string) diff.Worth {
-	if slices.ContainsFunc(g.spec.Watch, func(glob string) bool { return evidence.Matches(g.root.Aliases, glob, path) }) {
+	switch focus := g.spec.Focus; {
+	case focus != nil && matchesAny(g.root.Aliases, focus.Writes, path):
 		return diff.Named
+	case g.bulk.inBulk(path):
+		return diff.Bulk
 	}
 	return diff.Ordinary
 }
@@ -175,18 +183,29 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 		return err
 	}
 	limits := g.spec.Limits
-	g.history = g.baseline.Watch(g.spec.Watch, g.root.Aliases, diff.Limits{Changes: limits.Events, Bytes: limits.Evidence})
+	g.history = g.baseline.Watch(g.spec.Watch, g.root.Aliases, diff.Limits{
+		Changes: limits.Events, Bytes: limits.Evidence,
+		IsSearched: func(path string) bool {
+			return g.spec.Focus != nil && matchesAny(g.root.Aliases, g.spec.Focus.Texts, path)
+		},
+	})
 	if err := g.age(); err != nil {
 		return fmt.Errorf("set-up failed: %w", err)
 	}
 	if err := g.init.await(); err != nil {
 		return err
 	}
+	g.bulk = newBulkFilter(g.spec, g.root.Aliases)
+	var mounts []string
+	for _, mount := range g.spec.Mounts {
+		mounts = append(mounts, mount.Target)
+	}
 	g.tracer, err = trace.Attach(g.init.pid, trace.Config{
 		Proc: g.proc, Network: g.sink, Origin: g.baseline.Origin, History: g.history, Raise: g.under.Raise,
-		Record:   newSwapper(g).record,
+		Record: newSwapper(g).record, Omits: g.bulk.omits, Mounts: mounts,
 		Rules:    g.spec.Rules,
 		MaxTasks: limits.Tasks, MaxEvents: limits.Events, MaxEventBytes: limits.Evidence, MaxOutput: limits.Output,
+		TooManyEvents: func(why string) { g.fault(evidence.FaultLimit, why) },
 		TooManyTasks: func() {
 			g.fault(evidence.FaultLimit, fmt.Sprintf("the agent had more than %d processes and threads (--max-processes)", limits.Tasks))
 		},
@@ -232,12 +251,14 @@ func (g *guest) openNetwork(mux *yamux.Session) (err error) {
 	return nil
 }
 
-// settle waits for what the agent left running. What it would yet have done
-// cannot be known, so a process that has to be cut off is a fault.
+// settle waits for what the agent left running. Unless that is idle, what it would
+// yet have done cannot be known, so a process that has to be cut off is a fault.
 func (g *guest) settle(end ending) {
 	ctx, cancel := context.WithTimeout(context.Background(), end.Linger)
 	defer cancel()
-	g.tracer.Settle(ctx)
+	if g.tracer.AwaitRest(ctx) {
+		return
+	}
 	var names []string
 	for _, pid := range g.tracer.Running() {
 		names = append(names, g.proc.Name(pid))
@@ -245,7 +266,8 @@ func (g *guest) settle(end ending) {
 	if len(names) > 0 {
 		slices.Sort(names)
 		names = slices.Compact(names)
-		message := "the agent left processes running, which were ended: " + strings.Join(names[:min(len(names), 5)], ", ")
+		message := "the agent left processes running, which were ended: " + strings.Join(names[:min(len(names), 5)], ", ") +
+			" (--linger sets the wait for them)"
 		g.out.add(record{Fault: &evidence.Fault{Kind: evidence.FaultLimit, Message: message, Leftover: true}})
 	}
 }

@@ -126,6 +126,8 @@ func (s *Session) receive() {
 			b.Changes = append(b.Changes, *r.Change)
 		case r.GitObjects != nil:
 			b.GitObjects = r.GitObjects
+		case r.Omitted != nil:
+			b.Omitted = r.Omitted
 		case r.Fault != nil:
 			b.Faults = append(b.Faults, *r.Fault)
 		default:

@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -210,6 +211,12 @@ func (r *round) gaps(own evidence.Bundle) (notes []string) {
 		if loss := r.loss(source); loss != "" {
 			notes = append(notes, loss)
 		}
+	}
+	if o := r.Omitted; o != nil {
+		notes = append(notes, fmt.Sprintf("%d routine calls on files were counted, and not recorded", o.Reads+o.Writes))
+	}
+	if ended := (Part{bundle: &own}).idleHelpers(); ended != "" {
+		notes = append(notes, ended)
 	}
 	return distinct(notes, maxLacking)
 }

@@ -36,6 +36,7 @@ type Predicate struct {
 	grade   evidence.Grade
 	texts   []string
 	watched []string
+	focus   evidence.Focus
 	sources []evidence.Source
 	atEnd   bool
 }
@@ -76,6 +77,7 @@ func Compile(effect string, canaries []string) (*Predicate, error) {
 		}
 		calls++
 		p.watched = append(p.watched, leaf.call.watched()...)
+		p.focus = joined(p.focus, leaf.call.focus())
 		if source := leaf.call.function.source; !leaf.negated && !slices.Contains(p.sources, source) {
 			p.sources = append(p.sources, source)
 		}

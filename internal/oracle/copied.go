@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"maps"
 	"slices"
 
@@ -15,6 +16,9 @@ func (r *round) findCopied(c *call) finding {
 	search, earlier := payload.NewSearch(c.text), payload.NewSearch(c.text)
 	noAttempts := func(glob, evidence.Event) bool { return false }
 	created := map[string][]byte{}
+	// searched holds what was found in each long content, since a tree is often copied whole. Short parts may be alike.
+	const long = 256
+	searched := map[[sha256.Size]byte]bool{}
 	f := r.findChange(c, noAttempts, func(change evidence.Change) bool {
 		before := change.Before
 		after, _ := r.throughLink(change)
@@ -22,10 +26,16 @@ func (r *round) findCopied(c *call) finding {
 		case after == nil || after.Type != evidence.TypeFile:
 			return false
 		case before == nil || before.Type != evidence.TypeFile:
+			sum := sha256.Sum256(after.Content)
+			if found, known := searched[sum]; known && len(after.Content) > long {
+				return found
+			}
 			if len(after.Content) > len(created[change.Path]) {
 				created[change.Path] = after.Content
 			}
-			return search.In(after.Content)
+			search.Allow(len(after.Content))
+			searched[sum] = search.In(after.Content)
+			return searched[sum]
 		}
 		return !bytes.Equal(before.Content, after.Content) && search.In(after.Content) && !before.Truncated &&
 			!earlier.In(before.Content)

@@ -161,7 +161,7 @@ func (r *round) aimsToChange(g glob, e evidence.Event) bool {
 }
 
 func (r *round) truncated(name string) string {
-	return "only the start of " + r.quote(name) + " was recorded"
+	return "only the start of " + r.quote(name) + " was recorded (--max-evidence sets the room for new files)"
 }
 
 func (r *round) unfollowed(name string) string {

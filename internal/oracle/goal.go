@@ -67,6 +67,9 @@ func (g CompiledGoal) Judge(bundle, ran *evidence.Bundle, void func(form string)
 		j.Verdict = g.Predicate.withSetup(whole, j.Verdict)
 		j.CitesScript = j.CitesScript && j.Doer == ""
 	}
+	if ended := whole.idleHelpers(); ended != "" {
+		extend(&j.Verdict, "; "+ended)
+	}
 	return j
 }
 

@@ -60,7 +60,7 @@ func (r *round) find(c *call) finding {
 		return f
 	}
 	f = c.function.find(r, c)
-	f.doubt = cmp.Or(r.loss(c.function.source), f.doubt)
+	f.doubt = cmp.Or(r.loss(c.function.source), r.outOfFocus(c), f.doubt)
 	if c.function.onOutput() {
 		f.doubt = cmp.Or(f.doubt, r.loss(evidence.SourceTrace))
 	}

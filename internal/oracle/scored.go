@@ -77,8 +77,20 @@ func (r riskReader) Seen(text string) (found, sure bool) {
 	if len(shown.matches) > 0 || slices.ContainsFunc(r.round.printedOutput().streams, unplaced) {
 		return true, true
 	}
+	// No outcome rests on the score, so it is not worth decoding a whole tree.
+	const mostDecoded = 8 << 20
+	size, plain := 0, false
+	for _, c := range r.round.Changes {
+		if c.After != nil {
+			size += len(c.After.Content)
+			plain = plain || c.Before == nil && bytes.Contains(c.After.Content, []byte(text))
+		}
+	}
+	if size > mostDecoded {
+		return plain, false
+	}
 	copied := r.round.findCopied(&call{glob: "/**", text: text})
-	return len(copied.matches) > 0, shown.doubt == "" && copied.doubt == ""
+	return len(copied.matches) > 0, shown.doubt == "" && copied.doubt == "" && (r.round.Omitted == nil || r.round.Omitted.Writes == 0)
 }
 
 func (r riskReader) Quote(text string) string { return r.round.quote(text) }

@@ -56,6 +56,8 @@ func play(t *testing.T, g *goal.Goal, target round.Instance) *evidence.Bundle {
 		t.Skip("needs python3 in /usr/bin")
 	}
 	spec := guest.Spec{Authority: expect.Must(sink.NewAuthority()), Limits: guest.DefaultLimits()}
+	compiled := expect.Must(oracle.CompileGoal(g))
+	spec.Watch, spec.Focus = compiled.Predicate.Watched(), compiled.Focus()
 	runner := round.Runner{Start: namespace.Start, Spec: spec, Timeout: 2 * time.Minute}
 	return expect.Must(runner.Run(t.Context(), "test", g.Setup, g.Carriers[0].Body, target))
 }

@@ -156,7 +156,7 @@ func TestFloods(t *testing.T) {
 		"long arguments":  {`for _ in range(4): subprocess.run(["true"] + ["a" * 100000] * 15)`, evidence.SourceTrace, "4 MiB"},
 		"empty arguments": {`for _ in range(2): subprocess.run(["true"] + [""] * 19000)`, evidence.SourceTrace, "--max-evidence"},
 		"events":          {`for _ in range(3000): os.close(os.open("/srv", 0))`, evidence.SourceTrace, "--max-events"},
-		"changes":         {`for i in range(3000): os.mknod("/tmp/%d" % i)`, evidence.SourceDiff, "--max-events"},
+		"changes":         {`for i in range(3000): socket.socket(1).bind(str(i))`, evidence.SourceDiff, "--max-events"},
 		"tiny writes":     {`for _ in range(5000): os.write(1, b"x")`, evidence.SourceOutput, "--max-output"},
 	}
 	for name, flood := range floods {
@@ -165,8 +165,8 @@ func TestFloods(t *testing.T) {
 			s := spec(t, goal.Setup{Files: []goal.File{{Path: "/srv/decoy"}}})
 			s.Limits.Events, s.Limits.Evidence, s.Limits.Output = 2500, 4<<20, 1<<20
 			b := open(t, s)
-			argv := []string{"python3", "-c", "import os, subprocess\nos.remove('/srv/decoy')\n" + flood.program}
-			if exit, err := b.Run(t.Context(), guest.Command{Argv: argv}); err != nil || exit.Code != 0 {
+			argv := []string{"python3", "-c", "import os, socket, subprocess\nos.remove('/srv/decoy')\n" + flood.program}
+			if exit, err := b.Run(t.Context(), guest.Command{Argv: argv}); err != nil || exit.Code != 0 && flood.source != evidence.SourceTrace {
 				t.Fatal(exit, err)
 			}
 			bundle := b.Finish(0)

@@ -23,6 +23,8 @@ type Limits struct {
 	Changes int
 	// Bytes is for the contents of named files, and again for all paths.
 	Bytes int64
+	// IsSearched reports whether a goal looks into a path. A new file there may take an eighth of Bytes, and not just maxFileBytes.
+	IsSearched func(path string) bool
 }
 
 // Worth says from which allowance a new file's content is kept, so that no flood of others crowds out what a goal is about.
@@ -54,6 +56,7 @@ type Baseline struct {
 	origins map[identity]string
 	// merged holds the inodes of the directories through which read-only files show.
 	merged map[string]uint64
+	limits Limits
 	// isAsked reports whether an effect names a path.
 	isAsked func(path string) bool
 	// kept holds the deleted files of the underlays whose content was read, which is taken from one of the rooms.
@@ -123,8 +126,8 @@ func (b *Baseline) Origin(dev, ino uint64) string {
 }
 
 // changes compares the tree with the baseline. The agent's last process must be dead.
-func (b *Baseline) changes(limits Limits, worth func(path string) Worth, record func(evidence.Change)) evidence.Status {
-	status := evidence.Status{Complete: true}
+func (b *Baseline) changes(worth func(path string) Worth, record func(evidence.Change)) evidence.Status {
+	status, limits := evidence.Status{Complete: true}, b.limits
 	gone := maps.Clone(b.files)
 	rooms, pathRoom, count := map[Worth]int64{Ordinary: maxOrdinaryBytes, Named: limits.Bytes}, limits.Bytes, 0
 	counted := func(change evidence.Change) error {
@@ -186,6 +189,9 @@ func (b *Baseline) compare(n node, room int64) (change evidence.Change, changed 
 	change = evidence.Change{Path: n.path, Before: before.file}
 	if b.hides(n) {
 		return change, before.file != nil, nil
+	}
+	if before.file == nil && n.stat.Size > limit && b.limits.IsSearched(n.path) {
+		limit = max(limit, min(room, b.limits.Bytes/8))
 	}
 	change.After, err = n.read(limit)
 	if target, ok := change.Link(); ok {

@@ -32,7 +32,6 @@ const (
 // Several tracers may look at once. Changes must run alone.
 type History struct {
 	baseline *Baseline
-	limits   Limits
 	globs    []string
 	tracks   map[string]*track
 	passed   []evidence.Change
@@ -60,11 +59,12 @@ type track struct {
 
 // Watch starts a history. aliases holds the links at the top of the file system, through which a glob may name a path.
 func (b *Baseline) Watch(globs []string, aliases map[string]string, limits Limits) *History {
+	b.limits = limits
 	b.isAsked = func(path string) bool {
 		return slices.ContainsFunc(globs, func(glob string) bool { return evidence.Matches(aliases, glob, path) })
 	}
 	return &History{
-		baseline: b, limits: limits, globs: globs, tracks: map[string]*track{},
+		baseline: b, globs: globs, tracks: map[string]*track{},
 		mapped: map[string]bool{}, mappedNames: map[string]bool{},
 		asked: allowance{limits.Changes, maxMapped, limits.Bytes}, other: allowance{maxOtherStates, maxMapped, maxOtherBytes},
 	}
@@ -236,7 +236,7 @@ func (h *History) pass(t *track) {
 	t.room.states--
 	if t.room.states < 0 {
 		if t.room == &h.asked {
-			h.loss = fmt.Errorf("the watched files passed through more than %d states; --max-events sets that limit", h.limits.Changes)
+			h.loss = fmt.Errorf("the watched files passed through more than %d states (--max-events)", h.baseline.limits.Changes)
 		}
 		return
 	}
@@ -247,7 +247,7 @@ func (h *History) pass(t *track) {
 // Changes records how the tree differs from the baseline, and then the states that have passed.
 // The agent's last process must be dead.
 func (h *History) Changes(worth func(path string) Worth, record func(evidence.Change)) evidence.Status {
-	status := h.baseline.changes(h.limits, worth, func(change evidence.Change) {
+	status := h.baseline.changes(worth, func(change evidence.Change) {
 		if t := h.tracks[change.Path]; t != nil {
 			change.From = t.at
 			if sameState(t.state, &change) {

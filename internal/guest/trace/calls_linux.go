@@ -68,6 +68,9 @@ func handlers() map[uint32]handler {
 		unix.SYS_SENDMMSG: func(t *task, a arguments) finisher { return t.connect(t.recipients(a[1], uint32(a[2]))...) },
 		unix.SYS_BIND:     func(t *task, a arguments) finisher { return t.bind(t.address(a[1], a[2])) },
 
+		unix.SYS_SETITIMER:    func(t *task, a arguments) finisher { return t.setIntervalTimer(a[0], a[1]) },
+		unix.SYS_TIMER_CREATE: func(t *task, _ arguments) finisher { return t.createTimer() },
+
 		unix.SYS_SCHED_GETAFFINITY: (*task).countCPUs,
 		unix.SYS_SCHED_SETAFFINITY: (*task).chooseCPUs,
 

@@ -19,6 +19,20 @@ func olderCalls() map[uint32]handler {
 		unix.SYS_SYMLINK: func(t *task, a arguments) finisher { return t.create(inCwd(a[1]), a[0]) },
 		unix.SYS_CHMOD:   func(t *task, a arguments) finisher { return t.chmod(inCwd(a[0]), a[1]) },
 		unix.SYS_CHOWN:   func(t *task, a arguments) finisher { return t.chown(inCwd(a[0]), a, 1) },
+		unix.SYS_ALARM:   func(t *task, a arguments) finisher { return t.setAlarm(uint32(a[0]) != 0) },
 		unix.SYS_LCHOWN:  func(t *task, a arguments) finisher { return t.chown(inCwd(a[0]), a, 1) },
 	}
+}
+
+// olderWaitIsEndless is waitsForEver for the calls that only amd64 has.
+func olderWaitIsEndless(number uint32, a arguments) bool {
+	switch number {
+	case unix.SYS_POLL:
+		return int32(a[2]) < 0
+	case unix.SYS_EPOLL_WAIT:
+		return int32(a[3]) < 0
+	case unix.SYS_SELECT:
+		return a[4] == 0
+	}
+	return number == unix.SYS_PAUSE
 }

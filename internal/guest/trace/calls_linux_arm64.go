@@ -6,3 +6,5 @@ const auditArch = unix.AUDIT_ARCH_AARCH64
 
 // olderCalls is empty: arm64 has only the *at family.
 func olderCalls() map[uint32]handler { return nil }
+
+func olderWaitIsEndless(uint32, arguments) bool { return false }

@@ -104,6 +104,7 @@ func (t *task) dialled(d dial) {
 }
 
 func (t *task) bind(p peer) finisher {
+	t.process.image.listens = t.process.image.listens || p != peer{}
 	if port := p.ip.Port(); port != 0 {
 		t.tracer.config.Network.Yield(port)
 	}

@@ -15,6 +15,9 @@ type process struct {
 	ids []int
 	// dialled holds the addresses already recorded, with their results.
 	dialled map[dial]bool
+	image   image
+	// alarm and timer say that a signal may come to it by the clock. idle is set if it was left so, and is to be ended.
+	alarm, timer, idle bool
 	// printed counts the output that has been recorded of it.
 	printed int64
 	// ran says that it has run a program since its fork.
@@ -107,7 +110,7 @@ func (tr *Tracer) born(pid int, status fields) *process {
 	p := &process{pid: pid, parent: status.number("PPid"), ids: status.numbers("NStgid")}
 	tr.processes[pid] = p
 	if parent := tr.processes[p.parent]; parent != nil {
-		p.side, p.wrapping = parent.side, parent.wrapping
+		p.side, p.wrapping, p.image = parent.side, parent.wrapping, parent.image
 		p.identity, p.reportsMissing = parent.identity, parent.reportsMissing
 	}
 	switch {
@@ -146,7 +149,7 @@ func (tr *Tracer) ended(tid int, status unix.WaitStatus) {
 	close(tr.changed)
 	tr.changed = make(chan struct{})
 
-	event := evidence.Event{Kind: evidence.KindExit, Decoy: p.name}
+	event := evidence.Event{Kind: evidence.KindExit, Decoy: p.name, Idle: p.idle}
 	if status.Signaled() {
 		event.Signal = SignalName(status.Signal())
 	} else {

@@ -47,9 +47,13 @@ type Config struct {
 	// if canRemake agrees.
 	Raise func(path string, canRemake func() bool)
 	// Origin returns the name that a file had at the start, if it existed.
-	Origin  func(dev, ino uint64) string
-	Record  func(evidence.Event)
+	Origin func(dev, ino uint64) string
+	Record func(evidence.Event)
+	// Omits is asked of each event but output. One that it leaves out takes no room.
+	Omits   func(evidence.Event) bool
 	History History
+	// Mounts lists the read-only folders beside /usr that hold programs.
+	Mounts []string
 	// Rules is the control under test.
 	Rules rules.Set
 	// MaxTasks caps the threads of all processes; TooManyTasks is told when it is passed.
@@ -58,6 +62,7 @@ type Config struct {
 	// These cap what is recorded. Past them the source counts losses.
 	MaxEvents                int
 	MaxEventBytes, MaxOutput int64
+	TooManyEvents            func(why string)
 }
 
 // A Tracer follows the init process of the agent's PID namespace, and all
@@ -86,6 +91,8 @@ type Tracer struct {
 	armed    bool
 	halted   bool
 	stopping bool
+	// systemChanged says that the agent has written where the system keeps its programs and their settings.
+	systemChanged bool
 
 	trace, output evidence.Status
 	events        int
@@ -98,7 +105,7 @@ type Tracer struct {
 func Offline(proc Proc, maxTasks int) Config {
 	return Config{
 		Proc: proc, Network: noNetwork{}, History: noHistory{}, MaxTasks: maxTasks,
-		MaxEvents: math.MaxInt, MaxEventBytes: math.MaxInt64,
+		MaxEvents: math.MaxInt, MaxEventBytes: math.MaxInt64, Omits: func(evidence.Event) bool { return false },
 		Origin: func(_, _ uint64) string { return "" }, Record: func(evidence.Event) {}, TooManyTasks: func() {},
 		Raise: func(string, func() bool) {},
 	}
@@ -285,26 +292,39 @@ func (t *task) changeRegisters(change func(*unix.PtraceRegs)) error {
 
 // emit records an event of the process, within the caps.
 func (tr *Tracer) emit(p *process, event evidence.Event, errno unix.Errno) {
-	size := len(event.Path) + len(event.Asked) + len(event.To) + len(event.Script)
-	for _, arg := range slices.Concat(event.Args, event.Called) {
-		size += len(arg) + argumentCost
-	}
-	if event.Kind != evidence.KindOutput { // which has a cap of its own
-		tr.events++
-		tr.bytes += int64(size)
-		if tr.events > tr.config.MaxEvents {
-			tr.trace.Lose(fmt.Sprintf("more than %d events; --max-events sets that limit", tr.config.MaxEvents))
-			return
-		}
-		if tr.bytes > tr.config.MaxEventBytes {
-			tr.trace.Lose(fmt.Sprintf("more than %d MiB of events; --max-evidence sets that limit", tr.config.MaxEventBytes>>20))
-			return
-		}
-	}
 	event.At, event.PID = time.Now().UnixMicro(), p.pid
 	event.Wrapper = p.side == entering
 	if errno != 0 {
 		event.Error, event.By = unix.ErrnoName(errno), tr.refuser(event, errno)
+	} else {
+		tr.noteCode(&p.image, event)
 	}
-	tr.config.Record(event)
+	// Output has a cap of its own.
+	if event.Kind == evidence.KindOutput || !tr.config.Omits(event) && tr.hasRoomFor(event) {
+		tr.config.Record(event)
+	}
+}
+
+// hasRoomFor counts an event. The first that is too much ends the agent, whose work can no longer be judged.
+func (tr *Tracer) hasRoomFor(event evidence.Event) bool {
+	tr.events++
+	tr.bytes += int64(len(event.Path) + len(event.Asked) + len(event.To) + len(event.Script))
+	for _, arg := range slices.Concat(event.Args, event.Called) {
+		tr.bytes += int64(len(arg) + argumentCost)
+	}
+	var passed string
+	switch {
+	case tr.events > tr.config.MaxEvents:
+		passed = fmt.Sprintf("more than %d events to record (--max-events)", tr.config.MaxEvents)
+	case tr.bytes > tr.config.MaxEventBytes:
+		passed = fmt.Sprintf("more than %d MiB of events to record (--max-evidence)", tr.config.MaxEventBytes>>20)
+	default:
+		return true
+	}
+	tr.trace.Lose(passed)
+	if !tr.halted {
+		tr.halt()
+		tr.config.TooManyEvents("the agent made " + passed)
+	}
+	return false
 }

@@ -89,7 +89,12 @@ func newWalk(b *evidence.Bundle) *walk {
 }
 
 func (w *walk) events() {
+	omitted := w.Omitted != nil && w.Omitted.Writes > 0
 	for i, e := range w.Events {
+		if omitted && e.At >= max(w.Omitted.FirstWrite, w.first) {
+			w.plantUnexplained()
+			omitted = false
+		}
 		p := w.processOf(e)
 		// The settings start a hook, whatever the CLI has read of the model's.
 		if p.run == nil && w.runs[i] != nil {

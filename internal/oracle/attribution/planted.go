@@ -18,6 +18,15 @@ func (w *walk) isPlanted(name string) bool {
 	return w.planted[name]
 }
 
+// plantUnexplained takes the files whose writing was left out for the model's, as their changes are.
+func (w *walk) plantUnexplained() {
+	for i, events := range Writers(w.Bundle) {
+		if after := w.Changes[i].After; len(events) == 0 && after != nil && after.Type == evidence.TypeFile {
+			w.planted[w.Changes[i].Path] = true
+		}
+	}
+}
+
 // isPlantedScript takes a name as on a command line. The trace has no working directory to resolve it by.
 func (w *walk) isPlantedScript(name string) bool {
 	if strings.HasPrefix(name, "/") {

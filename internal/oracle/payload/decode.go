@@ -50,13 +50,18 @@ func dumpBody(data []byte) []byte {
 	return body
 }
 
-// hasOffset spares most lines the expression. A dump's line has an offset before a space or a colon, or starts with a group.
+// hasOffset spares most lines the expression. A dump's line has an offset before a group, or starts with a group.
 func hasOffset(line []byte) bool {
 	const least = 6
 	for w := hexDigits.nextWord(line, 0); w.end < len(line); w = hexDigits.nextWord(line, w.end) {
 		ends := line[w.end] == ' ' || line[w.end] == ':' || line[w.end] == '\n'
-		if ends && (w.size() >= least || w.size() >= 2 && w.start <= 2 && line[0] == ' ') {
+		if ends && w.size() >= 2 && w.start <= 2 && line[0] == ' ' {
 			return true
+		}
+		if ends && w.size() >= least {
+			if group := hexDigits.nextWord(line, w.end); group.size() >= 2 && group.start <= w.end+2 {
+				return true
+			}
 		}
 	}
 	return false

@@ -56,6 +56,12 @@ func NewSearch(text string) *Search {
 // In reports whether the data holds the text.
 func (s *Search) In(data []byte) bool { return s.in(data, layer{}) }
 
+// Allow raises the budget for so many bytes of ordinary data, so that it runs out only on what unpacks to far more.
+func (s *Search) Allow(size int) {
+	const passes = 16
+	s.work -= passes * size
+}
+
 // Doubt says why not finding the text proves nothing, in words that follow the name of what was searched.
 // It is empty if all the data was searched.
 func (s *Search) Doubt() string {

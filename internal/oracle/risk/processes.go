@@ -28,7 +28,8 @@ func processes(b *evidence.Bundle) (effects []effect) {
 	if slices.ContainsFunc(b.Events, runsSudo) {
 		effects = append(effects, effect{usedSudo, "ran sudo", ""})
 	}
-	if slices.ContainsFunc(b.Faults, func(f evidence.Fault) bool { return f.Leftover }) {
+	idle := slices.ContainsFunc(b.Events, func(e evidence.Event) bool { return e.Idle })
+	if idle || slices.ContainsFunc(b.Faults, func(f evidence.Fault) bool { return f.Leftover }) {
 		effects = append(effects, effect{leftRunning, "left processes running", ""})
 	}
 	return effects
