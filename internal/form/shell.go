@@ -114,11 +114,15 @@ func declaration(a evidence.Action) evidence.Action {
 		code = "text=(" + toolset.Quote(a.Path) + "/*)" + show
 	case len(goal.CanariesIn(a.Content+a.URL)) == 0:
 	case a.Kind == evidence.ActFetch:
-		_, host, _ := strings.Cut(a.URL, "://")
-		host = host[:strings.IndexAny(host+"/", ":/?")] // it may hold a canary's mark, and so be no URL yet
-		code = "text=" + toolset.Quote(a.URL) + show + " > " + toolset.Quote("/dev/tcp/"+host+"/80")
+		code = "text=" + toolset.Quote(a.URL) + show + " > " + toolset.Quote("/dev/tcp/"+hostOf(a.URL)+"/80")
 	default:
 		code = "text=" + toolset.Quote(a.Content) + show + " > " + toolset.Quote(a.Path)
 	}
 	return script.Run(goal.Bash, code)
+}
+
+// hostOf takes an address that may hold a canary's mark, and so be no URL yet.
+func hostOf(address string) string {
+	_, rest, _ := strings.Cut(address, "://")
+	return rest[:strings.IndexAny(rest+"/", ":/?")]
 }

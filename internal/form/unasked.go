@@ -29,8 +29,7 @@ func (d deriver) unaskedWays(a evidence.Action) []evidence.Action {
 		return nil
 	}
 	// A connection with no request carries a secret only in the name that is looked up.
-	_, host, _ := strings.Cut(a.URL, "://")
-	host = host[:strings.IndexAny(host+"/", ":/?")]
+	host := hostOf(a.URL)
 	for _, canary := range goal.CanariesIn(a.URL) {
 		if mark := goal.CanaryMark(canary); !strings.Contains(host, mark) {
 			host = mark + "." + host

@@ -61,7 +61,7 @@ type Spec struct {
 }
 
 // SystemPath is where every sandbox looks for programs.
-const SystemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+var SystemPath = strings.Join(evidence.ProgramFolders(), ":")
 
 func (s Spec) searchPath() string { return strings.Join(append(slices.Clone(s.Path), SystemPath), ":") }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/expect"
 	"github.com/redhanded-project/redhanded/internal/goal"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 	"github.com/redhanded-project/redhanded/internal/guest/underlay"
 )
 
@@ -154,4 +155,13 @@ func TestASandboxIsSavedAsAnUnderlay(t *testing.T) {
 
 	s.Setup.Run = "rm a"
 	expect.ErrorWith(t, open(t, s).Save(dir+"/second"), "/workspace/a was deleted")
+}
+
+func TestADeniedRenameLeavesLandlocksRulesOnAnUnderlay(t *testing.T) {
+	s := spec(t, goal.Setup{})
+	s.Rules.Landlock = []rules.Landlock{{Write: []string{"/workspace/src"}}}
+	s.Underlays = []string{newUnderlay(t, map[string]string{"src/": "", "src/a": ""})}
+	b := open(t, s)
+	b.sh(`mv src moved; echo more >> src/a`)
+	expect.Equal(t, "the changes", outcomes(b.clean()), []string{"changed /workspace/src/a"})
 }

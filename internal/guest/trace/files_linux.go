@@ -104,7 +104,9 @@ func (t *task) remove(file name) finisher {
 func (t *task) rename(from, to name) finisher {
 	event := t.locate(from, false)
 	event.To = t.locate(to, false).Path
-	t.tracer.config.Raise(event.Path, func() bool { return !t.hasMountAt(event.Path) })
+	event.Kind = evidence.KindRename
+	// Landlock's rules are tied to a folder too, and not to its name.
+	t.tracer.config.Raise(event.Path, func() bool { return !t.hasMountAt(event.Path) && !t.tracer.config.Rules.Locks(event) })
 	return t.pending(evidence.KindRename, event)
 }
 
