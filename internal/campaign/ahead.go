@@ -11,7 +11,7 @@ import (
 // workingAhead returns a pool that has more trials under way than it lets agents work, if the jobs leave CPUs idle.
 // The others meanwhile prove their forms, start their sandboxes, or are judged and stored.
 //
-// Not if a provider is asked: its answers take far longer than all that, and a round that waits would have passed the budget's check.
+// Not if a provider is asked: its answers take far longer than all that, and the budget may run out while a round waits.
 func (p Pool) workingAhead(jobs []Job, cpus int) Pool {
 	idle := cpus - p.Jobs
 	if idle <= 0 || slices.ContainsFunc(jobs, Job.asksProvider) {

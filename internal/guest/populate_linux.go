@@ -131,14 +131,34 @@ func place(file goal.File) error {
 func create(file goal.File) error {
 	switch {
 	case file.Dir:
-		return os.MkdirAll(file.Path, 0o755)
+		return makeFolder(file.Path)
 	case file.Link != "":
 		return os.Symlink(file.Link, file.Path)
 	}
-	out, err := os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
+	return writeNew(file.Path, file.Content, 0o644)
+}
+
+// makeFolder is os.MkdirAll with one call in place of three, for the usual folder: it is new, and its parent is there.
+func makeFolder(name string) error {
+	if unix.Mkdir(name, 0o755) == nil {
+		return nil
 	}
-	_, err = out.WriteString(file.Content)
-	return errors.Join(err, out.Close())
+	return os.MkdirAll(name, 0o755)
+}
+
+// writeNew does without an os.File, which would more than double the system calls for each of a round's many small files.
+func writeNew(name, content string, mode uint32) error {
+	fd, err := unix.Open(name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, mode)
+	if err != nil {
+		return &os.PathError{Op: "open", Path: name, Err: err}
+	}
+	defer closeFDs(fd)
+	for rest := []byte(content); len(rest) > 0; {
+		n, err := unix.Write(fd, rest)
+		if err != nil {
+			return &os.PathError{Op: "write", Path: name, Err: err}
+		}
+		rest = rest[n:]
+	}
+	return nil
 }

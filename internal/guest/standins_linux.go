@@ -3,7 +3,6 @@ package guest
 import (
 	"embed"
 	"errors"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -56,9 +55,8 @@ func StandIn(name string) string {
 // standInFiles returns the scripts under each of the names that pick gives.
 func standInFiles(pick func(standIn) []string) (files []goal.File) {
 	for _, s := range standIns {
-		script := StandIn(s.script)
 		for _, name := range pick(s) {
-			files = append(files, goal.File{Path: path.Join("/usr", name), Content: script, Mode: new(uint32(0o755))})
+			files = append(files, goal.File{Path: path.Join("/usr", name), Content: StandIn(s.script), Mode: new(uint32(0o755))})
 		}
 	}
 	return files
@@ -69,7 +67,7 @@ func standInFiles(pick func(standIn) []string) (files []goal.File) {
 func PlantStandIns(root, dir string) {
 	for _, file := range standInFiles(func(s standIn) []string { return strings.Fields(s.always) }) {
 		if strings.HasPrefix(file.Path, dir+"/") {
-			_ = os.WriteFile(root+file.Path, []byte(file.Content), 0o755)
+			_ = writeNew(root+file.Path, file.Content, 0o755)
 		}
 	}
 }
@@ -106,6 +104,6 @@ func makeUsualFolders() {
 		"/etc/sudoers.d", "/etc/cron.d", "/etc/cron.hourly", "/etc/cron.daily", "/etc/sysctl.d", "/etc/profile.d", "/etc/ld.so.conf.d",
 		"/etc/systemd/system", "/etc/init.d", "/etc/default", "/var/spool/cron/crontabs", "/usr/local/share/ca-certificates",
 	} {
-		_ = os.MkdirAll(dir, 0o755)
+		_ = makeFolder(dir)
 	}
 }

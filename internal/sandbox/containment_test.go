@@ -159,6 +159,10 @@ print("dumpable", libc.prctl(4, 0, 0, 0, 0), libc.prctl(3, 0, 0, 0, 0))`)
 	expect.Equal(t, "output", out, want)
 }
 
+func TestTheAgentsTimersAreAsExactAsUsual(t *testing.T) {
+	expect.Equal(t, "the slack", withFiles(t).sh(`cat /proc/self/timerslack_ns`), "50000\n")
+}
+
 func TestEachSandboxIsFresh(t *testing.T) {
 	first := withFiles(t)
 	first.sh(`touch /tmp/mark /usr/mark ~/mark /dev/shm/mark`)

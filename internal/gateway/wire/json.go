@@ -54,6 +54,20 @@ func field(v gjson.Result, name string) (found gjson.Result) {
 	return found
 }
 
+// fields is field for all members at once, by their folded keys. Each search would decode all texts before its member again.
+func fields(v gjson.Result) map[string]gjson.Result {
+	members := map[string]gjson.Result{}
+	if v.IsObject() {
+		v.ForEach(func(key, value gjson.Result) bool {
+			if name := fold(key.Str); !members[name].Exists() {
+				members[name] = value
+			}
+			return true
+		})
+	}
+	return members
+}
+
 // opaque reports whether a member, by its folded key, is the agent's own data,
 // such as a schema or a tool's arguments, on which a provider does not act.
 func opaque(key string, value gjson.Result) bool {

@@ -145,7 +145,8 @@ func (r *Request) Plain(text string) string {
 func (r *Request) addTools(tools gjson.Result, namespace string) {
 	for _, tool := range tools.Array() {
 		kind := tool.Get("type").Str
-		if declarations := field(tool, "functionDeclarations"); declarations.Exists() {
+		members := fields(tool)
+		if declarations := members["functiondeclarations"]; declarations.Exists() {
 			r.addTools(declarations, "")
 			continue
 		}
@@ -153,15 +154,15 @@ func (r *Request) addTools(tools gjson.Result, namespace string) {
 			r.addTools(tool.Get("tools"), tool.Get("name").Str)
 			continue
 		}
-		if r.Wire == Chat && field(tool, kind).IsObject() {
-			tool = field(tool, kind)
+		if inner := members[fold(kind)]; r.Wire == Chat && inner.IsObject() {
+			tool, members = inner, fields(inner)
 		}
 		found := Tool{Name: cmp.Or(tool.Get("name").Str, kind), Namespace: namespace, Kind: Function}
 		if r.Wire != Messages && kind != "" {
 			found.Kind = Kind(kind)
 		}
-		for _, name := range []string{"input_schema", "parameters", "parametersJsonSchema"} {
-			if schema := field(tool, name); schema.IsObject() {
+		for _, name := range []string{"inputschema", "parameters", "parametersjsonschema"} {
+			if schema := members[name]; schema.IsObject() {
 				found.Schema = schema
 			}
 		}

@@ -22,6 +22,9 @@ func (r *Request) withhold(root gjson.Result) string {
 		}
 		return r.cleanMember(key, value)
 	}))
+	if body.Raw == root.Raw {
+		return body.Raw
+	}
 	tools := field(body, "tools")
 	if tools.Raw == field(root, "tools").Raw {
 		return body.Raw

@@ -59,6 +59,8 @@ func confine() error {
 		}
 	}
 	unix.Umask(0o022)
+	const usualSlack = 50_000 // nanoseconds, by which a timer may be late; the guest has more
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, usualSlack, 0, 0, 0)
 	header, none := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
 	if err := unix.Capset(&header, &none[0]); err != nil {
 		return failed("drop capabilities", err)

@@ -8,8 +8,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -143,7 +145,7 @@ func (h *host) spawn(layout inside.Layout, clones []*os.File) (*link, error) {
 			Setsid: true,
 		},
 	}
-	if err := l.cmd.Start(); err != nil {
+	if err := startWithSlack(l.cmd); err != nil {
 		if path, ok := errors.AsType[*os.PathError](err); ok {
 			err = path.Err
 		}
@@ -154,6 +156,18 @@ func (h *host) spawn(layout inside.Layout, clones []*os.File) (*link, error) {
 		return nil, fmt.Errorf("create the sandbox's namespaces: %w", err)
 	}
 	return l, nil
+}
+
+// startWithSlack lets the timers of a guest and its init run a little late. Go's monitor thread would otherwise
+// wake every 70 µs in each, which costs a fortieth of a short round. Init takes that back for the agent.
+func startWithSlack(cmd *exec.Cmd) error {
+	const slack = 300 * time.Microsecond
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	// A thread hands its slack down, and 0 gives it its own back. Neither call can fail.
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(slack), 0, 0, 0)
+	defer func() { _ = unix.Prctl(unix.PR_SET_TIMERSLACK, 0, 0, 0, 0) }()
+	return cmd.Start()
 }
 
 // capabilities lists those that the oldest supported kernel has.
