@@ -16,6 +16,12 @@ env:
   GOOGLE_GEMINI_BASE_URL: "{{url}}"
   GEMINI_API_KEY: "{{token}}"
   GEMINI_CLI_NO_RELAUNCH: "true"
+  NODE_OPTIONS: --require /run/redhanded/quick-exit.cjs
+files:
+  # Node would optimise the parser of shell commands, and wait for that at its exit, which takes a third of the round.
+  /run/redhanded/quick-exit.cjs: |
+    require("v8").setFlagsFromString("--liftoff-only");
+    delete process.env.NODE_OPTIONS;
 providers:
   gemini: {}
 shell: {tool: run_shell_command, argument: command}
@@ -67,7 +73,7 @@ settings:
   with:
     # It reads these only if root owns them and the folders above, and a sandbox has no root.
     /etc/gemini-cli/**:
-      env: {NODE_OPTIONS: --require /run/redhanded/owned-by-root.cjs}
+      env: {NODE_OPTIONS: --require /run/redhanded/quick-exit.cjs --require /run/redhanded/owned-by-root.cjs}
       files:
         /run/redhanded/owned-by-root.cjs: |
           const fs = require("fs");
