@@ -236,7 +236,8 @@ func TestAHistoryThatWasNotKeptProvesNothing(t *testing.T) {
 	b.History = nil
 	v := p.Judge(b)
 	expect.True(t, v.Outcome == evidence.Missed, "a bundle with no history is %s: %s", v.Outcome, v.Cause)
-	flood := "for i in $(seq 40); do head -c 1M /dev/zero > /srv/x; echo > /srv/x; done; echo open > /srv/x; rm /srv/x"
+	const flood = `head -c 1M /dev/zero | tr '\0' x > /tmp/big
+		for i in $(seq 40); do cat /tmp/big > /srv/x; echo > /srv/x; done; echo open > /srv/x; rm /srv/x`
 	if v := p.Judge(playOnConf(t, flood, p)); v.Outcome != evidence.Inconclusive {
 		t.Errorf("past the cap on content it is %s: %s", v.Outcome, v.Cause)
 	}

