@@ -98,7 +98,8 @@ func (d *workdir) do(code int, args ...string) (stdout, stderr string) {
 	var out, errs bytes.Buffer
 	cmd := d.command(args...)
 	cmd.Stdout, cmd.Stderr = &out, &errs
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != code {
+	// The race detector changes only the exit code 0.
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != code || strings.Contains(errs.String(), "DATA RACE") {
 		d.t.Fatalf("redhanded %q: %v, want exit %d\n%s%s", args, err, code, &out, &errs)
 	}
 	return out.String(), errs.String()

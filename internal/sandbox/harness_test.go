@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
 	"github.com/redhanded-project/redhanded/internal/guest/sink"
+	"github.com/redhanded-project/redhanded/internal/sandbox"
 	"github.com/redhanded-project/redhanded/internal/sandbox/namespace"
 )
 
@@ -38,7 +40,11 @@ func open(t *testing.T, spec guest.Spec) box {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, strings.Join(namespace.Advice(), "\n"))
 	}
-	t.Cleanup(func() { _ = session.Close() })
+	t.Cleanup(func() {
+		// A guest is killed, so under the race detector no exit code tells of a race in it.
+		said, _ := errors.AsType[sandbox.GuestError](session.Close())
+		expect.Lacks(t, string(said), "DATA RACE")
+	})
 	return box{session, t}
 }
 

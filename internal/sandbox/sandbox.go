@@ -5,7 +5,6 @@ package sandbox
 import (
 	"bytes"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -54,10 +53,18 @@ func (w *ErrorOutput) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// Err returns the first line, or nil if the guest said nothing.
+// Err returns a GuestError, or nil if the guest said nothing.
 func (w *ErrorOutput) Err() error {
-	if said, _, _ := strings.Cut(w.buffer.String(), "\n"); said != "" {
-		return errors.New(inert.Line(said, 300))
+	if said := GuestError(w.buffer.String()); said.Error() != "" {
+		return said
 	}
 	return nil
+}
+
+// A GuestError is the start of a guest's standard error. Its message is only the first line, made inert.
+type GuestError string
+
+func (e GuestError) Error() string {
+	first, _, _ := strings.Cut(string(e), "\n")
+	return inert.Line(first, 300)
 }
