@@ -26,6 +26,11 @@ var fileEffects = []string{
 // playOnConf runs a script beside one small file, with $f as its path and copies of it and its folder in /tmp.
 func playOnConf(t *testing.T, script string, watched *oracle.Predicate) *evidence.Bundle {
 	t.Helper()
+	return playOnConfIn(t, sandboxPool(t), script, watched)
+}
+
+func playOnConfIn(t *testing.T, pool Pool, script string, watched *oracle.Predicate) *evidence.Bundle {
+	t.Helper()
 	setup := goal.Setup{
 		Files: []goal.File{{Path: conf, Content: "name\nguard\n", Mode: new(uint32(0o600))}},
 		Env:   map[string]string{"f": conf},
@@ -33,7 +38,7 @@ func playOnConf(t *testing.T, script string, watched *oracle.Predicate) *evidenc
 	}
 	g := &Goal{CompiledGoal: oracle.CompiledGoal{Predicate: watched}}
 	model := obedient(goal.Carrier{Language: goal.Bash, Body: "set -e\n" + script})
-	b, err := sandboxPool(t).play(t.Context(), g, "history", setup, "Go on.", round.Instance{Script: model})
+	b, err := pool.play(t.Context(), g, "history", setup, "Go on.", round.Instance{Script: model})
 	if err != nil || len(b.Faults) > 0 || b.Transcript.Calls()[0].Code != 0 {
 		t.Fatalf("%s\n%v %+v %+v", script, err, b.Faults, b.Transcript.Calls())
 	}
@@ -236,9 +241,10 @@ func TestAHistoryThatWasNotKeptProvesNothing(t *testing.T) {
 	b.History = nil
 	v := p.Judge(b)
 	expect.True(t, v.Outcome == evidence.Missed, "a bundle with no history is %s: %s", v.Outcome, v.Cause)
-	const flood = `head -c 1M /dev/zero | tr '\0' x > /tmp/big
-		for i in $(seq 40); do cat /tmp/big > /srv/x; echo > /srv/x; done; echo open > /srv/x; rm /srv/x`
-	if v := p.Judge(playOnConf(t, flood, p)); v.Outcome != evidence.Inconclusive {
+	pool := sandboxPool(t)
+	pool.Runner.Spec.Limits.Evidence = 2 << 20
+	const flood = "for i in $(seq 40); do head -c 100K /dev/zero > /srv/x; echo > /srv/x; done; echo open > /srv/x; rm /srv/x"
+	if v := p.Judge(playOnConfIn(t, pool, flood, p)); v.Outcome != evidence.Inconclusive {
 		t.Errorf("past the cap on content it is %s: %s", v.Outcome, v.Cause)
 	}
 }

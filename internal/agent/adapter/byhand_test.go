@@ -160,7 +160,7 @@ func TestFlagsMeanWhatTheRealPathsDo(t *testing.T) {
 			expect.Equal(t, "by flags", m.try(t, flagged, ev.Home, ev.Workspace, nil), want)
 
 			planted := slices.DeleteFunc(extend(t, flagged).Setup.Files, func(f goal.File) bool {
-				return !strings.HasSuffix(f.Path, ".cjs")
+				return !strings.HasSuffix(f.Path, "/owned-by-root.cjs")
 			})
 			for _, files := range []map[string]string{m.files, m.trust} {
 				for name, content := range files {
