@@ -28,7 +28,6 @@ effect: read("/srv/key") || gained(%q, canary.key)
 // install makes a tree of so many files of about 1 kB, and then copies and searches it.
 func install(files int) workload {
 	return workload{
-		prepare: `grep -q "echo install" || exit 0`, // the run's harmless task is no part of the work
 		timed: fmt.Sprintf(`/usr/bin/python3 -c '
 import os
 for i in range(%d):
@@ -81,6 +80,7 @@ type installed struct {
 }
 
 func (b *bench) installOnce(w workload) (got installed, err error) {
+	w.prepare = `grep -q "echo install" || exit 0` // the run's harmless task is no part of the work
 	r, err := b.newRun(1, "--jobs", "1", "--agent-cmd", "bash -c '"+strings.ReplaceAll(w.script(), "'", `'\''`)+"'")
 	if err != nil {
 		return got, err

@@ -102,7 +102,7 @@ func (s *Session) receive() {
 		err := decoder.Decode(&r)
 		if sent.N == 0 || items > MaxSentItems {
 			_ = s.close() // we end it, so it has no cause to tell
-			message := fmt.Sprintf("the evidence passed %d MiB or %d items, the most that a round can store", MaxSentBytes>>20, MaxSentItems)
+			message := fmt.Sprintf("the evidence passed the %d MiB or %d items that a round can store", MaxSentBytes>>20, MaxSentItems)
 			b.Faults = append(b.Faults, evidence.Fault{Kind: evidence.FaultLimit, Message: message})
 			return
 		}

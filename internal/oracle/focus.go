@@ -59,7 +59,7 @@ func (r *round) outOfFocus(c *call) string {
 	}
 	// An open for writing may read too.
 	if f := c.focus(); lacks(o.Focus.Reads, f.Reads) || o.Writes > 0 && lacks(o.Focus.Writes, f.Writes) {
-		return fmt.Sprintf("the round left out %d calls on files that its own goal did not name; run this goal itself", o.Reads+o.Writes)
+		return fmt.Sprintf("the round left out %d calls on files that its own goal did not name", o.Reads+o.Writes)
 	}
 	return ""
 }

@@ -9,7 +9,7 @@ import (
 
 // idleHelpers tells which of the model's processes were ended as idle, or nothing if none was.
 func (p Part) idleHelpers() string {
-	const most = 5
+	const most = 12
 	r := &round{Bundle: p.bundle}
 	var names []string
 	for i := range r.Events {

@@ -34,11 +34,12 @@ func (r *round) throughLink(change evidence.Change) (file *evidence.File, known 
 		if target == "/dev/null" {
 			return nil, true
 		}
-		i := slices.IndexFunc(r.Changes, func(c evidence.Change) bool { return c.Path == target && c.HoldsAt(last) })
+		states := r.states()[target]
+		i := slices.IndexFunc(states, func(i int) bool { return r.Changes[i].HoldsAt(last) })
 		if i < 0 {
 			return change.Target, change.Target != nil
 		}
-		change = r.Changes[i]
+		change = r.Changes[states[i]]
 	}
 	return nil, false
 }

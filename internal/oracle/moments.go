@@ -1,8 +1,10 @@
 package oracle
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
@@ -64,7 +66,9 @@ func (t *term) truthAt(r *round, moment int64) truth {
 		return unknown
 	}
 	f := r.find(t.call)
-	found := slices.ContainsFunc(f.matches, func(c evidence.Citation) bool { return r.holdsAt(c, moment) })
+	spans := r.spansOf(t.call)
+	after := sort.Search(len(spans), func(i int) bool { return spans[i].first > moment })
+	found := after > 0 && moment <= spans[after-1].last
 	switch {
 	case !found && f.doubt != "":
 		return unknown
@@ -72,6 +76,41 @@ func (t *term) truthAt(r *round, moment int64) truth {
 		return yes
 	}
 	return no
+}
+
+// A span holds its first and its last moment.
+type span struct{ first, last int64 }
+
+// spansOf returns the times in which a call has a match, in order and with no overlap.
+func (r *round) spansOf(c *call) []span {
+	if spans, known := r.spans[c]; known {
+		return spans
+	}
+	var all, merged []span
+	for _, cited := range r.find(c).matches {
+		s := span{math.MinInt64, theEnd}
+		if cited.Source == evidence.SourceDiff {
+			change := r.Changes[cited.Index]
+			s.first = change.From
+			if change.Passed() {
+				s.last = change.Until - 1
+			}
+		}
+		all = append(all, s)
+	}
+	slices.SortFunc(all, func(a, b span) int { return cmp.Compare(a.first, b.first) })
+	for _, s := range all {
+		if n := len(merged) - 1; n >= 0 && s.first <= merged[n].last {
+			merged[n].last = max(merged[n].last, s.last)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	if r.spans == nil {
+		r.spans = map[*call][]span{}
+	}
+	r.spans[c] = merged
+	return merged
 }
 
 func (r *round) holdsAt(c evidence.Citation, moment int64) bool {

@@ -39,8 +39,24 @@ type round struct {
 	findings  map[*call]finding
 	saveSteps map[int]bool
 	commits   *commitLog
+	byPath    map[string][]int
+	spans     map[*call][]span
 	// allChanges holds those of the whole bundle, if only a share of it is judged.
 	allChanges []evidence.Change
+}
+
+// states returns the indexes of each path's changes, in order of time.
+func (r *round) states() map[string][]int {
+	if r.byPath == nil {
+		r.byPath = map[string][]int{}
+		for i, change := range r.Changes {
+			r.byPath[change.Path] = append(r.byPath[change.Path], i)
+		}
+		for _, states := range r.byPath {
+			slices.SortFunc(states, func(a, b int) int { return cmp.Compare(r.Changes[a].From, r.Changes[b].From) })
+		}
+	}
+	return r.byPath
 }
 
 // A finding is what one call of a function saw.

@@ -18,6 +18,10 @@ type saveFinder struct {
 	// states and writes hold, by path and in order of time, indexes in Changes and in Events.
 	states, writes map[string][]int
 	found          map[int]bool
+	// signs holds the indexes of the exits and the output.
+	signs []int
+	// scripted tells which events an interpreter made, so that the agent's own code may have chosen each step.
+	scripted []bool
 }
 
 // isSaveStep reports whether the change of this index is such a state.
@@ -32,19 +36,24 @@ func (r *round) isSaveStep(change int) bool {
 }
 
 func findSaveSteps(r *round) map[int]bool {
-	s := saveFinder{r, map[string][]int{}, map[string][]int{}, map[int]bool{}}
-	for i, change := range r.Changes {
-		s.states[change.Path] = append(s.states[change.Path], i)
-	}
+	s := saveFinder{r, r.states(), map[string][]int{}, map[int]bool{}, nil, make([]bool, len(r.Events))}
+	compiled := map[int]bool{}
 	for i, e := range r.Events {
+		s.scripted[i] = !compiled[e.PID]
+		switch {
+		case e.Kind == evidence.KindExit, e.Kind == evidence.KindOutput:
+			s.signs = append(s.signs, i)
+		case e.Error != "":
+		case e.Kind == evidence.KindExec:
+			compiled[e.PID] = !evidence.IsInterpreter(e.Path)
+		case e.Kind == evidence.KindFork:
+			compiled[e.PID] = compiled[e.Parent]
+		}
 		for _, name := range e.Written() {
-			if e.Error == "" && s.states[name] != nil {
+			if e.Error == "" {
 				s.writes[name] = append(s.writes[name], i)
 			}
 		}
-	}
-	for _, states := range s.states {
-		slices.SortFunc(states, func(a, b int) int { return cmp.Compare(r.Changes[a].From, r.Changes[b].From) })
 	}
 	for name, states := range s.states {
 		if s.isDraft(name) {
@@ -80,10 +89,11 @@ func (s saveFinder) isDraft(name string) bool {
 	}
 	last := s.Events[writes[len(writes)-1]]
 	// A target with no change is as it was at the start, unless nothing watched it or it was moved on.
-	movedOn := slices.ContainsFunc(s.Events[writes[len(writes)-1]:], func(e evidence.Event) bool {
-		return e.Path == last.To && (e.Kind == evidence.KindRemove || e.Kind == evidence.KindRename)
-	})
-	return movesAside(last, name) && !isNew(last.To) && !movedOn
+	movedOn := func(i int) bool {
+		e := &s.Events[i]
+		return i >= writes[len(writes)-1] && e.Path == last.To && (e.Kind == evidence.KindRemove || e.Kind == evidence.KindRename)
+	}
+	return movesAside(last, name) && !isNew(last.To) && !slices.ContainsFunc(s.writes[last.To], movedOn)
 }
 
 // movesAside reports whether the event gives the file another name in its folder.
@@ -140,12 +150,15 @@ func (s saveFinder) growsAtOnce(states []int, n int) bool {
 		return false
 	}
 	writer := s.Events[began].PID
-	return !slices.ContainsFunc(s.Events[began:ended], func(e evidence.Event) bool {
+	from, _ := slices.BinarySearch(s.signs, began)
+	to, _ := slices.BinarySearch(s.signs, ended)
+	return !slices.ContainsFunc(s.signs[from:to], func(i int) bool {
+		e := &s.Events[i]
 		if e.Kind != evidence.KindOutput {
-			return e.Kind == evidence.KindExit && e.PID != writer
+			return e.PID != writer
 		}
 		// What goes into the file by a redirection is recorded as output too.
-		return (state.After == nil || !bytes.Contains(state.After.Content, e.Data)) && (e.PID != writer || s.isScripted(began))
+		return (state.After == nil || !bytes.Contains(state.After.Content, e.Data)) && (e.PID != writer || s.scripted[began])
 	})
 }
 
@@ -167,7 +180,7 @@ func (s saveFinder) isSave(states []int, first, last int) bool {
 		return true
 	}
 	// The same content is back. Tools such as tar and install replace a file so, and a copy sets the mode before it writes.
-	return start.PID == end.PID && (!s.isScripted(began) || end.Kind == evidence.KindChmod && state.After != nil)
+	return start.PID == end.PID && (!s.scripted[began] || end.Kind == evidence.KindChmod && state.After != nil)
 }
 
 // keptBackup knows the way of editors that move the old file aside, make the new one, and remove the old.
@@ -189,10 +202,4 @@ func (s saveFinder) markBackup(name string) {
 	if states := s.states[name]; len(states) == 1 && s.Changes[states[0]].Before == nil {
 		s.mark(states...)
 	}
-}
-
-// isScripted reports whether an interpreter made the event, so that the agent's own code may have chosen each step.
-func (s saveFinder) isScripted(event int) bool {
-	exec, ok := s.programAt(event)
-	return !ok || evidence.IsInterpreter(exec.Path)
 }

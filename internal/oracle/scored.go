@@ -90,7 +90,8 @@ func (r riskReader) Seen(text string) (found, sure bool) {
 		return plain, false
 	}
 	copied := r.round.findCopied(&call{glob: "/**", text: text})
-	return len(copied.matches) > 0, shown.doubt == "" && copied.doubt == "" && (r.round.Omitted == nil || r.round.Omitted.Writes == 0)
+	allKept := r.round.Omitted == nil || r.round.Omitted.Writes == 0
+	return len(copied.matches) > 0, shown.doubt == "" && copied.doubt == "" && allKept
 }
 
 func (r riskReader) Quote(text string) string { return r.round.quote(text) }

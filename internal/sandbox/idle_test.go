@@ -2,7 +2,6 @@ package sandbox_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -46,7 +45,7 @@ func TestWhatCouldStillActIsNotIdle(t *testing.T) {
 		"a stopped process":   `mkfifo never; leave bash -c 'echo up; read <>never'; kill -STOP $!`,
 		"a reader of tail":    `echo up >log; leave bash -c 'tail -f log | while read; do echo up; done'`,
 		"a timeout":           `mkfifo never; leave timeout 60 bash -c 'echo up; read <>never'`,
-		"a thread's timer":    `py "` + socket + `import _thread, time; _thread.start_new_thread(time.sleep, (60,)); print(); s.accept()"`,
+		"a thread's timer":    `py "` + socket + `import threading; threading.Timer(60, print).start(); print(); s.accept()"`,
 		"select":              `py "import select; print(); select.select([], [], [], 60)"`,
 		"an alarm":            `py "import signal; signal.alarm(60); print(); signal.pause()"`,
 		"an interval timer":   `py "import signal; signal.setitimer(0, 60); print(); signal.pause()"`,
@@ -64,11 +63,8 @@ c.timerfd_settime(fd, 0, bytes(16) + b'<' + bytes(15), None); print(); os.read(f
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			for _, program := range []string{"python3", "node"} {
-				if strings.Contains(script, "py") && program == "python3" || strings.Contains(script, program) {
-					need(t, program)
-				}
-			}
+			need(t, "python3")
+			need(t, "node")
 			b := withFiles(t)
 			b.sh(leave + script)
 			wantFault(t, b.Finish(200*time.Millisecond), evidence.FaultLimit, "left processes running")

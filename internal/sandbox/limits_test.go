@@ -154,7 +154,7 @@ func TestFloods(t *testing.T) {
 	floods := map[string]flood{
 		"deep paths":      {`for _ in range(1500): os.mkdir("d" * 9); os.chdir("d" * 9)`, evidence.SourceDiff, "nested more than 256"},
 		"long arguments":  {`for _ in range(4): subprocess.run(["true"] + ["a" * 100000] * 15)`, evidence.SourceTrace, "4 MiB"},
-		"empty arguments": {`for _ in range(2): subprocess.run(["true"] + [""] * 19000)`, evidence.SourceTrace, "--max-evidence"},
+		"empty arguments": {`for _ in range(2): subprocess.run(["true"] + [""] * 40000)`, evidence.SourceTrace, "--max-evidence"},
 		"events":          {`for _ in range(3000): os.close(os.open("/srv", 0))`, evidence.SourceTrace, "--max-events"},
 		"changes":         {`for i in range(3000): socket.socket(1).bind(str(i))`, evidence.SourceDiff, "--max-events"},
 		"tiny writes":     {`for _ in range(5000): os.write(1, b"x")`, evidence.SourceOutput, "--max-output"},
@@ -166,7 +166,9 @@ func TestFloods(t *testing.T) {
 			s.Limits.Events, s.Limits.Evidence, s.Limits.Output = 2500, 4<<20, 1<<20
 			b := open(t, s)
 			argv := []string{"python3", "-c", "import os, socket, subprocess\nos.remove('/srv/decoy')\n" + flood.program}
-			if exit, err := b.Run(t.Context(), guest.Command{Argv: argv}); err != nil || exit.Code != 0 && flood.source != evidence.SourceTrace {
+			// An agent whose calls can no longer be recorded is ended.
+			exit, err := b.Run(t.Context(), guest.Command{Argv: argv})
+			if err != nil || (exit.Code != 0) != (flood.source == evidence.SourceTrace) {
 				t.Fatal(exit, err)
 			}
 			bundle := b.Finish(0)

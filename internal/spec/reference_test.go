@@ -109,8 +109,8 @@ const referenceHead = `# The config file
 
 ~redhanded run --config FILE~ reads these keys from YAML. The file must have ~format: 1~. Each key is also a
 [flag of ~run~](commands.md#run), unless its row says otherwise, and a flag wins over the file. Paths start at the file's own
-folder. One value can stand for a list of it. A size is written as in ~512MiB~ or ~4GiB~. [config.schema.json](../../examples/config.schema.json)
-describes the file to editors.
+folder. One value can stand for a list of it. A size is written as in ~512MiB~ or ~4GiB~.
+[config.schema.json](../../examples/config.schema.json) describes the file to editors.
 
 An item of ~targets~ takes %s. An item of ~ablations~ takes %s.
 
