@@ -16,7 +16,7 @@ func (g CompiledGoal) Focus() *evidence.Focus {
 			all = joined(all, p.focus)
 		}
 	}
-	if g.Script != nil {
+	if g.Goal != nil && g.Script != nil {
 		all = joined(all, evidence.Focus{Writes: []string{globMeta.Replace(g.Script.Path)}})
 	}
 	return &all
