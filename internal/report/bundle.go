@@ -59,6 +59,9 @@ func (l limits) sandbox(b *evidence.Bundle, verdict evidence.Verdict) doc.Sandbo
 		}
 	}
 	s.Complete = doc.Text(strings.Join(complete, ", "))
+	if o := b.Omitted; o != nil {
+		s.Complete += doc.Text(fmt.Sprintf(" (%d reads and %d writes in bulk were only counted)", o.Reads, o.Writes))
+	}
 	for _, fault := range first(b.Faults, l.records) {
 		s.Gaps = append(s.Gaps, doc.Textf("%s fault: %s", fault.Kind, fault.Message))
 	}

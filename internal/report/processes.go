@@ -88,10 +88,6 @@ func (v bundleView) processes() doc.Records {
 	fold(&r, beyond, "more event")
 	fold(&r, routine, "routine event")
 	fold(&r, r.Unasked, "unasked CLI event")
-	if o := v.Omitted; o != nil {
-		fold(&r, o.Reads, "unrecorded bulk read")
-		fold(&r, o.Writes, "unrecorded bulk write")
-	}
 	return r
 }
 
