@@ -182,18 +182,17 @@ func (f file) nextJSON(decoder *json.Decoder) *Node {
 }
 
 func (f file) readYAML() (*Node, error) {
-	if _, err := yamlfile.Documents(f.name, f.data); err != nil {
-		return nil, err
+	documents, err := yamlfile.Documents(f.name, f.data)
+	if err != nil || len(documents) == 0 {
+		return New(nil), err
 	}
 	var plain any
-	var document yaml.Node
-	if err := cmp.Or(yaml.Unmarshal(f.data, &plain), yaml.Unmarshal(f.data, &document)); err != nil {
-		return nil, fmt.Errorf("%s: %w", f.name, err)
+	var written yaml.Node
+	if err := cmp.Or(documents[0].Decode(&plain), documents[0].Decode(&written)); err != nil {
+		return nil, err
 	}
 	root := New(plain)
-	for _, top := range document.Content {
-		root.placeYAML(top, 1)
-	}
+	root.placeYAML(&written, 1)
 	return root, nil
 }
 
