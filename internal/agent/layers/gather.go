@@ -104,6 +104,11 @@ func (in *gatherer) read(sources []source) error {
 		}
 		if s.file == "" && !slices.ContainsFunc(in.taken,
 			func(t *taken) bool { return absolute(t.from.folder) == absolute(s.folder) }) {
+			for _, name := range in.lists[notText] {
+				if strings.HasPrefix(absolute(name), absolute(s.folder)+string(filepath.Separator)) {
+					return fmt.Errorf("%s holds no settings, and %s is not UTF-8 text: save it as UTF-8", s.folder, name)
+				}
+			}
 			return fmt.Errorf("%s holds no settings: looked for %s", s.folder, strings.Join(in.lookedFor(s.layer), ", "))
 		}
 	}

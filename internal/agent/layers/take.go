@@ -21,6 +21,8 @@ import (
 // maxCopied caps the bytes of all settings, since every round gets a copy.
 const maxCopied = 16 << 20
 
+const notText = "left out of the settings, as it is not text"
+
 // take reads one file for a path in the sandbox. If that is taken, a file that the user has named is an
 // error, and any other gives way.
 func (in *gatherer) take(s source, name, target string, role Role, named bool) error {
@@ -44,7 +46,7 @@ func (in *gatherer) take(s source, name, target string, role Role, named bool) e
 		raw = orEmpty(in.SyntaxOf(target), raw)
 	}
 	if !isParsed && !isText(data) {
-		in.list("left out of the settings, as it is not text", name)
+		in.list(notText, name)
 		return nil
 	}
 	in.size += len(data)
