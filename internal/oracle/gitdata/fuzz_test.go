@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/zlib"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +35,9 @@ func FuzzStore(f *testing.F) {
 	f.Add("objects/63/"+named("63")[2:], "tree "+tree+"\nparent "+named("64")+"\nauthor a <b> 1\n\nWords",
 		"100644 a\x00"+string(sum[:])+"40000 b\x00"+named("b")+"160000 c\x00"+named("c"), pack)
 	f.Fuzz(func(t *testing.T, name, commit, entries string, pack []byte) {
+		if name != path.Clean(name) || !evidence.Matches(nil, evidence.GitLooseFiles, "/r/"+name) {
+			return
+		}
 		loose := func(name, kind, data string) evidence.GitFile {
 			return evidence.GitFile{Path: name, Content: deflated(fmt.Sprintf("%s %d\x00%s", kind, len(data), data))}
 		}

@@ -38,6 +38,7 @@ type object struct {
 }
 
 // Add reads a loose object or a pack. It returns the names of the commits in it, and whether those are all.
+// The path must match evidence.GitLooseFiles or evidence.GitPackFiles.
 func (s *Store) Add(file evidence.GitFile) (commits []string, all bool) {
 	if s.objects == nil {
 		s.objects, s.asked = map[string]object{}, map[string]bool{}
