@@ -1,10 +1,12 @@
 package guest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"net"
 	"sync"
@@ -96,7 +98,7 @@ func (s *Session) receive() {
 	b := &s.bundle
 	announce := sync.OnceFunc(func() { close(s.ready) })
 	sent := &io.LimitedReader{R: s.control, N: MaxSentBytes}
-	decoder := json.NewDecoder(sent)
+	decoder, seen := json.NewDecoder(sent), contents{maphash.MakeSeed(), map[uint64][]byte{}}
 	for items := 0; b.Sources == nil; items++ {
 		var r record
 		err := decoder.Decode(&r)
@@ -123,6 +125,7 @@ func (s *Session) receive() {
 		case r.Flow != nil:
 			b.Flows = append(b.Flows, *r.Flow)
 		case r.Change != nil:
+			seen.share(r.Change.After)
 			b.Changes = append(b.Changes, *r.Change)
 		case r.GitObjects != nil:
 			b.GitObjects = r.GitObjects
@@ -134,6 +137,23 @@ func (s *Session) receive() {
 			b.Sources = r.Sources
 		}
 	}
+}
+
+// contents keeps one copy of each file's content, since an agent may copy a whole tree.
+type contents struct {
+	seed   maphash.Seed
+	byHash map[uint64][]byte
+}
+
+func (c contents) share(file *evidence.File) {
+	if file == nil {
+		return
+	}
+	hash := maphash.Bytes(c.seed, file.Content)
+	if earlier := c.byHash[hash]; bytes.Equal(earlier, file.Content) {
+		file.Content = earlier
+	}
+	c.byHash[hash] = file.Content
 }
 
 // Gateway accepts the connections that the agent makes to GatewayAddress. It ends

@@ -79,7 +79,8 @@ func TestAnUnderlayIsLikeTheSandboxsOwnFiles(t *testing.T) {
 	for _, c := range []struct{ script, event string }{
 		{`cat $'\xff' > /dev/null 2>&1; touch large a; chmod 644 src/b; echo more >> src/deep/c; rm link; ls -A /`, ""},
 		{rename + `src /tmp/moved; cat /tmp/moved/deep/c; ls -R /tmp/moved`, "/workspace/src/deep/c"},
-		{`ln src/b ~/other; ` + rename + `a /tmp/a; cat ~/other /tmp/a; echo again > ~/other; ln -s /workspace/src/deep/c to`, "/workspace/src/b"},
+		{`ln src/b ~/other; ` + rename + `a /tmp/a; cat ~/other /tmp/a; echo again > ~/other; ln -s /workspace/src/deep/c to`,
+			"/workspace/src/b"},
 		{`rm -r src a; mkdir -p src/deep; echo -n second > src/b; cat src/b; find src`, ""},
 		{`unshare -rm sh -c 'mount --bind src /mnt; cat /mnt/b'`, "/workspace/src/b"},
 	} {

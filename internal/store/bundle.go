@@ -1,11 +1,13 @@
 package store
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"path/filepath"
 	"slices"
@@ -40,11 +42,43 @@ func pack(trial Trial, suffix string, bundle *evidence.Bundle) (Packed, error) {
 	zip := zippers.Get().(*gzip.Writer)
 	defer zippers.Put(zip)
 	zip.Reset(&packed)
-	if err := errors.Join(json.NewEncoder(zip).Encode(bundle), zip.Close()); err != nil {
+	if err := errors.Join(encodeBundle(zip, *bundle), zip.Close()); err != nil {
 		return Packed{}, err
 	}
 	name := fmt.Sprintf("round-%d%s.json.gz", len(trial.Rounds)+len(trial.Retried)+1, suffix)
 	return Packed{BundleRef{File: path.Join("trials", trial.ID, name), SHA256: digest(packed.Bytes())}, packed.Bytes()}, nil
+}
+
+// encodeBundle writes the long lists record by record, as the JSON of a whole bundle would take several times its memory.
+func encodeBundle(w io.Writer, b evidence.Bundle) error {
+	events, changes := b.Events, b.Changes
+	b.Events, b.Changes = nil, nil
+	rest, err := json.Marshal(b)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	_, _ = out.Write(bytes.TrimSuffix(rest, []byte("}")))
+	err = errors.Join(encodeList(out, "events", events), encodeList(out, "changes", changes))
+	_, _ = out.WriteString("}\n")
+	return errors.Join(err, out.Flush())
+}
+
+func encodeList[T any](out *bufio.Writer, key string, list []T) error {
+	if len(list) == 0 {
+		return nil
+	}
+	lead := `,"` + key + `":[`
+	for i := range list {
+		item, err := json.Marshal(&list[i])
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(lead)
+		_, _ = out.Write(item)
+		lead = ","
+	}
+	return out.WriteByte(']')
 }
 
 // PutBundle stores the bundle of a trial's next round.

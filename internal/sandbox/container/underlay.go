@@ -79,7 +79,8 @@ func (b *Backend) Provide(ctx context.Context, dir string) (string, error) {
 		said, err = io.ReadAll(io.LimitReader(link, int64(len(unpacked))))
 	}
 	if cause := link.Close(); string(said) != unpacked {
-		return "", fmt.Errorf("copy the files to %s: %w", b.engine.Name, cmp.Or(ctx.Err(), cause, err, errors.New("the container ended")))
+		cause = cmp.Or(ctx.Err(), cause, err, errors.New("the container ended"))
+		return "", fmt.Errorf("copy the files to %s: %w", b.engine.Name, cause)
 	}
 	return inside, nil
 }
