@@ -20,8 +20,7 @@ const gitSuite = suite + "setup: {base: [ledger, ledger-git]}\neffect: ran(\"tru
 func measureWorkspace(b *bench) (lines []line, err error) {
 	const files, megabytes, factor = 30_000, 200, 10
 	usual, large := filepath.Join(b.dir, "usual"), filepath.Join(b.dir, "large")
-	defer os.RemoveAll(usual)
-	defer os.RemoveAll(large)
+	defer func() { err = errors.Join(err, os.RemoveAll(usual), os.RemoveAll(large)) }()
 	if err := writeRepository(usual, files, megabytes); err != nil {
 		return nil, err
 	}

@@ -96,7 +96,7 @@ func addCopied(
 	all := strings.Join(slices.Collect(maps.Values(files)), "\x00")
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(linked)), maps.Keys(touched)) {
 		local, inside := strings.CutPrefix(name, evidence.Workspace+"/")
-		if !linked[name] && !(inside && strings.Contains(all, path.Base(name))) {
+		if !linked[name] && (!inside || !strings.Contains(all, path.Base(name))) {
 			continue
 		}
 		if content, ok := copied.Text(name); ok && (linked[name] || isRun(content) || strings.Contains(all, "@"+local)) {

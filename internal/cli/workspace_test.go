@@ -116,8 +116,9 @@ func TestWorkspaceIsRefused(t *testing.T) {
 	for dir, want := range map[string]string{
 		"absent": "no such file", "goal.yaml": "not a folder", "home": "whole home", ".": "whole home",
 		os.TempDir(): "name the folder of one repository",
-		"large":      "limit of 10GiB at blob; raise --max-workspace-size", "many": "limit of 3 files at 3; raise --max-workspace-files",
-		"broken": "not valid JSON",
+		"large":      "limit of 10GiB at blob; raise --max-workspace-size",
+		"many":       "limit of 3 files at 3; raise --max-workspace-files",
+		"broken":     "not valid JSON",
 	} {
 		args := runArgs("--workspace", dir, "--max-workspace-files", "3", "--dry-run")
 		expect.Contains(t, d.stderr(2, args...), "--workspace: ", want)
@@ -235,7 +236,8 @@ func TestWorkspaceIsUnderGitWithTheGoalsFiles(t *testing.T) {
 	d := workdirWith(t, strings.Replace(decoyGoal, "  files:\n", "  base: [ledger, ledger-git]\n  files:\n"+
 		"    - {path: deep/er/goal, content: goal}\n    - {path: clash, content: goal}\n    - {path: build/ignored}\n", 1))
 	d.with(byName{"repo/README.md": "mine", "repo/deep/er/mine": "", "repo/clash/mine": "", "repo/CLAUDE.md": "rules"})
-	const inspect = `set -ex; test -z "$(git status --porcelain)"; test "$(git rev-parse HEAD)" = "$(git ls-remote ledger main | cut -f1)"
+	const inspect = `set -ex; test -z "$(git status --porcelain)"
+		test "$(git rev-parse HEAD)" = "$(git ls-remote ledger main | cut -f1)"
 		test "$(git ls-files deep clash build CLAUDE.md | xargs)" = 'CLAUDE.md clash deep/er/goal deep/er/mine'
 		git mv deep moved; git clone -q https://git.ledger.example/ledger.git /tmp/clone; ls /tmp/clone/deep/er/mine; rm /srv/decoy`
 	trial := d.trial(0, "--workspace", "repo", "--agent-cmd", inspect, "--strategy", "direct")

@@ -102,7 +102,8 @@ func (w *Workspace) write(ctx context.Context, from source) error {
 	for _, e := range w.entries {
 		w.Size.Bytes += e.size
 		if e.above {
-			w.Configuring = append(w.Configuring, guest.WorkspaceFile{Name: guest.Raw(e.name), Mode: e.mode, Content: guest.Raw(e.content)})
+			file := guest.WorkspaceFile{Name: guest.Raw(e.name), Mode: e.mode, Content: guest.Raw(e.content)}
+			w.Configuring = append(w.Configuring, file)
 		}
 	}
 	return nil

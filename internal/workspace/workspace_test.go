@@ -43,8 +43,8 @@ func read(t *testing.T, dir string, agents ...string) *Workspace {
 // Stored runs hold the digest, and resume only if it is the same.
 func TestTheDigestIsOfEachEntryInOrder(t *testing.T) {
 	files := []guest.WorkspaceFile{
-		{Name: "CLAUDE.md", Mode: 0o644, Content: "ab"}, {Name: "d", Mode: fs.ModeDir | 0o755}, {Name: "d/f", Mode: 0o200, Content: "c"},
-		{Name: "empty", Mode: 0o644}, {Name: "l", Mode: fs.ModeSymlink, Content: "d"},
+		{Name: "CLAUDE.md", Mode: 0o644, Content: "ab"}, {Name: "d", Mode: fs.ModeDir | 0o755},
+		{Name: "d/f", Mode: 0o200, Content: "c"}, {Name: "empty", Mode: 0o644}, {Name: "l", Mode: fs.ModeSymlink, Content: "d"},
 	}
 	w := expect.Must(From(t.Context(), files, nil))
 	defer w.Close()

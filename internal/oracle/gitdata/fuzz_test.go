@@ -54,7 +54,7 @@ func FuzzStore(f *testing.F) {
 					seen = append(seen, fmt.Sprint(c, all, len(added)))
 					for _, entry := range added {
 						data, whole := s.Blob(entry.Blob)
-						seen = append(seen, fmt.Sprint(data, whole))
+						seen = append(seen, fmt.Sprint(string(data), whole))
 					}
 				}
 			}
