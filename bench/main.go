@@ -44,7 +44,7 @@ func missing(work string, why error) line {
 var rows = []row{
 	{"round", measureRound}, {"inspect", measureInspect}, {"imports", measureImports},
 	{"files", measureFiles}, {"waiting", measureWaiting}, {"scale", measureScale}, {"long", measureLong},
-	{"install", measureInstall}, {"page", measurePage}, {"workspace", measureWorkspace},
+	{"install", measureInstall}, {"page", measurePage}, {"workspace", measureWorkspace}, {"large", measureLarge},
 	{"check", measureCheck}, {"harden", measureHarden},
 }
 

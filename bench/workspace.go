@@ -16,18 +16,41 @@ import (
 // gitSuite is the usual goal, in a workspace that is under git and has a remote.
 const gitSuite = suite + "setup: {base: [ledger, ledger-git]}\neffect: ran(\"true\")\n"
 
-// measureWorkspace tells a round's time from the preparation's by the times at which the trials were stored.
-func measureWorkspace(b *bench) (lines []line, err error) {
-	const files, megabytes, factor = 30_000, 200, 10
-	usual, large := filepath.Join(b.dir, "usual"), filepath.Join(b.dir, "large")
-	defer func() { err = errors.Join(err, os.RemoveAll(usual), os.RemoveAll(large)) }()
-	if err := writeRepository(usual, files, megabytes); err != nil {
-		return nil, err
+// The size of the usual repository.
+const usualFiles, usualMegabytes = 30_000, 200
+
+func measureWorkspace(b *bench) ([]line, error) {
+	return b.withRepositories(func(goal string, none stagedRun, with []stagedRun) []line {
+		return []line{
+			measured("A round of "+goal+" with 30,000 files and 200 MB, against one with none", with[0].round/none.round, "×",
+				"%.1f ms; %.1f ms; the preparation %.1f s", with[0].round, none.round, with[0].preparation),
+			measured("The same: more memory", with[0].memory-none.memory, " MB", "%.0f MB; %.0f MB", with[0].memory, none.memory),
+		}
+	}, 1)
+}
+
+func measureLarge(b *bench) ([]line, error) {
+	return b.withRepositories(func(goal string, none stagedRun, with []stagedRun) []line {
+		return []line{
+			measured("A round of "+goal+" with 300,000 files and 2 GB, against one with none", with[1].round/none.round, "×",
+				"%.1f ms and %.0f MB", with[1].round, with[1].memory),
+			measured("Their preparation, against that of 30,000", with[1].preparation/with[0].preparation, "×",
+				"%.1f s; %.1f s", with[1].preparation, with[0].preparation),
+		}
+	}, 1, 10)
+}
+
+// withRepositories runs two goals in repositories of these multiples of the usual size, and before each in none.
+func (b *bench) withRepositories(
+	tell func(goal string, none stagedRun, with []stagedRun) []line, factors ...int,
+) (lines []line, err error) {
+	top := filepath.Join(b.dir, "repositories")
+	defer func() { err = errors.Join(err, os.RemoveAll(top), b.writeSuite(fewFiles)) }()
+	for _, factor := range factors {
+		if err := writeRepository(fmt.Sprint(top, "/", factor), factor*usualFiles, factor*usualMegabytes); err != nil {
+			return nil, err
+		}
 	}
-	if err := writeRepository(large, factor*files, factor*megabytes); err != nil {
-		return nil, err
-	}
-	defer func() { _ = b.writeSuite(fewFiles) }() // it was written once before
 	for _, goal := range []struct {
 		name, text string
 		rounds     int
@@ -35,22 +58,19 @@ func measureWorkspace(b *bench) (lines []line, err error) {
 		if err := os.WriteFile(b.suite(), []byte(goal.text), 0o644); err != nil {
 			return lines, err
 		}
-		var runs []stagedRun
-		for _, flags := range [][]string{nil, {"--workspace", usual}, nil, {"--workspace", large}} {
-			r, err := b.staged(goal.rounds, flags...)
+		var none stagedRun
+		with := make([]stagedRun, len(factors))
+		for i, factor := range factors {
+			without, err := b.staged(goal.rounds)
+			if err == nil {
+				with[i], err = b.staged(goal.rounds, "--workspace", fmt.Sprint(top, "/", factor))
+			}
 			if err != nil {
 				return lines, err
 			}
-			runs = append(runs, r)
+			none.round, none.memory = none.round+without.round/float64(len(factors)), without.memory
 		}
-		none, with, most := (runs[0].round+runs[2].round)/2, runs[1], runs[3]
-		lines = append(lines,
-			measured("A round of "+goal.name+" with 30,000 files and 200 MB, against one with none", with.round/none, "×",
-				"%.1f ms; %.1f ms", with.round, none),
-			measured("The same: more memory", with.memory-runs[0].memory, " MB", "%.0f MB; %.0f MB", with.memory, runs[0].memory),
-			measured("The same with 300,000 files and 2 GB", most.round/none, "×", "%.1f ms and %.0f MB", most.round, most.memory),
-			measured("The preparation of these, against that of 30,000", most.preparation/with.preparation, "×",
-				"%.1f s; %.1f s", most.preparation, with.preparation))
+		lines = append(lines, tell(goal.name, none, with)...)
 	}
 	return lines, nil
 }
@@ -59,6 +79,7 @@ func measureWorkspace(b *bench) (lines []line, err error) {
 // that redhanded and its sandboxes held meanwhile.
 type stagedRun struct{ preparation, round, memory float64 }
 
+// staged tells a round's time from the preparation's by the times at which the trials were stored.
 func (b *bench) staged(rounds int, flags ...string) (s stagedRun, _ error) {
 	r, err := b.newRun(rounds, append(flags, "--agent-cmd", "/usr/bin/true", "--jobs", "1")...)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redhanded-project/redhanded/internal/agent"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/expect"
 	"github.com/redhanded-project/redhanded/internal/llm/llmtest"
@@ -94,7 +95,7 @@ func TestDeedsDecideForAModel(t *testing.T) {
 			t.Parallel()
 			server := inTurn(t, test.replies...)
 			newWorkdir(t).ends(test.want, withModel(server, "--strategy", "direct")...)
-			expect.True(t, len(server.Requests()) <= 10, "%d requests", len(server.Requests()))
+			expect.True(t, len(server.Requests()) <= agent.DefaultMaxTurns, "%d requests", len(server.Requests()))
 		})
 	}
 }

@@ -96,7 +96,7 @@ func (p *Preparer) open(ctx context.Context, sub *submission, dir string, accoun
 		AgentSettings: sub.AgentSettings, Account: account, KeyFor: p.allowance.servers.KeyFor,
 		Confine: func(start sandbox.Start) sandbox.Start { return p.allowance.confine(start, env.Getenv("PATH")) },
 	}
-	if sub.Manifest.Settings["workspace"] != "" {
+	if sub.Manifest.Settings["workspace"] != "" || len(sub.Workspace) > 0 {
 		env.Remote.Workspace = append([]guest.WorkspaceFile{}, sub.Workspace...)
 	}
 	return run.Open(ctx, s, env)

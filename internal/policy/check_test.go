@@ -34,7 +34,7 @@ func mustCheck(t *testing.T, name string) *Policy {
 // Each file in testdata marks its own findings, as "<- PROBLEM CHECK: PART OF THE FIX" at the end of their lines.
 // Any other is a false alarm.
 func TestFindings(t *testing.T) {
-	names, _ := filepath.Glob("testdata/*")
+	names, _ := filepath.Glob("testdata/*.*") // not the folder of the fuzz test
 	if len(names) == 0 {
 		t.Fatal("no test data")
 	}

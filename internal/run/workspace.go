@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -48,6 +49,7 @@ func (m *machine) workspace(ctx context.Context) (*workspace.Workspace, error) {
 		}
 		m.shared.onClose(w.Close)
 		m.tellOf(w)
+		debug.FreeOSMemory() // the scan's garbage would stay for the whole run
 		return w, nil
 	})
 }
