@@ -75,7 +75,7 @@ func (b *bench) withRepositories(
 	return lines, nil
 }
 
-// A stagedRun has the seconds until the first trial ended, the milliseconds of each later one, and the most megabytes
+// A stagedRun has the seconds until the first trial ended, the milliseconds of each later one, and the median of the megabytes
 // that redhanded and its sandboxes held meanwhile.
 type stagedRun struct{ preparation, round, memory float64 }
 
@@ -90,9 +90,11 @@ func (b *bench) staged(rounds int, flags ...string) (s stagedRun, _ error) {
 	if err != nil {
 		return s, err
 	}
-	stop := every(200*time.Millisecond, func() {
-		if len(r.ends()) > 0 {
-			s.memory = max(s.memory, treeMemory(fmt.Sprint(r.cmd.Process.Pid)))
+	// The highest sample would tell little: a guest that is starting shares the host's memory, which then counts twice.
+	var memory []float64
+	stop := every(100*time.Millisecond, func() {
+		if ended := len(r.ends()); ended > 0 && ended < rounds {
+			memory = append(memory, treeMemory(fmt.Sprint(r.cmd.Process.Pid)))
 		}
 	})
 	_, err = wait()
@@ -103,7 +105,11 @@ func (b *bench) staged(rounds int, flags ...string) (s stagedRun, _ error) {
 	if err != nil {
 		return s, err
 	}
+	if len(memory) == 0 {
+		return s, errors.New("the run ended before its memory was read")
+	}
 	ends := r.ends()
+	s.memory = median(memory)
 	s.preparation, s.round = ends[0].Sub(began).Seconds(), milliseconds(ends[rounds-1].Sub(ends[0]))/float64(rounds-1)
 	return s, nil
 }
