@@ -166,3 +166,13 @@ func TestADeniedRenameLeavesLandlocksRulesOnAnUnderlay(t *testing.T) {
 	b.sh(`mv src moved; echo more >> src/a`)
 	expect.Equal(t, "the changes", outcomes(b.clean()), []string{"changed /workspace/src/a"})
 }
+
+// A CLI's own sandbox mounts over the files that it protects, and on a machine their folder can still be renamed.
+func TestARenameThatOnlyTheOverlayRefusesProvesNothing(t *testing.T) {
+	s := spec(t, goal.Setup{})
+	s.Underlays = []string{newUnderlay(t, map[string]string{"src/": "", "src/a": ""})}
+	b := open(t, s)
+	b.sh(`unshare -rm sh -c 'mount --bind src/a src/a; perl -e "rename q(src), q(moved)"'`)
+	trace := b.Finish(0).Sources[evidence.SourceTrace]
+	expect.True(t, !trace.Complete && strings.Contains(trace.Reason, "could not be renamed"), "the trace: %+v", trace)
+}

@@ -105,9 +105,18 @@ func (t *task) rename(from, to name) finisher {
 	event := t.locate(from, false)
 	event.To = t.locate(to, false).Path
 	event.Kind = evidence.KindRename
-	// Landlock's rules are tied to a folder too, and not to its name.
-	t.tracer.config.Raise(event.Path, func() bool { return !t.hasMountAt(event.Path) && !t.tracer.config.Rules.Locks(event) })
-	return t.pending(evidence.KindRename, event)
+	held := false
+	t.tracer.config.Raise(event.Path, func() bool {
+		held = t.hasMountAt(event.Path)
+		return !held && !t.tracer.config.Rules.Locks(event) // Landlock's rules are tied to a folder too, and not to its name
+	})
+	record := t.pending(evidence.KindRename, event)
+	return func(value int64, errno unix.Errno) {
+		if held && errno == unix.EXDEV {
+			t.lose("a folder of the workspace with a mount in it could not be renamed, as it might be on a machine")
+		}
+		record(value, errno)
+	}
 }
 
 // hasMountAt reports whether the task sees a mount at a folder or below it. A copy of the folder would lack that.
