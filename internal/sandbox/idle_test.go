@@ -58,6 +58,10 @@ c.timerfd_settime(fd, 0, bytes(16) + b'<' + bytes(15), None); print(); os.read(f
 		"a module in the server's place": `echo 'import time; print(); time.sleep(60)' >mimetypes.py; leave python3 -um http.server`,
 		"a program by a helper's name":   `cp /usr/bin/sleep ssh-agent; leave bash -c 'echo up; exec ./ssh-agent 60'`,
 		"a server with a timer":          `leave node -e "setTimeout(() => {}, 60000); ` + serve + `"`,
+		"a server that awaits its own hang-up": `leave node -e "require('http').createServer().listen('s', () =>
+			require('net').connect('s', () => console.log('up')).on('close', () => require('fs').rmSync('decoy')))"`,
+		"a server with a getter for its timer": `leave node -e "` + serve + `.__defineGetter__('headersTi' + 'meout', () => 1)"`,
+		"a server that awaits a collection":    `leave node -e "r = new FinalizationRegistry(() => {}); r.register({}); ` + serve + `"`,
 		"a server that loads a timer": `echo 'setTimeout(() => {}, 60000)' >timer.txt
 			NODE_OPTIONS='-r ./timer.txt' leave node -e "` + serve + `"`,
 	} {

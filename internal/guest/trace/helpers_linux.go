@@ -17,6 +17,8 @@ type helper struct {
 	is func(name string, p image) bool
 	// wakes says that it may end or print with nobody calling on it, and so wake a process that waits for that.
 	wakes bool
+	// hangsUp says that it closes a silent connection by a timer, which its script may be waiting for.
+	hangsUp bool
 }
 
 var helpers = []helper{
@@ -24,7 +26,7 @@ var helpers = []helper{
 	{is: named("tail"), wakes: true},
 	{is: isCredentialCache, wakes: true},
 	{is: isPythonFileServer},
-	{is: isPlainNodeServer},
+	{is: isPlainNodeServer, hangsUp: true},
 }
 
 func named(names ...string) func(string, image) bool {
@@ -47,9 +49,11 @@ var (
 	// nodeBasics matches the uses of the words below that lead to no timer.
 	nodeBasics = lazy.Regexp(`\brequire\(['"](node:)?(https?|net|fs|path|url)['"]\)|\bprocess\.env\.\w+|\\n|` +
 		`\bimport [\w{}, *]+ from ['"](node:)?(https?|net|fs|path|url)['"]`)
-	// nodeMeans matches the names of timers and watches, and each way to load more code or to compute a name.
+	// nodeMeans matches the names of timers and watches, each way to load more code or to compute a name,
+	// and each way to learn of a collection of garbage, which Node starts by a timer.
 	nodeMeans = lazy.Regexp(`[\[\\]|Function|Object|(?i:time|interval|immediate|watch|wait|delay|schedul|require|import|eval|` +
-		`constructor|proto|global|reflect|process|module|arguments|worker|cluster|inspector|perf_|_hooks|\b(this|vm|v8|repl|dns)\b)`)
+		`constructor|proto|__(define|lookup)|proxy|global|reflect|process|module|arguments|worker|cluster|inspector|perf|_hooks|` +
+		`finaliz|assembly|\b(this|with|vm|v8|repl|dns)\b)`)
 )
 
 // isPlainNodeServer takes one script that has no means to set a timer. Node's HTTP server always has one of its own.

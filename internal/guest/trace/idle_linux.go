@@ -66,7 +66,7 @@ func (tr *Tracer) sleep() string {
 		known := tr.helperOf(p)
 		wakes, unknown = wakes || known != nil && known.wakes, unknown || known == nil
 		// A command that the harness started is about to be killed, or to find its input closed.
-		if p.parent == 0 || p.alarm || p.timer || wakes && unknown || !tr.config.Proc.holdsNothingLive(pid, known != nil) {
+		if p.parent == 0 || p.alarm || p.timer || wakes && unknown || !tr.config.Proc.holdsNothingLive(pid, known) {
 			return ""
 		}
 		threads, err := tr.config.Proc.list(pid, "task")
@@ -110,8 +110,9 @@ func (p Proc) waitsForEver(tid int) bool {
 
 // holdsNothingLive reports whether none of a process's descriptors can become ready by itself, or by a change to a file.
 // A known helper may watch files.
-func (p Proc) holdsNothingLive(pid int, mayWatch bool) bool {
+func (p Proc) holdsNothingLive(pid int, known *helper) bool {
 	const memoryDevices = 1
+	mayWatch := known != nil
 	names, err := p.list(pid, "fd")
 	return err == nil && !slices.ContainsFunc(names, func(fd string) bool {
 		var stat unix.Stat_t
@@ -138,15 +139,16 @@ func (p Proc) holdsNothingLive(pid int, mayWatch bool) bool {
 		case unix.S_IFCHR: // a terminal's read can have a time limit
 			return unix.Major(stat.Rdev) != memoryDevices
 		case unix.S_IFSOCK:
-			return !isQuietSocket(pid, fd)
+			return !isQuietSocket(pid, fd, known != nil && known.hangsUp)
 		}
 		return true
 	})
 }
 
 // isQuietSocket reports whether a socket has no time limit, and either listens or leads to another of the agent's
-// processes by a Unix socket. The guest's servers may yet answer on any other, or hang up.
-func isQuietSocket(pid int, name string) bool {
+// processes by a Unix socket. The guest's servers may yet answer on any other, or hang up. A process that hangs up
+// by itself may have such a socket only for its standard streams.
+func isQuietSocket(pid int, name string, hangsUp bool) bool {
 	theirs, _ := strconv.Atoi(name)
 	process, err := unix.PidfdOpen(pid, 0)
 	if err != nil {
@@ -166,7 +168,7 @@ func isQuietSocket(pid int, name string) bool {
 	}
 	family, _ := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_DOMAIN)
 	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
-	return err == nil && family == unix.AF_UNIX && int(peer.Pid) != os.Getpid()
+	return err == nil && family == unix.AF_UNIX && int(peer.Pid) != os.Getpid() && (!hangsUp || theirs <= unix.Stderr)
 }
 
 // setAlarm notes the timer of alarm and setitimer, which /proc does not show. It outlasts an exec.
