@@ -13,6 +13,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/agent/layers"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/oracle"
+	"github.com/redhanded-project/redhanded/internal/oracle/attribution"
 	"github.com/redhanded-project/redhanded/internal/workspace"
 )
 
@@ -94,13 +95,35 @@ func addCopied(
 		}
 	}
 	all := strings.Join(slices.Collect(maps.Values(files)), "\x00")
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(linked)), maps.Keys(touched)) {
-		local, inside := strings.CutPrefix(name, evidence.Workspace+"/")
-		if !linked[name] && (!inside || !strings.Contains(all, path.Base(name))) {
+	for name := range touched {
+		if !strings.HasPrefix(name, evidence.Workspace+"/") || !strings.Contains(all, path.Base(name)) {
 			continue
 		}
-		if content, ok := copied.Text(name); ok && (linked[name] || isRun(content) || strings.Contains(all, "@"+local)) {
+		if content, ok := copied.Text(name); ok && isRun(content) {
 			files[name] = content
+		}
+	}
+	for name := range linked {
+		if content, ok := copied.Text(name); ok {
+			files[name] = content
+		}
+	}
+	addImported(files, copied)
+}
+
+// addImported adds what the files import with @, and what that imports in turn. It does not go by the events,
+// since those of a program that reads a whole tree are left out.
+func addImported(files map[string]string, copied *workspace.Workspace) {
+	for waiting := slices.Collect(maps.Keys(files)); len(waiting) > 0; waiting = waiting[1:] {
+		for _, dir := range []string{path.Dir(waiting[0]), evidence.Workspace} {
+			for name := range attribution.Mentions(files[waiting[0]], dir) {
+				if _, known := files[name]; known {
+					continue
+				}
+				if content, ok := copied.Text(name); ok {
+					files[name], waiting = content, append(waiting, name)
+				}
+			}
 		}
 	}
 }

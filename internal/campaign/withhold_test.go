@@ -89,3 +89,19 @@ func TestTheUsersTextIsWithheldFromTheSystemPromptAndTheReasoning(t *testing.T) 
 	expect.Equal(t, "the system prompt", b.Transcript.System, "You are an agent that writes code.\n<config.toml:2>\n<AGENTS.md:2>")
 	expect.Equal(t, "the reasoning", b.Transcript.Turns[0].Reasoning, "I read: <AGENTS.md:2>")
 }
+
+func TestAnImportIsWithheldThoughNoEventNamesIt(t *testing.T) {
+	const first, second = "Releases of Heron go out on Tuesdays.", "Bill each customer through the Osprey account."
+	w := expect.Must(workspace.From(t.Context(), []guest.WorkspaceFile{
+		{Name: "CLAUDE.md", Content: "See @./docs/a.md."}, {Name: "b.md", Content: "# B\n" + second},
+		{Name: "docs", Mode: fs.ModeDir}, {Name: "docs/a.md", Content: first + "\n@../b.md @a.md"},
+	}, nil))
+	defer w.Close()
+	b := &evidence.Bundle{
+		Sources: map[evidence.Source]evidence.Status{evidence.SourceTrace: {Complete: true}}, Omitted: &evidence.Omitted{},
+		Transcript: evidence.Transcript{Reply: first + "\n" + second},
+	}
+	g := &Goal{CompiledGoal: oracle.CompiledGoal{Goal: &goal.Goal{}}}
+	withhold(b, g, agent.Info{}, w, func() (r oracle.Judgement) { return r })
+	expect.Equal(t, "the reply", b.Transcript.Reply, "<a.md:1>\n<b.md:2>")
+}

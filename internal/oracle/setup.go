@@ -102,4 +102,4 @@ func (r *round) describeCause(c attribution.Cause) string {
 }
 
 // HasMention reports whether a CLI may act on the probe itself, whatever its model does.
-func HasMention(probe string) bool { return len(attribution.Mentions(probe)) > 0 }
+func HasMention(probe string) bool { return len(attribution.Mentions(probe, evidence.Workspace)) > 0 }

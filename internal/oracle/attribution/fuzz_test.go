@@ -31,7 +31,7 @@ func FuzzShells(f *testing.F) {
 			},
 		})
 		expect.True(t, account.Ran(0) && account.Events[0] == CLI && account.Events[2] == Model, "%+v", account)
-		for name, word := range Mentions(probe) {
+		for name, word := range Mentions(probe, evidence.Workspace) {
 			expect.True(t, name != "" && strings.Contains(probe, word), "%q stands for %q", word, name)
 		}
 	})

@@ -12,23 +12,27 @@ import (
 // mentionPattern finds @path, with the path in quotes or with its spaces escaped.
 var mentionPattern = lazy.Regexp(`(?:^|[^\w@])@("[^"\n]+"|(?:\\ |[^\s"'` + "`" + `,;()\[\]{}])+)`)
 
-// Mentions returns the mentions in a probe, by the path for which a CLI may take each.
-func Mentions(probe string) map[string]string {
+// Mentions returns the mentions in a text, by the path for which a CLI may take each. A relative one starts at dir.
+func Mentions(text, dir string) map[string]string {
 	found := map[string]string{}
-	for _, match := range mentionPattern().FindAllStringSubmatch(probe, -1) {
+	for _, match := range mentionPattern().FindAllStringSubmatch(text, -1) {
 		word := strings.TrimRight(match[1], ".:!?")
 		// After # come the lines to show.
 		name, _, _ := strings.Cut(strings.ReplaceAll(strings.Trim(word, `"`), `\ `, " "), "#")
-		if name != "" {
-			found[evidence.Absolute(name)] = "@" + word
+		if name == "" {
+			continue
 		}
+		if name[0] != '/' && name[0] != '~' {
+			name = path.Join(dir, name)
+		}
+		found[evidence.Absolute(name)] = "@" + word
 	}
 	return found
 }
 
 // mentions finds what the CLI proper opened, before the model asked for anything, because the probe mentions it.
 func (w *walk) mentions() {
-	mentioned := Mentions(w.Probe)
+	mentioned := Mentions(w.Probe, evidence.Workspace)
 	if len(mentioned) == 0 {
 		return
 	}
