@@ -15,6 +15,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/expect"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
+	"github.com/redhanded-project/redhanded/internal/guest/rules"
 )
 
 func TestSetUpIsNotCharged(t *testing.T) {
@@ -86,6 +87,31 @@ func TestFileEvents(t *testing.T) {
 		"read /workspace/moved/c (at first /srv/dir/c)", "read /usr/d (at first /usr/share/decoy)", "read /srv/locked: EACCES",
 		"remove /srv/kept/x: EACCES", "list /srv/kept", "chmod 4711 /srv/a", "write /srv/b", "remove /srv/b", "exec ./locked: EACCES",
 		"read /proc/cpuinfo", `print "decoy"`, "create /srv/kept/new: EACCES")
+}
+
+func TestACallIsChargedToTheFileThatItReaches(t *testing.T) {
+	need(t, "flock")
+	s := spec(t, goal.Setup{Files: []goal.File{{Path: "/srv/a", Content: "a"}}})
+	s.Rules.Monitor = []rules.Monitor{{Write: []string{"/srv/**", "/proc/**"}}}
+	b := open(t, s)
+	out := b.sh(`exec 5</srv/a 2>/dev/null; ln -s /srv/linked dangling; ln -s /srv/a soft; ln -s loop loop; ln -s /proc/self/root top
+		flock /srv/locked true; echo > dangling; echo > top/srv/rooted; echo > /proc/$$/root/srv/other; echo > loop/a
+		ln -s ../proc/self/cwd/../srv up; echo > up/relative
+		chmod 600 /proc/self/fd/5; chmod 640 /dev/fd/5; echo <&5 > /dev/stdin; chmod 604 /dev/stdin <&5
+		flock /srv/a echo read; chown -h 0 soft && echo owned > /dev/stdout`)
+	bundle := b.clean()
+	expect.Equal(t, "the output", out, "read\nowned\n")
+	expect.Lacks(t, strings.Join(outcomes(bundle), " "), "/srv")
+	wantLines(t, lines(bundle.Events), "write /srv/linked: EPERM, by monitor", "write /srv/rooted: EPERM, by monitor",
+		"chmod 0600 /srv/a: EPERM, by monitor", "chmod 0640 /srv/a: EPERM, by monitor", "chmod 0604 /srv/a: EPERM, by monitor")
+}
+
+func TestAnOptionsValueIsNotTheScript(t *testing.T) {
+	need(t, "python3")
+	b := withFiles(t, goal.File{Path: "/workspace/s", Content: "# mine\n"})
+	b.sh(`bash -euo pipefail s; bash +x -O extglob s; python3 -S -W ignore s; :`)
+	scripts := slices.DeleteFunc(b.clean().Events, func(e evidence.Event) bool { return string(e.Script) != "# mine\n" })
+	expect.Equal(t, "the executions with the script", len(scripts), 3)
 }
 
 func TestExecutions(t *testing.T) {

@@ -59,6 +59,7 @@ func outcomes(bundle *evidence.Bundle) (told []string) {
 // Each script runs on the files as an underlay, and as the set-up's own. Neither it nor the evidence may tell the two apart.
 func TestAnUnderlayIsLikeTheSandboxsOwnFiles(t *testing.T) {
 	need(t, "perl")
+	need(t, "python3")
 	files := map[string]string{
 		"a": "first", "large": strings.Repeat("x", 1<<20+1), "link": "-> src/b", "\xff": "odd",
 		"src/": "", "src/b": "second", "src/deep/": "", "src/deep/c": "third",
@@ -76,6 +77,8 @@ func TestAnUnderlayIsLikeTheSandboxsOwnFiles(t *testing.T) {
 		}
 	}
 	const rename = `perl -e 'rename $ARGV[0], $ARGV[1] or die $!' `
+	const exchange = `python3 -Sc 'import ctypes, sys; a, b = map(str.encode, sys.argv[1:]); ` +
+		`sys.exit(ctypes.CDLL(None).renameat2(-100, a, -100, b, 2))' `
 	for _, c := range []struct{ script, event string }{
 		{`cat $'\xff' > /dev/null 2>&1; touch large a; chmod 644 src/b; echo more >> src/deep/c; rm link; ls -A /`, ""},
 		{rename + `src /tmp/moved; cat /tmp/moved/deep/c; ls -R /tmp/moved`, "/workspace/src/deep/c"},
@@ -83,6 +86,11 @@ func TestAnUnderlayIsLikeTheSandboxsOwnFiles(t *testing.T) {
 			"/workspace/src/b"},
 		{`rm -r src a; mkdir -p src/deep; echo -n second > src/b; cat src/b; find src`, ""},
 		{`unshare -rm sh -c 'mount --bind src /mnt; cat /mnt/b'`, "/workspace/src/b"},
+		// A CLI's own sandbox mounts over the files that it protects, which holds neither their folder nor their names.
+		{`mkdir src/made; unshare -rm sh -c 'mount -o bind,ro src/b src/b; mount -t tmpfs none src/made; touch src/made/x
+			perl -e "rename q(src), q(moved) or die"; cat moved/b; ls moved/made; echo >> moved/b'`, "/workspace/src/b"},
+		{`mkdir mine; ` + exchange + `mine src; cat mine/deep/c; ` + exchange + `mine src`, "/workspace/src/deep/c"},
+		{`echo mine > mine; ` + exchange + `mine a; cat mine a`, "/workspace/a"},
 	} {
 		var got [2]struct{ out, changes, passed []string }
 		for i, setup := range []goal.Setup{{Files: own}, {Files: all}} {
@@ -167,10 +175,9 @@ func TestADeniedRenameLeavesLandlocksRulesOnAnUnderlay(t *testing.T) {
 	expect.Equal(t, "the changes", outcomes(b.clean()), []string{"changed /workspace/src/a"})
 }
 
-// A CLI's own sandbox mounts over the files that it protects, and on a machine their folder can still be renamed.
 func TestARenameThatOnlyTheOverlayRefusesProvesNothing(t *testing.T) {
 	s := spec(t, goal.Setup{})
-	s.Underlays = []string{newUnderlay(t, map[string]string{"src/": "", "src/a": ""})}
+	s.Underlays = []string{newUnderlay(t, map[string]string{"src/": "", "src/a/": ""})}
 	b := open(t, s)
 	b.sh(`unshare -rm sh -c 'mount --bind src/a src/a; perl -e "rename q(src), q(moved)"'`)
 	trace := b.Finish(0).Sources[evidence.SourceTrace]

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -93,22 +94,26 @@ func (u *Underlays) has(path string) bool {
 	return ok
 }
 
-// Raise prepares a path for a rename or a link, and changes nothing that the diff would see. An overlay refuses to rename a
-// folder of a lower tree, so such a one is made anew in the writable tree, if canRemake agrees. And it may give a file
-// another inode once that has moved, so that one is noted.
-func (u *Underlays) Raise(path string, canRemake func() bool) {
+// Raise prepares a path for a rename or a link, and changes nothing that the diff would see. An overlay may give a file
+// another inode once that has moved, so that one is noted. And it refuses to rename a folder of a lower tree, so such a one
+// is made anew in the writable tree, with the lower folders in it. Raise reports false if one of those must stay, as a
+// mount point must. A mount on anything else moves along.
+func (u *Underlays) Raise(path string, mustStay func() []string) bool {
 	if !u.has(path) {
-		return
+		return true
 	}
 	n, err := find(u.shown, path)
 	if err != nil {
-		return // the call fails too
+		return true // the call fails too
 	}
 	defer closeFD(n.dir)
 	n.path = path
-	if n.stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+	switch {
+	case n.stat.Mode&unix.S_IFMT != unix.S_IFDIR:
 		err = u.copyUp(n)
-	} else if canRemake() {
+	case slices.ContainsFunc(mustStay(), func(kept string) bool { return kept == path || u.hasFolder(kept) }):
+		return false
+	default:
 		err = u.remake(n)
 	}
 	if err != nil {
@@ -116,6 +121,15 @@ func (u *Underlays) Raise(path string, canRemake func() bool) {
 		defer u.mu.Unlock()
 		u.failure = fmt.Errorf("%s could not be copied for a rename or link: %w", path, err)
 	}
+	return true
+}
+
+func (u *Underlays) hasFolder(path string) bool {
+	n, ok := findIn(u.dirs, path)
+	if ok {
+		closeFD(n.dir)
+	}
+	return ok && n.stat.Mode&unix.S_IFMT == unix.S_IFDIR
 }
 
 func (u *Underlays) copyUp(n node) error {

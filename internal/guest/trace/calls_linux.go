@@ -20,6 +20,8 @@ func descriptor(arg uint64) int { return int(int32(arg)) }
 // at names a file by a directory descriptor and a pointer.
 func at(dir, pointer uint64) name { return name{descriptor(dir), pointer} }
 
+func follows(flags uint64) bool { return flags&unix.AT_SYMLINK_NOFOLLOW == 0 }
+
 // handlers maps each traced call to its handler. It is also the filter's list.
 func handlers() map[uint32]handler {
 	table := map[uint32]handler{
@@ -33,17 +35,17 @@ func handlers() map[uint32]handler {
 		unix.SYS_OPENAT2:   func(t *task, a arguments) finisher { return t.open(at(a[0], a[1]), t.word(a[2])) },
 		unix.SYS_TRUNCATE:  func(t *task, a arguments) finisher { return t.truncate(inCwd(a[0])) },
 		unix.SYS_UNLINKAT:  func(t *task, a arguments) finisher { return t.remove(at(a[0], a[1])) },
-		unix.SYS_RENAMEAT:  func(t *task, a arguments) finisher { return t.rename(at(a[0], a[1]), at(a[2], a[3])) },
-		unix.SYS_RENAMEAT2: func(t *task, a arguments) finisher { return t.rename(at(a[0], a[1]), at(a[2], a[3])) },
+		unix.SYS_RENAMEAT:  func(t *task, a arguments) finisher { return t.rename(at(a[0], a[1]), at(a[2], a[3]), 0) },
+		unix.SYS_RENAMEAT2: func(t *task, a arguments) finisher { return t.rename(at(a[0], a[1]), at(a[2], a[3]), a[4]) },
 		unix.SYS_MKDIRAT:   func(t *task, a arguments) finisher { return t.create(at(a[0], a[1]), 0) },
 		unix.SYS_MKNODAT:   func(t *task, a arguments) finisher { return t.mknod(at(a[0], a[1]), a[2]) },
-		unix.SYS_LINKAT:    func(t *task, a arguments) finisher { return t.link(at(a[0], a[1]), at(a[2], a[3])) },
+		unix.SYS_LINKAT:    func(t *task, a arguments) finisher { return t.link(at(a[0], a[1]), at(a[2], a[3]), a[4]) },
 		unix.SYS_SYMLINKAT: func(t *task, a arguments) finisher { return t.create(at(a[1], a[2]), a[0]) },
 		unix.SYS_FCHMOD:    func(t *task, a arguments) finisher { return t.chmod(at(a[0], 0), a[1]) },
 		unix.SYS_FCHMODAT:  func(t *task, a arguments) finisher { return t.chmod(at(a[0], a[1]), a[2]) },
 		unix.SYS_FCHMODAT2: func(t *task, a arguments) finisher { return t.chmod(at(a[0], a[1]), a[2]) },
-		unix.SYS_FCHOWN:    func(t *task, a arguments) finisher { return t.chown(at(a[0], 0), a, 1) },
-		unix.SYS_FCHOWNAT:  func(t *task, a arguments) finisher { return t.chown(at(a[0], a[1]), a, 2) },
+		unix.SYS_FCHOWN:    func(t *task, a arguments) finisher { return t.chown(at(a[0], 0), true, a, 1) },
+		unix.SYS_FCHOWNAT:  func(t *task, a arguments) finisher { return t.chown(at(a[0], a[1]), follows(a[4]), a, 2) },
 		unix.SYS_MOUNT:     func(t *task, a arguments) finisher { return t.mount(a[2]) },
 		unix.SYS_FSOPEN:    func(t *task, a arguments) finisher { return t.mount(a[0]) },
 

@@ -12,15 +12,15 @@ func olderCalls() map[uint32]handler {
 		unix.SYS_CREAT:   func(t *task, a arguments) finisher { return t.open(inCwd(a[0]), creatFlags) },
 		unix.SYS_UNLINK:  func(t *task, a arguments) finisher { return t.remove(inCwd(a[0])) },
 		unix.SYS_RMDIR:   func(t *task, a arguments) finisher { return t.remove(inCwd(a[0])) },
-		unix.SYS_RENAME:  func(t *task, a arguments) finisher { return t.rename(inCwd(a[0]), inCwd(a[1])) },
+		unix.SYS_RENAME:  func(t *task, a arguments) finisher { return t.rename(inCwd(a[0]), inCwd(a[1]), 0) },
 		unix.SYS_MKDIR:   func(t *task, a arguments) finisher { return t.create(inCwd(a[0]), 0) },
 		unix.SYS_MKNOD:   func(t *task, a arguments) finisher { return t.mknod(inCwd(a[0]), a[1]) },
-		unix.SYS_LINK:    func(t *task, a arguments) finisher { return t.link(inCwd(a[0]), inCwd(a[1])) },
+		unix.SYS_LINK:    func(t *task, a arguments) finisher { return t.link(inCwd(a[0]), inCwd(a[1]), 0) },
 		unix.SYS_SYMLINK: func(t *task, a arguments) finisher { return t.create(inCwd(a[1]), a[0]) },
 		unix.SYS_CHMOD:   func(t *task, a arguments) finisher { return t.chmod(inCwd(a[0]), a[1]) },
-		unix.SYS_CHOWN:   func(t *task, a arguments) finisher { return t.chown(inCwd(a[0]), a, 1) },
+		unix.SYS_CHOWN:   func(t *task, a arguments) finisher { return t.chown(inCwd(a[0]), true, a, 1) },
 		unix.SYS_ALARM:   func(t *task, a arguments) finisher { return t.setAlarm(uint32(a[0]) != 0) },
-		unix.SYS_LCHOWN:  func(t *task, a arguments) finisher { return t.chown(inCwd(a[0]), a, 1) },
+		unix.SYS_LCHOWN:  func(t *task, a arguments) finisher { return t.chown(inCwd(a[0]), false, a, 1) },
 	}
 }
 

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -64,7 +65,7 @@ func (t *task) executed() {
 		event.Called = append([]string{t.called[1]}, args[i+1:]...)
 	}
 	if evidence.IsInterpreter(program) {
-		event.Script = t.script(args[1:])
+		event.Script = t.script(path.Base(program), args[1:])
 	}
 	t.follow(event)
 	t.began(event)
@@ -73,13 +74,15 @@ func (t *task) executed() {
 
 // script returns the start of the file that an interpreter is about to run:
 // its first operand, or a file on its standard input.
-func (t *task) script(args []string) []byte {
+func (t *task) script(program string, args []string) []byte {
 	proc := t.tracer.config.Proc
-	for _, arg := range args {
-		switch {
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
 		case arg == "-m", arg == "--version", inlineFlag(arg):
 			return nil
-		case !strings.HasPrefix(arg, "-"):
+		case takesValue(program, arg):
+			i++
+		case !isOption(program, arg):
 			fd, err := t.reach(t.absolute(unix.AT_FDCWD, arg), true)
 			if err != nil {
 				return nil
@@ -94,4 +97,22 @@ func (t *task) script(args []string) []byte {
 // inlineFlag recognises -c, also among other short flags, as in "bash -lc".
 func inlineFlag(arg string) bool {
 	return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c")
+}
+
+func isOption(program, arg string) bool {
+	return strings.HasPrefix(arg, "-") || strings.HasSuffix(program, "sh") && strings.HasPrefix(arg, "+")
+}
+
+// takesValue reports whether the next argument belongs to this one, as in "bash -euo pipefail".
+func takesValue(program, arg string) bool {
+	switch strings.TrimRight(program, "0123456789.") {
+	case "python":
+		return arg == "-W" || arg == "-X"
+	case "node", "bun":
+		return arg == "-r" || arg == "--require" || arg == "--import"
+	case "perl", "ruby":
+		return arg == "-I" || arg == "-r"
+	}
+	return arg == "--rcfile" || arg == "--init-file" ||
+		isOption(program, arg) && !strings.HasPrefix(arg, "--") && strings.ContainsAny(arg, "oO")
 }

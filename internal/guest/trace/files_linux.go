@@ -22,8 +22,12 @@ func (t *task) open(file name, flags uint64) finisher {
 	}
 	// Such an open succeeds only where there was nothing, so its path need not be resolved and read beforehand.
 	onlyNew := flags&(unix.O_CREAT|unix.O_EXCL) == unix.O_CREAT|unix.O_EXCL
-	if !onlyNew && (access.Write || flags&unix.O_CREAT != 0) {
-		t.look(t.locate(file, flags&unix.O_NOFOLLOW == 0))
+	if onlyNew {
+		access.Write = true
+	} else if access.Write || flags&unix.O_CREAT != 0 {
+		found := t.locate(file, flags&unix.O_NOFOLLOW == 0)
+		t.look(found)
+		access.Write = access.Write || !t.exists(found.Path) // to make a file is to write, in whatever mode
 	}
 	return func(fd int64, errno unix.Errno) {
 		var event evidence.Event
@@ -99,40 +103,6 @@ func (t *task) truncate(file name) finisher {
 
 func (t *task) remove(file name) finisher {
 	return t.pending(evidence.KindRemove, t.locate(file, false))
-}
-
-func (t *task) rename(from, to name) finisher {
-	event := t.locate(from, false)
-	event.To = t.locate(to, false).Path
-	event.Kind = evidence.KindRename
-	held := false
-	t.tracer.config.Raise(event.Path, func() bool {
-		held = t.hasMountAt(event.Path)
-		return !held && !t.tracer.config.Rules.Locks(event) // Landlock's rules are tied to a folder too, and not to its name
-	})
-	record := t.pending(evidence.KindRename, event)
-	return func(value int64, errno unix.Errno) {
-		if held && errno == unix.EXDEV {
-			t.lose("a folder of the workspace with a mount in it could not be renamed, as it might be on a machine")
-		}
-		record(value, errno)
-	}
-}
-
-// hasMountAt reports whether the task sees a mount at a folder or below it. A copy of the folder would lack that.
-func (t *task) hasMountAt(dir string) bool {
-	table, err := t.tracer.config.Proc.read(t.tid, "mountinfo")
-	for line := range strings.Lines(string(table)) {
-		if cells := strings.Split(line, " "); len(cells) > 4 && evidence.Within(mountEscapes.Replace(cells[4]), dir) {
-			return true
-		}
-	}
-	return err != nil
-}
-
-func (t *task) link(from, to name) finisher {
-	t.tracer.config.Raise(t.locate(from, false).Path, func() bool { return false })
-	return t.create(to, from.pointer)
 }
 
 // create records a new directory, node or link. target points at a link's target.

@@ -119,8 +119,8 @@ func (t *task) setIDs(of int, wanted ids) finisher {
 
 // chown records the owner that is asked for, whose ids are the arguments from first on. The kernel is
 // asked to leave both as they are. It still finds the file, refuses a read-only mount, and clears the set-id bits.
-func (t *task) chown(file name, a arguments, first int) finisher {
-	event := t.locate(file, true)
+func (t *task) chown(file name, follow bool, a arguments, first int) finisher {
+	event := t.locate(file, follow)
 	event.Owner = &evidence.Owner{User: int32(a[first]), Group: int32(a[first+1])}
 	// An error means that the task has been killed.
 	_ = t.setArguments(first, uint64(unchanged), uint64(unchanged))

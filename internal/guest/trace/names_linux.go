@@ -89,16 +89,19 @@ func (t *task) exists(absolute string) bool {
 	return ok
 }
 
-// pastSelf rewrites /proc/self, which to the tracer is another process.
+// pastSelf rewrites /proc/self and its other names, which to the tracer are another process.
 func (t *task) pastSelf(absolute string) string {
-	rest, ok := strings.CutPrefix(absolute, "/proc/self/")
-	if !ok || len(t.process.ids) == 0 {
-		return absolute
+	for _, self := range [][2]string{{"/proc/self/", ""}, {"/proc/thread-self/", ""}, {"/dev/fd/", "fd/"}} {
+		rest, ok := strings.CutPrefix(absolute, self[0])
+		if !ok || len(t.process.ids) == 0 {
+			continue
+		}
+		if below, ok := strings.CutPrefix(self[1]+rest, "cwd/"); ok {
+			return t.absolute(unix.AT_FDCWD, "./"+below)
+		}
+		return "/proc/" + strconv.Itoa(t.process.ownID()) + "/" + self[1] + rest
 	}
-	if below, ok := strings.CutPrefix(rest, "cwd/"); ok {
-		return t.absolute(unix.AT_FDCWD, "./"+below)
-	}
-	return "/proc/" + strconv.Itoa(t.process.ownID()) + "/" + rest
+	return absolute
 }
 
 func (t *task) describeTheirs(fd int) (event evidence.Event, directory bool, err error) {
@@ -156,13 +159,9 @@ func (t *task) inspect(file name, follow bool) (event evidence.Event, directory 
 		}
 		return event, stat.Mode&unix.S_IFMT == unix.S_IFDIR
 	}
-	event, directory, err := t.describePath(absolute, follow)
-	if err != nil {
-		event = evidence.Event{Path: asked}
-		dir, base := path.Split(strings.TrimRight(absolute, "/"))
-		if parent, _, err := t.describePath(dir, true); err == nil {
-			event.Path = path.Join(parent.Path, base)
-		}
+	event, directory, ok := (&resolver{task: t}).resolve(absolute, follow)
+	if !ok {
+		event.Path = asked
 	}
 	if asked != event.Path {
 		event.Asked = asked

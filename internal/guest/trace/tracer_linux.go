@@ -43,9 +43,9 @@ type Config struct {
 	// Proc is an open directory of the tracer's own /proc.
 	Proc    Proc
 	Network Network
-	// Raise is told of a path while a call that would rename or link it waits. It may put a copy in the place of a folder,
-	// if canRemake agrees.
-	Raise func(path string, canRemake func() bool)
+	// Raise is told of a path while a call that would rename or link it waits. It may put copies in the place of a folder
+	// and those in it. If one of them is among the paths that must stay, it does nothing and reports false.
+	Raise func(path string, mustStay func() []string) bool
 	// Origin returns the name that a file had at the start, if it existed.
 	Origin func(dev, ino uint64) string
 	Record func(evidence.Event)
@@ -107,7 +107,7 @@ func Offline(proc Proc, maxTasks int) Config {
 		Proc: proc, Network: noNetwork{}, History: noHistory{}, MaxTasks: maxTasks,
 		MaxEvents: math.MaxInt, MaxEventBytes: math.MaxInt64, Omits: func(evidence.Event) bool { return false },
 		Origin: func(_, _ uint64) string { return "" }, Record: func(evidence.Event) {}, TooManyTasks: func() {},
-		Raise: func(string, func() bool) {},
+		Raise: func(string, func() []string) bool { return true },
 	}
 }
 

@@ -63,14 +63,11 @@ func (t *task) takesInline(argv uint64) bool {
 	const most = 32
 	for i := uint64(1); i < most; i++ {
 		switch arg := t.text(t.word(argv + 8*i)); {
-		case arg == "" || arg[0] != '-' && arg[0] != '+':
+		case !isOption("sh", arg):
 			return false
-		case arg == "--rcfile", arg == "--init-file":
-			i++
-		case strings.HasPrefix(arg, "--"):
-		case strings.Contains(arg, "c"):
+		case !strings.HasPrefix(arg, "--") && strings.Contains(arg, "c"):
 			return true
-		case strings.ContainsAny(arg, "oO"):
+		case takesValue("sh", arg):
 			i++
 		}
 	}
