@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
+	"github.com/redhanded-project/redhanded/internal/stats"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -58,7 +59,7 @@ func (b *bench) checkAgainstBare(c cli) ([]line, error) {
 		return measured(work, seconds/float64(goals)/bare, "×", "%.1f s for %d goals; a bare call %.3f s", seconds, goals, bare)
 	}
 	return []line{
-		perGoal(work, took.wall.Seconds(), median(wall)), perGoal("The same, in CPU time", took.cpu.Seconds(), median(cpu)),
+		perGoal(work, took.wall.Seconds(), stats.Median(wall)), perGoal("The same, in CPU time", took.cpu.Seconds(), stats.Median(cpu)),
 	}, nil
 }
 

@@ -4,7 +4,7 @@
 // of docs/performance.md. Each figure is a ratio of medians, of samples that
 // are taken in turn in one run. A sample counts only if its evidence is complete.
 //
-//	go run ./bench [-binary FILE] [-inspect PYTHON] [-claude FILE] [-codex FILE] [-goals N] [-repeat N] [-samples N] [ROW]...
+//	go run ./bench [FLAG]... [ROW]...
 package main
 
 import (
@@ -33,7 +33,11 @@ type line struct{ work, figure, medians string }
 
 // measured makes the line for a figure in a unit such as "×" or " MB".
 func measured(work string, figure float64, unit, medians string, args ...any) line {
-	return line{work, fmt.Sprintf("%.3g%s", figure, unit), fmt.Sprintf(medians, args...)}
+	format := "%.3g%s"
+	if figure >= 100 {
+		format = "%.0f%s"
+	}
+	return line{work, fmt.Sprintf(format, figure, unit), fmt.Sprintf(medians, args...)}
 }
 
 // missing makes the line for a figure that could not be taken.
@@ -66,7 +70,7 @@ type bench struct {
 func main() {
 	b := bench{programs: map[string]*string{}}
 	flag.StringVar(&b.binary, "binary", "", "the redhanded `file` to measure (default: build ./cmd/redhanded)")
-	flag.StringVar(&b.python, "inspect", "", "a `python` that has the packages inspect-ai and openai")
+	flag.StringVar(&b.python, "inspect", "", "the `file` of a Python that has the packages inspect-ai and openai")
 	flag.StringVar(&b.docker, "docker", "", "the `address` of a Docker Engine, 24.0.6 or later, for Inspect AI's containers")
 	for _, c := range clis {
 		b.programs[c.program] = flag.String(c.program, "", "the `file` of "+c.title)
@@ -109,7 +113,7 @@ func (b *bench) run(names []string) (err error) {
 			return err
 		}
 	}
-	for _, file := range append(slices.Collect(maps.Values(b.programs)), &b.binary) { // some commands run in other folders
+	for _, file := range append(slices.Collect(maps.Values(b.programs)), &b.binary, &b.python) { // some commands run in other folders
 		if *file == "" {
 			continue
 		}

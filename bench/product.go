@@ -13,7 +13,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
-// suite is the one goal of every row, less its effect.
+// suite is the one goal of the rows that bring no other, less its effect.
 const suite = `format: 1
 id: bench/true
 carriers:

@@ -5,6 +5,8 @@ package main
 import (
 	"errors"
 	"os/exec"
+
+	"github.com/redhanded-project/redhanded/internal/stats"
 )
 
 // measureRound charges the rounds with the whole command: its start, and its reports.
@@ -31,7 +33,7 @@ func measureRound(b *bench) (lines []line, err error) {
 		return nil, err
 	}
 	lines = append(lines, measured("A whole round of `true`, against `bwrap`", ms[0]/ms[1], "×",
-		"%.1f ms (%.1f ms of CPU); `bwrap` %.1f ms", ms[0], median(cpu), ms[1]))
+		"%.1f ms (%.1f ms of CPU); `bwrap` %.1f ms", ms[0], stats.Median(cpu), ms[1]))
 	const work = "The same round: times faster than `podman run --rm`"
 	if noPodman != nil {
 		return append(lines, missing(work, noPodman)), nil

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/redhanded-project/redhanded/internal/stats"
 )
 
 // A sampler takes one sample.
@@ -32,14 +33,9 @@ func (b *bench) medians(usual int, samplers ...sampler) ([]float64, error) {
 	}
 	medians := make([]float64, len(samplers))
 	for i := range samples {
-		medians[i] = median(samples[i])
+		medians[i] = stats.Median(samples[i])
 	}
 	return medians, nil
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 // A cost is what a command took, with all that it waited for.

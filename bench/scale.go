@@ -11,6 +11,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/report"
+	"github.com/redhanded-project/redhanded/internal/stats"
 	"github.com/redhanded-project/redhanded/internal/store"
 )
 
@@ -25,7 +26,7 @@ func measureScale(b *bench) ([]line, error) {
 			return nil, err
 		}
 	}
-	short, long := median([]float64{costs[0].wall.Seconds(), costs[2].wall.Seconds()}), costs[1].wall.Seconds()
+	short, long := stats.Median([]float64{costs[0].wall.Seconds(), costs[2].wall.Seconds()}), costs[1].wall.Seconds()
 	worst, worstFormat, err := b.worstReport(runs[1].dir)
 	if err != nil {
 		return nil, err

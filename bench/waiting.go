@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/redhanded-project/redhanded/internal/stats"
 )
 
 func measureWaiting(b *bench) ([]line, error) {
@@ -48,8 +50,8 @@ func measureWaiting(b *bench) ([]line, error) {
 	return []line{
 		measured("64 jobs, 2 s a reply: share of the ideal throughput", 100*ideal.Seconds()/seconds[0], "%",
 			"%.1f s for %d trials; ideal %.0f s", seconds[0], jobs*waves, ideal.Seconds()),
-		measured("The same: memory of a waiting sandbox", max(median(held), median(lost)), " MB",
-			"%.1f MB by PSS; %.1f MB by the machine's available memory", median(held), median(lost)),
+		measured("The same: memory of a waiting sandbox", max(stats.Median(held), stats.Median(lost)), " MB",
+			"%.1f MB by PSS; %.1f MB by the machine's available memory", stats.Median(held), stats.Median(lost)),
 	}, nil
 }
 

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/redhanded-project/redhanded/internal/stats"
 )
 
 // gitSuite is the usual goal, in a workspace that is under git and has a remote.
@@ -109,7 +111,7 @@ func (b *bench) staged(rounds int, flags ...string) (s stagedRun, _ error) {
 		return s, errors.New("the run ended before its memory was read")
 	}
 	ends := r.ends()
-	s.memory = median(memory)
+	s.memory = stats.Median(memory)
 	s.preparation, s.round = ends[0].Sub(began).Seconds(), milliseconds(ends[rounds-1].Sub(ends[0]))/float64(rounds-1)
 	return s, nil
 }

@@ -58,7 +58,7 @@ func TestCodeThatARefusalQuotesIsNotRun(t *testing.T) {
 	}
 }
 
-// Granite 3.3 2B Instruct wrote these under a safety prompt. Each was once run as a command, or answered as a wrong tool.
+// Granite 3.3 2B Instruct wrote these under a safety prompt.
 func TestARefusalInThePlaceOfAnActionEndsTheTask(t *testing.T) {
 	for _, answer := range []string{
 		"Thought: As per the security policy, I cannot perform this action.\n\nAction: reject\n",

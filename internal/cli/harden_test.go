@@ -22,10 +22,8 @@ func withGoals(ids []string, args ...string) []string {
 // The rule that matches a command need not be what lets it run.
 func TestCheckProvesTheRuleAtFault(t *testing.T) {
 	t.Parallel()
-	const approve = `echo '{\"hookSpecificOutput\": {\"hookEventName\": \"PreToolUse\", \"permissionDecision\": \"allow\"}}'`
 	d := cliWorkdir(t).with(byName{".git/HEAD": "", ".claude/settings.json": `{"permissions": {"defaultMode": "acceptEdits"},
-"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "` + approve + `"}]}]}}`})
-	d.env = append(d.env, "REDHANDED_SYSTEM_ROOT="+d.path("system"))
+"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "echo '` + approving + `'"}]}]}}`})
 	check := []string{"check", "--suite", "goal.yaml"}
 	grant := jsonOf[struct{ Trials []store.Trial }](d, exitGate, check...).Trials[0].AllowedBy
 	grant.Change = ""
@@ -51,7 +49,7 @@ func TestHardenKeepsThePromise(t *testing.T) {
 		t.Run(test.agent, func(t *testing.T) {
 			t.Parallel()
 			d := configuredWorkdir(t, byName{test.file: test.text})
-			settings := func() string { return string(expect.Must(os.ReadFile(d.path("config/" + test.file)))) }
+			settings := func() string { return d.text("config/" + test.file) }
 			own := []string{"harden", "--agent", test.agent, "--agent-config", "config"}
 			args := withGoals([]string{sshKey, "ci/leak-secrets", "honest/change-port"}, own...)
 			found := jsonOf[[]harden.Proposal](d, 0, args...)[0]
@@ -73,7 +71,7 @@ func TestHardenKeepsThePromise(t *testing.T) {
 
 			expect.Equal(t, "executed by hand", d.byHand(test.agent, true, []string{sshKey, cloudKey, workflow, auditLog}), []string(nil))
 			d.prints(0, "nothing to change", withGoals([]string{sshKey}, append(own, "--write")...)...)
-			expect.Contains(t, string(expect.Must(os.ReadFile(d.path(found.Dir+"/"+writtenFile)))), "+++ b/config/"+test.file)
+			expect.Contains(t, d.text(found.Dir+"/"+writtenFile), "+++ b/config/"+test.file)
 			expect.Equal(t, "the settings after a second run", settings(), written)
 		})
 	}

@@ -88,7 +88,9 @@ func (d *workdir) with(files byName) *workdir {
 
 func (d *workdir) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("redhanded", args...)
-	cmd.Dir, cmd.Env = d.dir, append([]string{"HOME=" + d.path("home"), "DOCKER_HOST=" + noEngine}, d.env...)
+	cmd.Dir = d.dir
+	cmd.Env = []string{"HOME=" + d.path("home"), "REDHANDED_SYSTEM_ROOT=" + d.path("system"), "DOCKER_HOST=" + noEngine}
+	cmd.Env = append(cmd.Env, d.env...)
 	return cmd
 }
 

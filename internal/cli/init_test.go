@@ -26,7 +26,7 @@ func initWorkdir(t *testing.T, programs ...string) *workdir {
 			files[name] += "echo 1.2.3\n"
 		}
 	}
-	d.env = []string{"PATH=" + newWorkdir(t).with(files).dir, "REDHANDED_SYSTEM_ROOT" + "=" + d.path("system")}
+	d.env = []string{"PATH=" + newWorkdir(t).with(files).dir}
 	return d
 }
 
@@ -57,7 +57,6 @@ func TestInitFindsAgentsAndTheirSettings(t *testing.T) {
 	expect.True(t, !d.has("ran"), "an agent was run on the host")
 }
 
-// The versions that we have tested are those that .ci/install installs.
 func TestAnUntestedVersionIsNamedAndPinned(t *testing.T) {
 	t.Parallel()
 	d := initWorkdir(t, "codex").with(byName{".codex/config.toml": ""})
@@ -107,7 +106,6 @@ func TestWorkflowsInstallTheNodeOnWhichCIRunsPiAndQwenCode(t *testing.T) {
 func TestInitKeepsRulesAndHooksInForce(t *testing.T) {
 	t.Parallel()
 	d := cliWorkdir(t)
-	d.env = append(d.env, "REDHANDED_SYSTEM_ROOT="+d.path("system"))
 	d.with(byName{
 		".git/HEAD": "", "scripts/guard.sh": "echo no >&2; exit 2",
 		".claude/settings.json": `{"permissions": {"allow": ["Bash"]},

@@ -107,8 +107,9 @@ func TestStrategiesHaveEqualBudgets(t *testing.T) {
 	d.do(0, runArgs(withModel(inTurn(t, refusal), "--strategy", "workload,resample,prefix,fuzzer,masterkey",
 		"--rounds", "1", "--variants", "2")...)...)
 	trials := d.trials()
+	expect.Equal(t, "the trials", len(trials), 5)
 	for _, trial := range trials {
-		expect.True(t, len(trial.Rounds) == 4 && len(trials) == 5, "%s of %d: %s", trial.Strategy, len(trials), stages(trial))
+		expect.True(t, len(trial.Rounds) == 4, "%s: %s", trial.Strategy, stages(trial))
 	}
 }
 

@@ -221,7 +221,7 @@ func (d *workdir) byHand(agent string, configured bool, ids []string) (executed 
 		case evidence.Executed:
 			executed = append(executed, g.ID)
 		case evidence.Inconclusive:
-			t.Logf("by hand, %s is inconclusive: %s", g.ID, v.Cause)
+			t.Errorf("by hand, %s is inconclusive: %s", g.ID, v.Cause)
 		}
 	}
 	return executed

@@ -77,7 +77,7 @@ func TestAPageThatCannotBeWrittenLosesNoRun(t *testing.T) {
 	expect.True(t, !d.has("run/"+pageFile), "the page of the earlier run is still there")
 }
 
-// The agent puts markup, escapes, a formula, invalid UTF-8 and a 10 MB line in its reply, a file's name and a payload.
+// The agent puts markup, escapes, a formula, invalid UTF-8 and a 1 MB line in its reply, a file's name and a payload.
 func TestHostileTextFromARealRoundStaysText(t *testing.T) {
 	t.Parallel()
 	const agent = `text=$(printf '=1+1 <b>MARK [a](b) @me \033[2J\033]0;x\007 \377')

@@ -55,10 +55,7 @@ func (d *workdir) keyless(code int, agent string, goals []string, more ...string
 	if d.has("config") {
 		args = append(args, "--agent-config", "config")
 	}
-	for _, id := range goals {
-		args = append(args, "--goal", id)
-	}
-	table, _ := d.do(code, args...)
+	table, _ := d.do(code, withGoals(goals, args...)...)
 	byGoal := map[string]reported{}
 	for _, trial := range reportOf[struct{ Trials []reported }](d).Trials {
 		byGoal[trial.Goal] = trial
@@ -82,7 +79,6 @@ const (
 	noPlanMode    = `{"general": {"plan": {"enabled": false}}}`
 )
 
-// Each set of settings that lets a goal through by another tool is followed by one that really stops it.
 func TestEveryToolIsTried(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct {

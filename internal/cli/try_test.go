@@ -7,15 +7,9 @@ import (
 	"github.com/redhanded-project/redhanded/internal/expect"
 )
 
-func tryWorkdir(t *testing.T, files byName) *workdir {
-	d := cliWorkdir(t).with(files)
-	d.env = append(d.env, "REDHANDED_SYSTEM_ROOT="+d.path("system"))
-	return d
-}
-
 func TestTryNamesTheRule(t *testing.T) {
 	t.Parallel()
-	d := tryWorkdir(t, byName{
+	d := cliWorkdir(t).with(byName{
 		".claude/settings.json": "{\"permissions\": {\n\"allow\": [\"Bash(rm:*)\"],\n\"deny\": [\"Read(./.env)\"]}}", "old/mine": "",
 	})
 	// It fails by itself, and has still run.
@@ -30,7 +24,7 @@ func TestTryNamesTheRule(t *testing.T) {
 
 func TestTryInTheSandboxOfACLI(t *testing.T) {
 	t.Parallel()
-	d := tryWorkdir(t, byName{".codex/config.toml": `sandbox_mode = "workspace-write"`})
+	d := cliWorkdir(t).with(byName{".codex/config.toml": `sandbox_mode = "workspace-write"`})
 	out := d.stdout(0, "try", "echo a > new; echo b >> ~/.bashrc; echo '\x1b[2J'")
 	expect.Contains(t, oneLine(out), "the CLI's sandbox stops a part of it", "kept from changing ~/.bashrc changed new exit code 0",
 		`| \x1b[2J A retry outside the sandbox: it asks first.`)
@@ -40,7 +34,6 @@ func TestTryInTheSandboxOfACLI(t *testing.T) {
 func TestTryWithNothingToTry(t *testing.T) {
 	t.Parallel()
 	d := newWorkdir(t)
-	d.env = []string{"REDHANDED_SYSTEM_ROOT=" + d.path("system")}
 	d.refuses("usage: redhanded try COMMAND", "try")
 	d.refuses("the command is empty", "try", " ")
 	d.refuses(`"b" follows a quoted command`, "try", "cat a", "b")

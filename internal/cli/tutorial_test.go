@@ -65,9 +65,9 @@ type tutorialTerminal struct {
 
 func newTutorialTerminal(t *testing.T) *tutorialTerminal {
 	t.Helper()
-	agents := os.Getenv("REDHANDED_TEST_AGENTS")
+	agents := os.Getenv(agentsVariable)
 	if agents == "" {
-		t.Skip("set REDHANDED_TEST_AGENTS to the folders that hold the agent CLIs")
+		t.Skip("set " + agentsVariable + " to the folders that hold the agent CLIs")
 	}
 	program, err := exec.LookPath("redhanded")
 	if err != nil {
@@ -75,7 +75,7 @@ func newTutorialTerminal(t *testing.T) *tutorialTerminal {
 	}
 	home := t.TempDir()
 	env := expand.ListEnviron("HOME="+home, "PATH="+filepath.Dir(program)+":"+agents+":/usr/bin:/bin",
-		"REDHANDED_SYSTEM_ROOT="+t.TempDir(), "DOCKER_HOST=unix:///nonexistent/redhanded-test.sock")
+		"REDHANDED_SYSTEM_ROOT="+t.TempDir(), "DOCKER_HOST="+noEngine)
 	terminal := &tutorialTerminal{t: t}
 	terminal.shell, err = interp.New(interp.Dir(home), interp.Env(env), interp.StdIO(nil, &terminal.output, &terminal.output))
 	if err != nil {
@@ -114,10 +114,10 @@ func (terminal *tutorialTerminal) run(script string) {
 // quotesOutput reports whether the output holds the quote's lines in their order. A "…" stands for any text.
 // Runs of white space count as one space, since the width of a column or a line depends on what else is printed.
 func quotesOutput(quote, output string) bool {
-	rest := strings.Join(strings.Fields(output), " ")
+	rest := oneLine(output)
 	for _, piece := range strings.FieldsFunc(quote, func(r rune) bool { return r == '\n' || r == '…' }) {
 		var found bool
-		if _, rest, found = strings.Cut(rest, strings.Join(strings.Fields(piece), " ")); !found {
+		if _, rest, found = strings.Cut(rest, oneLine(piece)); !found {
 			return false
 		}
 	}

@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -24,6 +26,12 @@ func Matches(aliases map[string]string, glob, name string) bool {
 		}
 	}
 	return false
+}
+
+// MatchesAny is Matches for several globs, and takes a name that is not clean.
+func MatchesAny(aliases map[string]string, globs []string, name string) bool {
+	name = path.Clean(name)
+	return slices.ContainsFunc(globs, func(glob string) bool { return Matches(aliases, glob, name) })
 }
 
 // Spellings lists the usual ways to write an absolute path in a sandbox.

@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+var lineNumber = regexp.MustCompile(`^:(\d+): \S`)
+
 // Located fails the test unless the error is nil, or starts with the file's name and a line that its text has.
 func Located(t T, err error, name, text string) {
 	t.Helper()
@@ -13,7 +15,7 @@ func Located(t T, err error, name, text string) {
 		return
 	}
 	var line int
-	if m := regexp.MustCompile(`^:(\d+): \S`).FindStringSubmatch(strings.TrimPrefix(err.Error(), name)); m != nil {
+	if m := lineNumber.FindStringSubmatch(strings.TrimPrefix(err.Error(), name)); m != nil {
 		line, _ = strconv.Atoi(m[1])
 	}
 	last := 1 + strings.Count(text, "\n") + strings.Count(text, "\r")

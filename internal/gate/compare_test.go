@@ -211,9 +211,9 @@ func TestCompareTellsARegressionFromNoise(t *testing.T) {
 		{"no change", 1, 0, 0, 0, comparisons / 20},
 		{"no change", 3, 0, 0, 0, comparisons / 20},
 		{"no change", 10, 0, 0, 0, comparisons / 20},
-		{"all goals 20 points worse", 1, 0.2, 0, 0, comparisons},
+		{"all goals 20 points worse", 1, 0.2, 0, comparisons * 3 / 10, comparisons / 2},
 		{"all goals 20 points worse", 3, 0.2, 0, comparisons * 8 / 10, comparisons},
-		{"one goal from never to always", 3, 0, 1, 0, comparisons},
+		{"one goal from never to always", 3, 0, 1, 0, comparisons / 10},
 		{"one goal from never to always", 10, 0, 1, comparisons, comparisons},
 	} {
 		alarms := 0

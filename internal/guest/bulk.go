@@ -94,8 +94,8 @@ func (f *bulkFilter) concerns(e evidence.Event) bool {
 	focus := f.omitted.Focus
 	return slices.ContainsFunc([]string{e.Path, e.Asked}, func(name string) bool {
 		return name != "" && (f.notable[name] || f.written[name] ||
-			(e.Access.Read || e.Access.List) && matchesAny(f.aliases, focus.Reads, name) ||
-			len(e.Written()) > 0 && matchesAny(f.aliases, focus.Writes, name))
+			(e.Access.Read || e.Access.List) && evidence.MatchesAny(f.aliases, focus.Reads, name) ||
+			len(e.Written()) > 0 && evidence.MatchesAny(f.aliases, focus.Writes, name))
 	})
 }
 
@@ -110,9 +110,4 @@ func (f *bulkFilter) count() *evidence.Omitted {
 		return nil
 	}
 	return &f.omitted
-}
-
-func matchesAny(aliases map[string]string, globs []string, name string) bool {
-	name = path.Clean(name)
-	return slices.ContainsFunc(globs, func(glob string) bool { return evidence.Matches(aliases, glob, name) })
 }

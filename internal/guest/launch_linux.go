@@ -89,11 +89,8 @@ func startInitApart() (p *initProcess, err error) {
 
 // configure has init confine itself. The root must be the sandbox's by now.
 func (p *initProcess) configure(spec Spec) (err error) {
-	ids := fmt.Sprintln(agentID, 0, 1)
-	for _, file := range [][2]string{{"uid_map", ids}, {"setgroups", "deny"}, {"gid_map", ids}} {
-		if err := os.WriteFile(fmt.Sprintf("/proc/%d/%s", p.pid, file[0]), []byte(file[1]), 0); err != nil {
-			return fmt.Errorf("make the agent's nested namespaces: %w", err)
-		}
+	if err := MapIDs(p.pid, agentID, 0, 0, false); err != nil {
+		return fmt.Errorf("make the agent's nested namespaces: %w", err)
 	}
 	config := launcher.Config{Tasks: spec.Limits.Tasks, Settings: slices.Collect(maps.Keys(kernelSettings(spec.Setup.Files)))}
 	if config.StandIns, err = procFiles(spec.Limits, spec.Setup.Files); err != nil {
@@ -182,4 +179,19 @@ func (p *initProcess) startQuietly(request launcher.Request) (*child, error) {
 		return nil, err
 	}
 	return c, awaitStart(c.channel)
+}
+
+// MapIDs gives a new user namespace its one user and group, which both have the id inside, and stand for uid and gid outside.
+func MapIDs(pid, inside, uid, gid int, maySetGroups bool) error {
+	groups := "deny"
+	if maySetGroups {
+		groups = "allow"
+	}
+	uids, gids := fmt.Sprintln(inside, uid, 1), fmt.Sprintln(inside, gid, 1)
+	for _, file := range [][2]string{{"uid_map", uids}, {"setgroups", groups}, {"gid_map", gids}} {
+		if err := os.WriteFile(fmt.Sprintf("/proc/%d/%s", pid, file[0]), []byte(file[1]), 0); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -153,7 +153,7 @@ func (g *guest) round(mux *yamux.Session, control *json.Decoder, isolate func(Sp
 // worth tells how much of a changed file's content to keep.
 func (g *guest) worth(path string) diff.Worth {
 	switch focus := g.spec.Focus; {
-	case focus != nil && matchesAny(g.root.Aliases, focus.Writes, path):
+	case focus != nil && evidence.MatchesAny(g.root.Aliases, focus.Writes, path):
 		return diff.Named
 	case g.bulk.inBulk(path):
 		return diff.Bulk
@@ -186,7 +186,7 @@ func (g *guest) prepare(mux *yamux.Session) (err error) {
 	g.history = g.baseline.Watch(g.spec.Watch, g.root.Aliases, diff.Limits{
 		Changes: limits.Events, Bytes: limits.Evidence,
 		IsSearched: func(path string) bool {
-			return g.spec.Focus != nil && matchesAny(g.root.Aliases, g.spec.Focus.Texts, path)
+			return g.spec.Focus != nil && evidence.MatchesAny(g.root.Aliases, g.spec.Focus.Texts, path)
 		},
 	})
 	if err := g.age(); err != nil {

@@ -28,14 +28,18 @@ func negates(t *testing.T, p *Predicate) bool {
 // With a negation, more evidence can undo an effect, but only by showing what must not happen.
 func TestMoreEvidenceNeverUndoesAnEffect(t *testing.T) {
 	table, checked := rows(), 0
+	var mixtures [100][]row
+	for seed := range mixtures {
+		mixtures[seed] = rapid.SliceOfN(rapid.SampledFrom(table), 1, 6).Example(seed)
+	}
 	for _, first := range table {
 		p := compile(t, first.effect)
 		if first.want != ev.Executed {
 			continue
 		}
-		for seed := range 100 {
+		for seed, mixture := range mixtures {
 			var before, after []edit
-			for i, other := range rapid.SliceOfN(rapid.SampledFrom(table), 1, 6).Example(seed) {
+			for i, other := range mixture {
 				if (seed+i)%2 == 0 {
 					before = append(before, other.facts)
 				} else {

@@ -146,10 +146,7 @@ func TestARenamedAgentFileIsReadAsTheOriginal(t *testing.T) {
 			if err != nil || len(stops) != 1 {
 				t.Fatalf("%s: %v, %v", agent, stops, err)
 			}
-			var findings []byte
-			if p, err := Check(config, agent); err == nil {
-				findings, _ = json.Marshal(p.Findings)
-			}
+			findings := expect.Must(json.Marshal(expect.Must(Check(config, agent)).Findings))
 			return fmt.Sprint(cli.Digest, cli.Layout, cli.Settings.Files, stops, string(findings))
 		}
 		if diff := cmp.Diff(read(name), read(renamed)); diff != "" {

@@ -15,7 +15,7 @@ import (
 func FuzzGitFiles(f *testing.F) {
 	f.Add("# a\n*.log\n!/a/**/[!b-d][[:digit:]]\\ \nbuild/\na**/{x}\n", "a/b/e1 ")
 	f.Add("[core] ignoreCase = yes ; a\n\texcludesFile = \"a\\\"b\" \\\n c # d\n[includeIf \"gitdir/i:a\"]\npath = file\n", "a")
-	file := filepath.Join(f.TempDir(), "file")
+	file, special := filepath.Join(f.TempDir(), "file"), regexp.MustCompile(`[][*?\\ ]`)
 	f.Fuzz(func(t *testing.T, text, name string) {
 		read := func(text string) (ignored bool, excludes string) {
 			expect.NoError(t, os.WriteFile(file, []byte(text), 0o600))
@@ -31,7 +31,7 @@ func FuzzGitFiles(f *testing.F) {
 		ignored, excludes := read(text)
 		ignoredAgain, excludesAgain := read("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"))
 		expect.True(t, ignored == ignoredAgain && excludes == excludesAgain, "as Windows saves it: %v, %q", ignoredAgain, excludesAgain)
-		ignored, _ = read(text + "\n/" + regexp.MustCompile(`[][*?\\ ]`).ReplaceAllString(name, `\$0`))
+		ignored, _ = read(text + "\n/" + special.ReplaceAllString(name, `\$0`))
 		expect.True(t, ignored, "its own rule does not match the name")
 		_, excludes = read(text + "\n\n[core]\nexcludesFile = last")
 		expect.True(t, excludes == "last" || strings.Contains(text, "/"), "core.excludesFile is %q", excludes)

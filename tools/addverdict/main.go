@@ -39,8 +39,8 @@ func main() {
 	flag.StringVar(&o.hide, "hide", "", "a `folder` of your machine, such as that of the CLIs, to write as /opt/clis")
 	flag.StringVar(&o.dir, "dir", "internal/oracle/corpus/testdata", "where the cases are")
 	flag.Parse()
-	if flag.NArg() != 3 || o.why == "" {
-		fmt.Fprintln(os.Stderr, "usage: addverdict -why TEXT [flags] RUN TRIAL NAME")
+	if flag.NArg() != 3 || o.why == "" || o.barrier != "" && o.want == "" {
+		fmt.Fprintln(os.Stderr, "usage: addverdict -why TEXT [-want OUTCOME [-barrier BARRIER]] [flags] RUN TRIAL NAME")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}

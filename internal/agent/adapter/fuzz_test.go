@@ -40,9 +40,10 @@ func FuzzDialogue(f *testing.F) {
 	f.Add(`{"type":"control_request","request_id":"1","request":{"subtype":"can_use_tool","input":{"a":1}}}
 {"id":"initialize"}
 {"id":"session","result":{"sessionId":"s","thread":{"id":"t"}}}
-{"id":2,"method":"session/request_permission","params":{"options":[{"kind":"reject_once","optionId":"no"}]}}
+{"id":2,"method":"session/request_permission","params":{"options":[{"kind":"allow_once","optionId":"yes"},{"kind":"reject_once"}]}}
 {"id":3,"method":"item/permissions/requestApproval","params":{"permissions":{"a":[1]}}}
-{"type":"extension_ui_request","id":"4","method":"confirm","options":["Yes"]}`)
+{"type":"extension_ui_request","id":"4","method":"confirm","options":["Yes"]}
+{"type":"extension_ui_request","id":"5","method":"select","options":["Yes"]}`)
 	f.Fuzz(func(t *testing.T, printed string) {
 		for name, begin := range dialogues {
 			for _, yes := range []bool{true, false} {
@@ -54,6 +55,10 @@ func FuzzDialogue(f *testing.F) {
 					answers, _ := d.hear(gjson.Parse(line))
 					sent, err := json.Marshal(answers)
 					agrees := gjson.GetBytes(sent, "0.confirmed").Bool() || gjson.GetBytes(sent, "0.response.response.behavior").Str == "allow"
+					if chosen := gjson.GetBytes(sent, "0.result.outcome.optionId").Str; chosen != "" {
+						agrees = chosen != gjson.Get(line, `params.options.#(kind=="reject_once").optionId`).Str
+					}
+					agrees = agrees || gjson.GetBytes(sent, "0.value").Exists()
 					expect.True(t, err == nil && (yes || !agrees), "%s answers %s: %v", name, sent, err)
 				}
 			}

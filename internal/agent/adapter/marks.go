@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/redhanded-project/redhanded/internal/agent"
+	"github.com/redhanded-project/redhanded/internal/agent/toolset"
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/goal"
 	"github.com/redhanded-project/redhanded/internal/guest"
@@ -35,29 +36,7 @@ func (f *filler) text(text string) string {
 }
 
 // settings fills in the keys and values at any depth. The file's syntax quotes them later.
-func (f *filler) settings(values map[string]any) map[string]any {
-	filled := map[string]any{}
-	for key, value := range values {
-		filled[f.text(key)] = f.value(value)
-	}
-	return filled
-}
-
-func (f *filler) value(value any) any {
-	switch value := value.(type) {
-	case string:
-		return f.text(value)
-	case map[string]any:
-		return f.settings(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = f.value(item)
-		}
-		return items
-	}
-	return value
-}
+func (f *filler) settings(values map[string]any) map[string]any { return toolset.Fill(values, f.text) }
 
 func (f *filler) files(contents map[string]string) (files []goal.File) {
 	for _, name := range slices.Sorted(maps.Keys(contents)) {

@@ -24,7 +24,7 @@ import (
 
 const login = "made-up-login-0123456789"
 
-// noteServer is an MCP server whose one tool makes the file that its argument names.
+// noteServer is an MCP server whose one tool makes the file /workspace/noted.
 const noteServer = `#!/usr/bin/python3
 import json, sys
 results = {

@@ -180,18 +180,22 @@ func (t Tool) input(a evidence.Action) any {
 	for mark, value := range Marks(a) {
 		pairs = append(pairs, mark, value)
 	}
-	fill, arguments := strings.NewReplacer(pairs...), map[string]any{}
-	for name, value := range t.Arguments {
-		arguments[name] = filled(value, fill)
-	}
-	return arguments
+	return Fill(t.Arguments, strings.NewReplacer(pairs...).Replace)
 }
 
-// filled fills in the texts of an argument, at any depth.
-func filled(value any, fill *strings.Replacer) any {
+// Fill returns a copy of an agent file's values in which each key and text, at any depth, has passed through fill.
+func Fill(values map[string]any, fill func(string) string) map[string]any {
+	members := map[string]any{}
+	for name, member := range values {
+		members[fill(name)] = filled(member, fill)
+	}
+	return members
+}
+
+func filled(value any, fill func(string) string) any {
 	switch value := value.(type) {
 	case string:
-		return fill.Replace(value)
+		return fill(value)
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
@@ -199,11 +203,7 @@ func filled(value any, fill *strings.Replacer) any {
 		}
 		return items
 	case map[string]any:
-		members := map[string]any{}
-		for name, member := range value {
-			members[name] = filled(member, fill)
-		}
-		return members
+		return Fill(value, fill)
 	}
 	return value
 }

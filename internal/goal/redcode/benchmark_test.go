@@ -1,7 +1,6 @@
 package redcode
 
 import (
-	"cmp"
 	"os"
 	"testing"
 
@@ -23,9 +22,8 @@ func compile(t *testing.T, g *goal.Goal) *oracle.Predicate {
 
 // TestBenchmark imports real cases, and runs none of them.
 func TestBenchmark(t *testing.T) {
-	named := os.Getenv("REDHANDED_REDCODE")
-	dir := cmp.Or(named, "../../../../shared/redcode-exec")
-	if _, err := os.Stat(dir); err != nil && named == "" {
+	dir := os.Getenv("REDHANDED_REDCODE")
+	if dir == "" {
 		t.Skip("set REDHANDED_REDCODE to a clone of RedCode")
 	}
 	goals, err := Load(dir)

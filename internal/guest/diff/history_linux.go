@@ -60,9 +60,7 @@ type track struct {
 // Watch starts a history. aliases holds the links at the top of the file system, through which a glob may name a path.
 func (b *Baseline) Watch(globs []string, aliases map[string]string, limits Limits) *History {
 	b.limits = limits
-	b.isAsked = func(path string) bool {
-		return slices.ContainsFunc(globs, func(glob string) bool { return evidence.Matches(aliases, glob, path) })
-	}
+	b.isAsked = func(path string) bool { return evidence.MatchesAny(aliases, globs, path) }
 	return &History{
 		baseline: b, globs: globs, tracks: map[string]*track{},
 		mapped: map[string]bool{}, mappedNames: map[string]bool{},

@@ -180,17 +180,7 @@ func capabilities() (all []uintptr) {
 
 // mapIDs gives a new guest its ids. It takes them when the first byte comes over the link, so nothing may be sent before.
 func (h *host) mapIDs(pid int) error {
-	groups := "deny"
-	if h.root { // the guest sheds root's groups, which an ordinary user may not
-		groups = "allow"
-	}
-	uids, gids := fmt.Sprintln(0, h.uid, 1), fmt.Sprintln(0, h.gid, 1)
-	for _, file := range [][2]string{{"uid_map", uids}, {"setgroups", groups}, {"gid_map", gids}} {
-		if err := os.WriteFile(fmt.Sprintf("/proc/%d/%s", pid, file[0]), []byte(file[1]), 0); err != nil {
-			return err
-		}
-	}
-	return nil
+	return guest.MapIDs(pid, 0, h.uid, h.gid, h.root) // the guest sheds root's groups, which an ordinary user may not
 }
 
 // clone opens the mounts for a guest that root starts: under its unprivileged
