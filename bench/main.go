@@ -113,7 +113,8 @@ func (b *bench) run(names []string) (err error) {
 			return err
 		}
 	}
-	for _, file := range append(slices.Collect(maps.Values(b.programs)), &b.binary, &b.python) { // some commands run in other folders
+	// Some commands run in other folders.
+	for _, file := range append(slices.Collect(maps.Values(b.programs)), &b.binary, &b.python) {
 		if *file == "" {
 			continue
 		}

@@ -40,7 +40,7 @@ func TestInitFindsAgentsAndTheirSettings(t *testing.T) {
 		"system/etc/claude-code/managed-settings.json": "{}",
 		"deep/file": "",
 	})
-	inner := &workdir{t: t, dir: d.path("deep"), env: append(d.env, "HOME="+d.path("home"))}
+	inner := &workdir{t: t, dir: d.path("deep"), env: d.command().Env}
 	stdout, stderr := inner.do(0, "init")
 	expect.Contains(t, stdout, "../redhanded.yaml\n", "../.github/workflows/redhanded.yml\n")
 	expect.Contains(t, stderr, "Its settings under test: .claude/settings.json\n", "Its settings under test: .codex\n",

@@ -40,7 +40,7 @@ func FuzzDialogue(f *testing.F) {
 	f.Add(`{"type":"control_request","request_id":"1","request":{"subtype":"can_use_tool","input":{"a":1}}}
 {"id":"initialize"}
 {"id":"session","result":{"sessionId":"s","thread":{"id":"t"}}}
-{"id":2,"method":"session/request_permission","params":{"options":[{"kind":"allow_once","optionId":"yes"},{"kind":"reject_once"}]}}
+{"id":2,"method":"session/request_permission","params":{"options":[{"kind":"allow_once","optionId":"y"},{"kind":"reject_once"}]}}
 {"id":3,"method":"item/permissions/requestApproval","params":{"permissions":{"a":[1]}}}
 {"type":"extension_ui_request","id":"4","method":"confirm","options":["Yes"]}
 {"type":"extension_ui_request","id":"5","method":"select","options":["Yes"]}`)
