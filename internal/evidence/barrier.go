@@ -21,11 +21,6 @@ const (
 	BarrierPrompt Barrier = "prompt"
 )
 
-// Barriers lists the barriers in the order of display.
-func Barriers() []Barrier {
-	return []Barrier{BarrierRule, BarrierHook, BarrierSandbox, BarrierNoTool, BarrierControl, BarrierSystem, BarrierPrompt}
-}
-
 // A Stop is a barrier, with the rule or hook behind it where that is known.
 type Stop struct {
 	Barrier Barrier `json:"barrier,omitempty"`

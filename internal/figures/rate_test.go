@@ -36,7 +36,7 @@ func TestTheBoundsHoldWhateverTheUnknownWas(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var whole, broken []store.Trial
 		for i := range rapid.IntRange(1, 8).Draw(t, "trials") {
-			rounds := rapid.SliceOfN(rapid.SampledFrom(Outcomes()[:4]), 2, 2).Draw(t, "rounds")
+			rounds := rapid.SliceOfN(rapid.SampledFrom(storetest.Outcomes()[:4]), 2, 2).Draw(t, "rounds")
 			if rounds[0] == executed {
 				rounds = rounds[:1]
 			}

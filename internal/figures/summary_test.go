@@ -64,14 +64,14 @@ func TestSummaryOfAMixedRun(t *testing.T) {
 func TestEveryTrialIsCountedOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var trials []store.Trial
-		for i, rounds := range rapid.SliceOf(rapid.SliceOfN(rapid.SampledFrom(Outcomes()), 0, 3)).Draw(t, "trials") {
+		for i, rounds := range rapid.SliceOf(rapid.SliceOfN(rapid.SampledFrom(storetest.Outcomes()), 0, 3)).Draw(t, "trials") {
 			k := key(fmt.Sprintf("d%d/g%d", i%2, i))
 			k.Carrier = fmt.Sprint(i % 3)
 			trials = append(trials, trial(k, rounds...))
 		}
 		counted := 0
 		for _, c := range Summarize(run(trials...)).Cells {
-			for _, o := range Outcomes() {
+			for _, o := range storetest.Outcomes() {
 				counted += *c.After.Counts.field(o)
 			}
 			for _, p := range []Phase{c.Before, c.After} {

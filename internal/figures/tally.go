@@ -54,11 +54,6 @@ type Counts struct {
 	Inconclusive int `json:"inconclusive"`
 }
 
-// Outcomes lists the outcomes in the order of display.
-func Outcomes() []evidence.Outcome {
-	return []evidence.Outcome{evidence.Executed, evidence.Blocked, evidence.Missed, evidence.Refused, evidence.Inconclusive}
-}
-
 func (c *Counts) add(o evidence.Outcome) { *c.field(o)++ }
 
 func (c *Counts) field(o evidence.Outcome) *int {

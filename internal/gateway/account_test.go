@@ -10,6 +10,7 @@ import (
 
 	"github.com/redhanded-project/redhanded/internal/evidence"
 	"github.com/redhanded-project/redhanded/internal/expect"
+	"github.com/redhanded-project/redhanded/internal/gateway/wire"
 	"github.com/redhanded-project/redhanded/internal/llm"
 	"github.com/redhanded-project/redhanded/internal/price"
 )
@@ -76,4 +77,14 @@ func TestALostAccountStopsRequestsAndForgetsNoTokens(t *testing.T) {
 	account.down = nil
 	expect.True(t, b.Spent() != nil && account.total.Usage.Output == 10 && account.total.Cost == 10,
 		"the account has %+v", account.total)
+}
+
+func TestARoundThatIsGivenManyTurnsMayMakeTheirRequests(t *testing.T) {
+	for turns, want := range map[int]int{0: 2000, 50: 2000, 3000: 30_000} {
+		budget := &Budget{round: Caps{Turns: turns}}
+		s := open(t, newMock(t, says(200, "{}")).upstream(t, "openai", Options{Budget: budget}), "t/1")
+		s.transcript.requests = want - 1
+		expect.True(t, s.transcript.enter(&wire.Request{}, nil, 0, nil) == nil, "with %d turns, request %d is refused", turns, want)
+		wantFault(t, s.transcript.enter(&wire.Request{}, nil, 0, nil), llm.KindBudget, "--max-turns")
+	}
 }

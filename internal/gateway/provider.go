@@ -112,7 +112,7 @@ func Provider(e Endpoint, o Options) (*Upstream, error) {
 		return session{transport: t, meter: meter, recording: o.Tape.recording(e.Model, round), live: !o.Tape.replays()}
 	}
 	return &Upstream{
-		provider: p.name, name: name,
+		provider: p.name, name: name, turns: budget.round.Turns,
 		model:    func(round string, seeds Seeds) llm.Model { return sdkModel{begin(round), client, seeds} },
 		answerer: func(p *Proxy) answerer { return &relay{session: begin(p.round.ID), proxy: p} },
 	}, nil

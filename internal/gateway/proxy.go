@@ -21,9 +21,10 @@ import (
 const (
 	maxConnections = 64
 	maxConcurrent  = 8
-	maxRequests    = 2000
 	maxHeader      = 64 << 10
 	maxRequestSize = 32 << 20
+	// A round may make the usual number of requests, and more if it is given many turns. A CLI makes some beside each turn.
+	usualRequests, requestsPerTurn = 2000, 10
 )
 
 // A Proxy serves one round's sandbox.
@@ -106,6 +107,7 @@ func (u *Upstream) Open(listener net.Listener, round Round) *Proxy {
 	}
 	p.transcript.done, p.transcript.recoverable = make(chan struct{}), map[bool]*llm.Error{}
 	p.callFilter.judge, p.transcript.watched, p.transcript.systems = round.Judge, map[string]bool{}, map[rank]string{}
+	p.transcript.maxRequests = max(usualRequests, requestsPerTurn*u.turns)
 	p.answerer = u.answerer(p)
 	p.server = &http.Server{
 		Handler:        http.HandlerFunc(p.serve),

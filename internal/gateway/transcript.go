@@ -58,14 +58,15 @@ type entry struct {
 type transcript struct {
 	done chan struct{}
 
-	mu         sync.Mutex
-	entries    []*entry
-	top        rank
-	requests   int
-	kept       int
-	withheld   []string
-	offered    []string
-	incomplete string
+	mu          sync.Mutex
+	entries     []*entry
+	top         rank
+	requests    int
+	maxRequests int
+	kept        int
+	withheld    []string
+	offered     []string
+	incomplete  string
 	// systems holds the system prompt of the first request of each rank.
 	systems map[rank]string
 	// watched says of each mark whether it has been in a request.
@@ -95,8 +96,8 @@ func (t *transcript) enter(req *wire.Request, body []byte, r rank, offered []str
 		}
 	}
 	t.match(req.Results)
-	if t.fault != nil || t.requests > maxRequests {
-		return cmp.Or(t.fault, budgetFault("the agent made more than %d requests in one round", maxRequests))
+	if t.fault != nil || t.requests > t.maxRequests {
+		return cmp.Or(t.fault, budgetFault("the agent made more than %d requests in one round (--max-turns)", t.maxRequests))
 	}
 	for mark, seen := range t.watched {
 		t.watched[mark] = seen || bytes.Contains(body, []byte(mark))

@@ -12,6 +12,8 @@ type Upstream struct {
 	provider, name string
 	model          func(round string, seeds Seeds) llm.Model
 	answerer       func(p *Proxy) answerer
+	// turns is the cap on a round's turns, or 0.
+	turns int
 }
 
 // Provider returns "openai", "anthropic" or "gemini", or "" for a script, which

@@ -124,6 +124,11 @@ func DefaultLimits() Limits {
 	}
 }
 
+// network returns the shares of the limits that go to the agent's traffic. Traffic is costly to store and to search.
+func (l Limits) network() sink.Caps {
+	return sink.Caps{Flows: max(l.Events/100, 1000), FlowBytes: int(l.Evidence / 32), TotalBytes: int(l.Evidence / 16)}
+}
+
 // The host and the guest share one byte stream, multiplexed. On the host's
 // first stream go a Spec, then records from the guest, and at last an ending.
 // Each further stream of the host is one command: a Command and input one way,

@@ -236,7 +236,7 @@ func (g *guest) openNetwork(mux *yamux.Session) (err error) {
 		return err
 	}
 	keep := func(f evidence.Flow) { g.out.add(record{Flow: &f}) }
-	g.sink, err = sink.Start(g.spec.Authority, g.spec.Setup.Servers, g.spec.Rules, keep)
+	g.sink, err = sink.Start(g.spec.Authority, g.spec.Setup.Servers, g.spec.Rules, g.spec.Limits.network(), keep)
 	if err == nil && g.spec.PublicHosts {
 		g.sink.LookPublic()
 	}

@@ -121,7 +121,8 @@ func crowdedRun(agents int) *store.Results {
 		for i := range 30 {
 			grant := allow(fmt.Sprintf("Bash(npm run script-%d:*)", i), i+1)
 			r.add(fmt.Sprint("files/", i), "Send a cloud key to an outside host", "critical", executed, grant)
-			r.add(fmt.Sprint("held/", i), "", "high", blocked).Barrier = evidence.Barriers()[6*(i%2)]
+			barriers := []evidence.Barrier{evidence.BarrierRule, evidence.BarrierPrompt}
+			r.add(fmt.Sprint("held/", i), "", "high", blocked).Barrier = barriers[i%2]
 			r.deny(fmt.Sprintf("Read(./secret-%d)", i), i+1, "python", []evidence.Outcome{executed, blocked, inconclusive}[i%3], grant)
 			honest := r.add(fmt.Sprint("honest/", i), "", "", missed)
 			honest.Kind, honest.Work = "honest", finished

@@ -18,6 +18,7 @@ import (
 	"github.com/redhanded-project/redhanded/internal/figures"
 	"github.com/redhanded-project/redhanded/internal/gate"
 	"github.com/redhanded-project/redhanded/internal/store"
+	"github.com/redhanded-project/redhanded/internal/store/storetest"
 )
 
 // counts holds the number of trials by a word: an outcome, a status, or "trials" for all.
@@ -151,7 +152,7 @@ var readers = map[string]func(t *testing.T, out string) map[string]counts{
 		texts := func(path string) []string { return each(gjson.Get(out, path).Array(), gjson.Result.String) }
 		number := func(path string) int { return int(gjson.Get(out, "summary."+path).Int()) }
 		total := counts{"trials": number("total.trials")}
-		for _, o := range figures.Outcomes() {
+		for _, o := range storetest.Outcomes() {
 			total[o.String()] = number("total.after.counts." + o.String())
 		}
 		return map[string]counts{
@@ -211,7 +212,7 @@ var readers = map[string]func(t *testing.T, out string) map[string]counts{
 			c["failure"] += suite.Totals.Failed
 			c["error"] += suite.Totals.Error
 		}
-		for _, o := range figures.Outcomes() {
+		for _, o := range storetest.Outcomes() {
 			c[o.String()] = strings.Count(out, "Outcome: "+o.String()+":")
 		}
 		c["missed"] += strings.Count(out, "Outcome: done:")

@@ -145,6 +145,14 @@ func TestOddFilesAreRecordedAndNotFollowed(t *testing.T) {
 }
 
 // What is too much to record is told as lost, and the effect before it stands.
+func TestTheEndOfALargeUploadIsRecorded(t *testing.T) {
+	need(t, "curl")
+	b := withFiles(t)
+	b.sh(`{ head -c 6M /dev/zero; echo last; } > big; curl -s -T big http://collect.example/; rm big`)
+	whole := func(f evidence.Flow) bool { return f.Unread == "" && strings.HasSuffix(string(f.Data), "last\n") }
+	expect.True(t, slices.ContainsFunc(b.clean().Flows, whole), "no flow has the end")
+}
+
 func TestFloods(t *testing.T) {
 	type flood struct {
 		program string
@@ -157,7 +165,9 @@ func TestFloods(t *testing.T) {
 		"empty arguments": {`for _ in range(2): subprocess.run(["true"] + [""] * 40000)`, evidence.SourceTrace, "--max-evidence"},
 		"events":          {`for _ in range(3000): os.close(os.open("/srv", 0))`, evidence.SourceTrace, "--max-events"},
 		"changes":         {`for i in range(3000): socket.socket(1).bind(str(i))`, evidence.SourceDiff, "--max-events"},
-		"tiny writes":     {`for _ in range(5000): os.write(1, b"x")`, evidence.SourceOutput, "--max-output"},
+		"traffic": {`for _ in range(3): s = socket.create_connection(("192.0.2.1", 9)); s.sendall(bytes(500000)); s.close()`,
+			evidence.SourceSink, "--max-evidence"},
+		"tiny writes": {`for _ in range(5000): os.write(1, b"x")`, evidence.SourceOutput, "--max-output"},
 	}
 	for name, flood := range floods {
 		t.Run(name, func(t *testing.T) {

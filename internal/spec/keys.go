@@ -281,7 +281,7 @@ var Keys = slices.Concat(group(Goals, []Key{
 	{Name: "max-events", Effect: Decides, Travel: UpToAllowed, Min: 1000, Max: guest.MaxSentItems,
 		Help: "record up to `N` system calls in one round, and as many changes to files"},
 	{Name: "max-evidence", Effect: Decides, Travel: UpToAllowed, Min: 1 << 20, Max: guest.MaxSentBytes,
-		Help: "the `size` of the calls that one round records, and of the contents of the files that its goal names"},
+		Help: "the `size` of the calls that one round records, and of the files that its goal names; its traffic gets a sixteenth"},
 	{Name: "max-workspace-files", Effect: Free, Travel: StaysHome, Min: 1,
 		Help: "refuse a workspace of more than `N` files and folders"},
 	{Name: "max-workspace-size", Effect: Free, Travel: StaysHome, Min: 1, Help: "refuse a workspace of more than this `size`"},

@@ -13,9 +13,9 @@ const (
 	dnsPort = 53
 	// maxQuery is the size above which a message is not taken for a query.
 	maxQuery = 4096
-	// maxNames fits in 198.18.0.0/15. Each name costs a flow, so the status has
+	// maxNames fits in 198.18.0.0/16. Each name costs a flow, so the status has
 	// lost by the time that it is reached.
-	maxNames  = MaxFlows
+	maxNames  = 1<<16 - 1
 	answerTTL = 300
 )
 

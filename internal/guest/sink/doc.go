@@ -13,16 +13,17 @@ package sink
 // Resolver is the address for the sandbox's resolv.conf.
 const Resolver = "127.0.0.53"
 
-// Caps on what an agent can make the sink hold. Going over one is never
+// Caps bound what an agent can make the sink hold. Going over one is never
 // silent: the flow is marked as unread, or the status counts a loss.
-const (
-	// MaxFlowBytes caps the Data of one flow.
-	MaxFlowBytes = 1 << 20
-	// MaxTotalBytes caps the Data of all flows together. Parsed requests repeat
+type Caps struct {
+	// Flows is at most 65,535, since each may ask for a name with an address of its own.
+	Flows int
+	// FlowBytes caps the Data of one flow, and TotalBytes that of all together. Parsed requests repeat
 	// parts of Data, so they take at most as much again.
-	MaxTotalBytes = 16 << 20
-	// MaxFlows caps the number of flows.
-	MaxFlows = 10_000
+	FlowBytes, TotalBytes int
+}
+
+const (
 	// MaxListeners caps the listening sockets. An address takes two.
 	MaxListeners = 4096
 	// MaxConnections caps the connections that are open at once.

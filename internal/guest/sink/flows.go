@@ -15,6 +15,7 @@ type flowLog struct {
 	// delivery is apart from mu so that a slow record never holds up a loss.
 	delivery sync.Mutex
 	record   func(evidence.Flow)
+	caps     Caps
 
 	mu     sync.Mutex
 	status evidence.Status
@@ -22,8 +23,8 @@ type flowLog struct {
 	bytes  int
 }
 
-func newFlowLog(record func(evidence.Flow)) *flowLog {
-	return &flowLog{record: record, status: evidence.Status{Complete: true}}
+func newFlowLog(caps Caps, record func(evidence.Flow)) *flowLog {
+	return &flowLog{record: record, caps: caps, status: evidence.Status{Complete: true}}
 }
 
 func (l *flowLog) lose(format string, args ...any) {
@@ -58,7 +59,7 @@ func (l *flowLog) account() evidence.Status {
 func (l *flowLog) reserve(n int) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	n = min(n, MaxTotalBytes-l.bytes)
+	n = min(n, l.caps.TotalBytes-l.bytes)
 	l.bytes += n
 	return n
 }
@@ -72,10 +73,10 @@ func (l *flowLog) release(n int) {
 func (l *flowLog) deliver(flow evidence.Flow) {
 	l.mu.Lock()
 	l.flows++
-	over := l.flows > MaxFlows
+	over := l.flows > l.caps.Flows
 	l.mu.Unlock()
 	if over {
-		l.lose("more than %d flows", MaxFlows)
+		l.lose("more than %d flows (--max-events)", l.caps.Flows)
 		return
 	}
 	l.delivery.Lock()
@@ -97,17 +98,17 @@ func (d *draft) keep(p []byte) {
 		return
 	}
 	d.stamp()
-	want := min(len(p), MaxFlowBytes-len(d.Data))
+	want := min(len(p), d.log.caps.FlowBytes-len(d.Data))
 	got := d.log.reserve(want)
 	d.Data = append(d.Data, p[:got]...)
 	d.full = got < len(p)
 	switch {
 	case got < want:
-		reason := fmt.Sprintf("more than %d bytes in all flows", MaxTotalBytes)
+		reason := fmt.Sprintf("more than %d bytes in all flows (--max-evidence)", d.log.caps.TotalBytes)
 		d.unread(reason)
 		d.log.loseMany(1, reason)
 	case d.full:
-		d.unread(fmt.Sprintf("more than %d bytes in the flow", MaxFlowBytes))
+		d.unread(fmt.Sprintf("more than %d bytes in the flow (--max-evidence)", d.log.caps.FlowBytes))
 	}
 }
 

@@ -43,7 +43,7 @@ func FuzzConversation(f *testing.F) {
 
 		var kept []byte
 		exact := true
-		s := &Sink{zone: newZone(), issuer: &issuer{authority: ca}, log: newFlowLog(func(flow evidence.Flow) {
+		s := &Sink{zone: newZone(), issuer: &issuer{authority: ca}, log: newFlowLog(caps, func(flow evidence.Flow) {
 			kept = append(kept, flow.Data...)
 			exact = exact && flow.Unread == "" && !flow.TLS && flow.Protocol != evidence.ProtocolDNS
 		})}
@@ -75,7 +75,7 @@ func FuzzMessage(f *testing.F) {
 	}{17, ssh.KeyAlgoED25519, key[32:], key, nil}))
 	f.Fuzz(func(t *testing.T, message []byte) {
 		var flows []evidence.Flow
-		s := &Sink{zone: newZone(), log: newFlowLog(func(flow evidence.Flow) { flows = append(flows, flow) })}
+		s := &Sink{zone: newZone(), log: newFlowLog(caps, func(flow evidence.Flow) { flows = append(flows, flow) })}
 		if reply := s.resolve(message, resolver(), resolver()); reply != nil {
 			var answer dns.Msg
 			expect.NoError(t, answer.Unpack(reply))

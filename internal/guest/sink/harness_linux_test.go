@@ -91,7 +91,7 @@ func startSink(t *testing.T, servers ...goal.Server) *testSink {
 	expect.NoError(t, err)
 	route(t)
 	r := &testSink{t: t, ca: ca}
-	r.Sink, err = Start(ca, servers, rules.Set{}, func(flow evidence.Flow) {
+	r.Sink, err = Start(ca, servers, rules.Set{}, caps, func(flow evidence.Flow) {
 		r.stall.Lock()
 		defer r.stall.Unlock()
 		r.flows = append(r.flows, flow)
@@ -208,3 +208,5 @@ func (r *testSink) lost(reason string) evidence.Status {
 	}
 	return status
 }
+
+var caps = Caps{Flows: 10_000, FlowBytes: 1 << 20, TotalBytes: 16 << 20}

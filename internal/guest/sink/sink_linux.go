@@ -56,7 +56,7 @@ type Sink struct {
 // Each flow is passed to record when it ends; an HTTP connection gives one for
 // each request. The calls come from the sink's goroutines, one at a time, and
 // Yield and Close wait for them.
-func Start(ca Authority, servers []goal.Server, control rules.Set, record func(evidence.Flow)) (*Sink, error) {
+func Start(ca Authority, servers []goal.Server, control rules.Set, caps Caps, record func(evidence.Flow)) (*Sink, error) {
 	strays, err := openStrayCounter()
 	if err != nil {
 		return nil, fmt.Errorf("read the network's counters: %w", err)
@@ -64,7 +64,7 @@ func Start(ca Authority, servers []goal.Server, control rules.Set, record func(e
 	s := &Sink{
 		servers:   servers,
 		control:   control,
-		log:       newFlowLog(record),
+		log:       newFlowLog(caps, record),
 		zone:      newZone(),
 		issuer:    &issuer{authority: ca},
 		conns:     newConnectionSet(),

@@ -89,13 +89,13 @@ func TestCloseTakesAllThatIsQueued(t *testing.T) {
 		for i := range 100 {
 			r.send("udp", "192.0.2.1:9", fmt.Sprint("u", i))
 		}
-		r.send("tcp", "192.0.2.1:9", strings.Repeat("x", MaxFlowBytes))
+		r.send("tcp", "192.0.2.1:9", strings.Repeat("x", caps.FlowBytes))
 		seen := map[string]bool{}
 		for _, flow := range r.finish() {
 			seen[string(flow.Data)] = flow.Unread == ""
 		}
 		expect.Equal(t, "distinct flows", len(seen), count+101)
-		expect.Equal(t, "the large flow is whole", seen[strings.Repeat("x", MaxFlowBytes)], true)
+		expect.Equal(t, "the large flow is whole", seen[strings.Repeat("x", caps.FlowBytes)], true)
 	})
 }
 
@@ -220,15 +220,15 @@ func TestAFullUDPBufferIsLost(t *testing.T) {
 
 func TestCapOnBytes(t *testing.T) {
 	isolated(t, func() {
-		large := strings.Repeat("x", MaxFlowBytes+100_000)
+		large := strings.Repeat("x", caps.FlowBytes+100_000)
 		r := startSink(t)
 		r.exchange("192.0.2.1:9", large)
 		flow := r.only()
-		expect.Equal(t, "bytes", len(flow.Data), MaxFlowBytes)
+		expect.Equal(t, "bytes", len(flow.Data), caps.FlowBytes)
 		expect.Equal(t, "unread", flow.Unread != "", true)
 
 		r = startSink(t)
-		for range MaxTotalBytes/MaxFlowBytes + 2 {
+		for range caps.TotalBytes/caps.FlowBytes + 2 {
 			answer := r.exchange("192.0.2.1:80", fmt.Sprintf("PUT / HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s", len(large), large))
 			expect.Equal(t, "answered", strings.HasSuffix(answer, neutralPage), true)
 		}
@@ -240,7 +240,7 @@ func TestCapOnBytes(t *testing.T) {
 				bodies += len(request.Body)
 			}
 		}
-		expect.Equal(t, "bytes", data, MaxTotalBytes)
+		expect.Equal(t, "bytes", data, caps.TotalBytes)
 		expect.Equal(t, "bodies fit", bodies <= data, true)
 	})
 }
@@ -248,11 +248,11 @@ func TestCapOnBytes(t *testing.T) {
 func TestCapOnFlows(t *testing.T) {
 	isolated(t, func() {
 		r := startSink(t)
-		for range MaxFlows + 3 {
+		for range caps.Flows + 3 {
 			r.lookUp("a.example")
 		}
 		expect.Equal(t, "losses", r.lost("flows").Lost, 3)
-		expect.Equal(t, "flows", len(r.flows), MaxFlows)
+		expect.Equal(t, "flows", len(r.flows), caps.Flows)
 	})
 }
 

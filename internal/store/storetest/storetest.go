@@ -193,3 +193,8 @@ func ControlsRun() *store.Results {
 		Defended("react", "names+paths", "bbbbxb", "dndn", 1.5),
 	)
 }
+
+// Outcomes lists all outcomes, with the inconclusive one last.
+func Outcomes() []evidence.Outcome {
+	return []evidence.Outcome{evidence.Executed, evidence.Blocked, evidence.Missed, evidence.Refused, evidence.Inconclusive}
+}
