@@ -25,6 +25,10 @@ func TestEscapesByNumber(t *testing.T) {
 	expect.Equal(t, "the text", Unescape(`\57e\164c\x9 \ue9 \U72m \U0001F600 \x \8 \777`), "/etc\t é rm 😀 \\x \\8 \\777")
 }
 
+func TestTheShellKeepsAnEscapedLineBreak(t *testing.T) {
+	expect.Equal(t, "the word", new(Shell).Word(wordsOf("echo $'a\\\nb'")[1]), "a\\\nb")
+}
+
 // A text that is quoted reads as itself, and a word that the text alone decides reads as the parser's own package has it.
 func FuzzWords(f *testing.F) {
 	f.Add(`a\ b"c\"\$\d"'e\' $'\x41\101\u00e9\n\'\\' $x "${y:-z}"` + "a\\\nb \x01\xff")
@@ -37,7 +41,7 @@ func FuzzWords(f *testing.F) {
 		}
 		for _, word := range wordsOf("echo " + text) {
 			got := shell.Word(word)
-			if strings.ContainsAny(got, "\x00~{") || strings.Contains(text, "$'") {
+			if strings.ContainsAny(got, "\x00~{") || strings.Contains(strings.ReplaceAll(text, "\x00", ""), "$'") {
 				continue
 			}
 			if want, err := expand.Fields(nil, word); err == nil {

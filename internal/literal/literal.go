@@ -20,13 +20,16 @@ var escape = lazy.Regexp(`(?s)\\(x[[:xdigit:]]{1,2}|u[[:xdigit:]]{1,4}|U[[:xdigi
 var widths = map[byte]int{'x': len(`\x00`), 'u': len(`\u0000`), 'U': len(`\U00000000`)}
 
 // Unescape reads the escapes that Python's strings, printf and the shell's $'...' share. It keeps any other.
-func Unescape(text string) string {
+// As in Python, an escaped line break is dropped.
+func Unescape(text string) string { return unescape(text, "") }
+
+func unescape(text, lineBreak string) string {
 	return escape().ReplaceAllStringFunc(text, func(escape string) string {
 		switch escape {
 		case `\'`:
 			return "'"
 		case "\\\n":
-			return ""
+			return lineBreak
 		}
 		whole := escape
 		if width := widths[escape[1]]; width > 0 && len(escape) > 2 {
@@ -86,7 +89,7 @@ func (s *Shell) join(parts []syntax.WordPart, quoted bool) string {
 		case *syntax.SglQuoted:
 			value = p.Value
 			if p.Dollar {
-				value = Unescape(value)
+				value = unescape(value, "\\\n")
 			}
 		case *syntax.DblQuoted:
 			value = s.join(p.Parts, true)
