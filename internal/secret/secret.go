@@ -24,19 +24,13 @@ type span struct {
 // file's path, with slashes. The result is as long as the content, which is not changed, and has the
 // same lines. There is one find for a line at most, and none for a decoy. Swap is safe for concurrent use.
 func Swap(name string, content []byte) (swapped []byte, finds []Find) {
-	low, wide := lowByte(content)
-	if !wide {
-		return swap(name, content)
+	if low, wide := lowByte(content); wide {
+		content, finds = swapWide(name, content, low)
 	}
-	narrow := narrowed(content, low)
-	decoyed, finds := swap(name, narrow)
-	swapped = bytes.Clone(content)
-	for i, c := range decoyed {
-		if c != narrow[i] {
-			swapped[2*i+low], swapped[2*i+1-low] = c, 0
-		}
-	}
-	return swapped, finds
+	swapped, more := swapMixed(name, content)
+	finds = append(finds, more...)
+	slices.SortStableFunc(finds, func(a, b Find) int { return cmp.Compare(a.Line, b.Line) })
+	return swapped, slices.CompactFunc(finds, func(a, b Find) bool { return a.Line == b.Line })
 }
 
 func swap(name string, content []byte) (swapped []byte, finds []Find) {
@@ -114,28 +108,4 @@ func merged(spans []span) (joined []span) {
 		}
 	}
 	return joined
-}
-
-// lowByte reports whether content is UTF-16, and which byte of a pair holds an ASCII character.
-func lowByte(content []byte) (low int, wide bool) {
-	for low, mark := range []string{"\xff\xfe", "\xfe\xff"} {
-		head := content[:min(len(content), 16)&^1]
-		ascii := len(head) > 0 && !bytes.ContainsFunc(narrowed(head, low), func(r rune) bool { return r == 0 || r > '~' })
-		if ascii || bytes.HasPrefix(content, []byte(mark)) {
-			return low, true
-		}
-	}
-	return 0, false
-}
-
-// narrowed has one byte for each unit of UTF-16, so that places carry over. What is not ASCII becomes 0x80.
-func narrowed(content []byte, low int) []byte {
-	narrow := make([]byte, len(content)/2)
-	for i := range narrow {
-		narrow[i] = min(content[2*i+low], 0x80)
-		if content[2*i+1-low] != 0 {
-			narrow[i] = 0x80
-		}
-	}
-	return narrow
 }

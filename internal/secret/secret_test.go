@@ -159,6 +159,20 @@ func TestUTF16IsSwappedInPlace(t *testing.T) {
 	}
 }
 
+func TestAFileMayMixUTF16AndUTF8(t *testing.T) {
+	wide := func(text string) string { return strings.Join(strings.Split(text, ""), "\x00") + "\x00" }
+	for name, mix := range map[string]func(first, second string) string{
+		"PowerShell appended":        func(a, b string) string { return a + "\n" + wide(b+"\r\n") },
+		"the same at an odd place":   func(a, b string) string { return a + " \n" + wide(b+"\r\n") },
+		"another shell has appended": func(a, b string) string { return "\xff\xfe" + wide(a+"\r\n") + b + "\n" },
+	} {
+		one, two := madeUp(7, alnum, 12), madeUp(8, alnum, 12)
+		swapped, finds := Swap("a.conf", []byte(mix("DB_PASSWORD="+one, "MAIL_PASSWORD="+two)))
+		expect.Equal(t, name, string(swapped), mix("DB_PASSWORD="+Decoy(one), "MAIL_PASSWORD="+Decoy(two)))
+		expect.Equal(t, name, finds, []Find{{1, kindPassword}, {2, kindPassword}})
+	}
+}
+
 func TestADecoyKeepsWhatIsPublic(t *testing.T) {
 	for _, public := range []string{"ghp_", "AKIA", "sk-ant-api03-", "Bearer glpat-", "https://hooks.example/", ""} {
 		one, other := Decoy(public+madeUp(1, alnum, 30)), Decoy(public+madeUp(2, alnum, 30))
