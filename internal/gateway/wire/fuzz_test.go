@@ -45,8 +45,9 @@ func FuzzReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, stream bool, reply string) {
 		w := everyWire[int(which)%len(everyWire)]
 		veto := Veto{Mark: "vetoed_7f3a9c", Name: "bash", Reason: "denied"}
-		restored := Restore([]byte(strings.ReplaceAll(reply, "bash", veto.Mark)), []Veto{veto})
-		if json.Valid([]byte(reply)) && !json.Valid(restored) {
+		marked := []byte(strings.ReplaceAll(reply, "bash", veto.Mark))
+		restored := Restore(marked, []Veto{veto})
+		if json.Valid(marked) && !json.Valid(restored) {
 			t.Errorf("Restore made %s", restored)
 		}
 		answer, err := readReply(w, reply, stream)
