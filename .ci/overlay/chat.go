@@ -8,7 +8,7 @@ import (
 	"net/http"
 )
 
-// Under .ci/race, this file takes the place of the providers' SDKs, which are half of all that there is to compile.
+// For the race detector and for macOS, this file takes the place of the providers' SDKs, which are half of all the source.
 // They only write requests. All that rounds share is in Client and in the gateway's transport, and those stay.
 
 var Anthropic, Gemini = noSDK, noSDK
