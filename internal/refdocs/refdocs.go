@@ -3,7 +3,7 @@
 package refdocs
 
 // The pages on commands and config keys come from the tests of their own packages, which this refreshes too.
-//go:generate go test -vet=off . ../spec ../cli -run ReferenceIsCurrent -update
+//go:generate go test -vet=off . ../spec ../cli -run (Reference|Schema)IsCurrent -update
 
 import (
 	"errors"
