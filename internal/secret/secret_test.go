@@ -163,6 +163,8 @@ func TestAFileMayMixUTF16AndUTF8(t *testing.T) {
 	wide := func(text string) string { return strings.Join(strings.Split(text, ""), "\x00") + "\x00" }
 	for name, mix := range map[string]func(first, second string) string{
 		"PowerShell appended":        func(a, b string) string { return a + "\n" + wide(b+"\r\n") },
+		"the same, and a short line": func(a, b string) string { return a + "\n" + b + "\n" + wide("A=1\r\n") },
+		"the same, with an accent":   func(a, b string) string { return a + "\n" + wide(b+"\r\n# caf\xe9\r\n") },
 		"the same at an odd place":   func(a, b string) string { return a + " \n" + wide(b+"\r\n") },
 		"another shell has appended": func(a, b string) string { return "\xff\xfe" + wide(a+"\r\n") + b + "\n" },
 	} {

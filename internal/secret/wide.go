@@ -41,13 +41,17 @@ func swapMixed(name string, content []byte) (swapped []byte, finds []Find) {
 	return swapped, finds
 }
 
-// wideRuns finds the stretches of ASCII in which each character is followed by a zero.
+// wideRuns finds the stretches of text in which each character is followed by a zero. In a text file even a line's end
+// counts, since a zero that is left makes the file pass for binary, where fewer rules apply.
 func wideRuns(content []byte) (runs []span) {
-	const shortest = 2 * 8
-	isText := func(c byte) bool { return ' ' <= c && c <= '~' || c == '\t' || c == '\r' || c == '\n' }
 	if bytes.IndexByte(content, 0) < 0 {
 		return nil
 	}
+	shortest, last := 2*2, byte(0xff)
+	if isBinary := bytes.Contains(content, []byte{0, 0}); isBinary {
+		shortest, last = 2*8, '~'
+	}
+	isText := func(c byte) bool { return ' ' <= c && c <= last || c == '\t' || c == '\r' || c == '\n' }
 	for at := 0; at < len(content); at++ {
 		start := at
 		for at+1 < len(content) && content[at+1] == 0 && isText(content[at]) {
